@@ -74,7 +74,7 @@ def main() -> None:
     from django.core.management import call_command
 
     from cards import store
-    from students.practice.courses import offered_policies
+    from practice.courses import offered_policies
 
     call_command("migrate", verbosity=0)
     for size in SIZES:

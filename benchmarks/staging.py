@@ -10,9 +10,9 @@ from django.db.models import Max, Model
 from django.test import Client
 
 from jobs.models import Job
+from knowledge import fits
+from knowledge.models import Fit
 from students.models import Event, Learner, Session
-from students.tracing import fits
-from students.tracing.models import Fit
 from studies.design import lifecycle
 from studies.design.schema import Design
 from studies.enrolment import arrival, steps

@@ -159,6 +159,39 @@ class Event(models.Model):
         return f"{self.kind} {self.card}.{self.attempt}"
 
 
+STAFF = "staff"  # in place of a model's version, on a score that a person gave
+
+
+class Score(models.Model):
+    """One judgement of a response. A new one retires the current one, and none is ever rewritten."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="scores")
+    current = models.BooleanField(default=True)
+    model = models.CharField(max_length=100)  # the version that made it, or STAFF for a correction
+    level = models.PositiveSmallIntegerField()
+    p1 = models.FloatField()
+    p2 = models.FloatField()
+    p3 = models.FloatField()
+    p4 = models.FloatField()
+    confidence = models.FloatField()
+    note = models.CharField(max_length=20, blank=True)  # a value of scoring.verdict.Note
+    read_as = models.TextField(blank=True)  # the response with its spelling corrected, where that differs
+    corrected_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["event"], condition=models.Q(model=STAFF), name="corrections")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["event"], condition=models.Q(current=True), name="one_current_score"
+            ),
+            models.CheckConstraint(condition=models.Q(level__range=(1, 4)), name="score_has_a_level"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.level} by {self.model}"
+
+
 class Refusal(models.Model):
     """A guess that the protocol did not take. It is no attempt, so it stands apart from the log."""
 

@@ -16,7 +16,7 @@ from cards.errors import InputError
 from cards.text import shield
 from scoring.verdict import ACCEPTED
 from students.models import AuditRecord, Event
-from students.synonyms.columns import with_scores
+from students.scores import with_scores
 from studies.design.schema import Bonus
 from studies.enrolment import places
 from studies.models import Participant, Payment, PaymentBatch, Study

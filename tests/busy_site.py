@@ -14,21 +14,21 @@ from cards.play import Refused
 from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending
+from knowledge.fits import queue_fit
+from knowledge.models import Fit
+from practice import classes
+from practice.models import Membership
 from scoring.verdict import Verdict
 from students.logs.forms import ImportForm
-from students.models import Learner, Session
-from students.practice import classes
-from students.practice.models import Membership
+from students.models import Learner, Score, Session
 from students.sessions.answers import submit_answer
 from students.sessions.start import start_session
-from students.synonyms import scores
-from students.synonyms.models import Refit, Score
-from students.tracing.fits import queue_fit
-from students.tracing.models import Fit
 from studies import payments
 from studies.enrolment import steps
 from studies.models import Participant, Study
 from studies.monitor.exclusion import exclude
+from synonyms import scores
+from synonyms.models import Refit
 from tests.playing import scripted
 from tests.studies.helpers import condition, enrol, make_study
 from tutor_site.accounts.models import Invitation, digest

@@ -25,6 +25,7 @@ from benchmarks.planner.timing import choice_times  # noqa: E402
 from cards import policies  # noqa: E402
 from cards.bundled import bundled_deck  # noqa: E402
 from cards.protocol import PAPER, Protocol  # noqa: E402
+from knowledge.planning.choosing import plan_card  # noqa: E402
 from models_pkt.events import History, histories  # noqa: E402
 from models_pkt.fitting import fit_histories  # noqa: E402
 from models_pkt.lexicon import Lexicon  # noqa: E402
@@ -32,7 +33,6 @@ from models_pkt.model import Model  # noqa: E402
 from models_pkt.personal import PersonalModel  # noqa: E402
 from models_pkt.simulation import profile_of  # noqa: E402
 from models_pkt.simulation.figure import side_by_side  # noqa: E402
-from students.planning.choosing import plan_card  # noqa: E402
 
 DECK = bundled_deck("verbs")
 SPLIT_SEED = 0

@@ -7,10 +7,10 @@ from cards import policies
 from cards.deck import Deck
 from cards.policies import Choice, Setup, Turn
 from cards.protocol import Protocol
+from knowledge.planning.rollout import play_session
 from models_pkt.events import KINDS, MC, History
 from models_pkt.model import Model
 from models_pkt.simulation import SimulatedLearner
-from students.planning.rollout import play_session
 
 POLICY = "a real learner’s cards"
 

@@ -9,10 +9,10 @@ import numpy as np
 from cards.deck import Deck
 from cards.policies import Setup
 from cards.protocol import Protocol
+from knowledge.planning.rollout import simulate
 from models_pkt.events import History
 from models_pkt.model import Model
 from models_pkt.simulation.profile import profile_of, quiz_score
-from students.planning.rollout import simulate
 
 SEED = 7
 RESAMPLES = 2000

@@ -11,10 +11,10 @@ from cards import policies
 from cards.deck import Deck
 from cards.policies import Choice, Setup, Turn
 from cards.protocol import Protocol
+from knowledge.planning import policy
+from knowledge.planning.rollout import simulate
+from knowledge.planning.versions import version_name
 from models_pkt.personal import starter
-from students.planning import policy
-from students.planning.rollout import simulate
-from students.planning.versions import version_name
 
 SESSIONS = 12
 

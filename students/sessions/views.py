@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 from cards.attempt import EX, QUIZ, TRAIN
 from cards.errors import InputError
 from students.access import participant_page
+from students.learners import own_learner
 from students.models import Session
-from students.practice.learners import own_learner
 from students.rates import limit_starts
 from students.sessions.answers import Observed, find_session, submit_answer
 from students.sessions.screen import Screen, screen

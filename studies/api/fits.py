@@ -13,9 +13,9 @@ from rest_framework.response import Response
 
 from cards.errors import InputError
 from jobs.models import Job
+from knowledge import fits
+from knowledge.models import Fit
 from models_pkt.registry import DEFAULT_MODEL, available_models
-from students.tracing import fits
-from students.tracing.models import Fit
 from studies.api.base import StaffView, replies
 from studies.api.paging import PageQuery, page_of, serialized_page
 from studies.exports.selection import Selection, Status

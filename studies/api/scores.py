@@ -3,7 +3,7 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from students.synonyms.models import Score
+from students.models import Score
 from studies.api.tables import TableView, row_serializer, table_schema
 from studies.exports.tables.log import SCORE_COLUMNS, Rows
 from studies.exports.tables.table import as_records

@@ -11,9 +11,9 @@ from django.utils import timezone
 from cards import bundled, store
 from cards.errors import InputError
 from cards.protocol import Protocol
+from knowledge.fits import visible_fits
+from knowledge.planning.options import Options as PlannerOptions
 from students.models import AuditRecord, Cohort, Learner
-from students.planning.options import Options as PlannerOptions
-from students.tracing.fits import visible_fits
 from studies.access import visible_studies
 from studies.design.files import without_secrets
 from studies.design.materials import no_such_deck, prepare_conditions

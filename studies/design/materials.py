@@ -10,12 +10,12 @@ from cards.content import checksum, to_content
 from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck
 from cards.protocol import PAPER, Protocol
-from students.planning.options import Options as PlannerOptions
+from knowledge.planning.options import Options as PlannerOptions
 from students.sessions.start import start_session
-from students.synonyms.policy import Options as SynonymOptions
 from studies.design.schema import ConditionDesign
 from studies.design.settings import within
 from studies.models import Condition, Study
+from synonyms.policy import Options as SynonymOptions
 
 # The policies that take settings, each with the dataclass that checks them and from which a form is drawn.
 POLICY_OPTIONS: dict[str, type[PlannerOptions | SynonymOptions]] = {

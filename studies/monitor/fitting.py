@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 from cards import store
 from cards.errors import InputError
 from cards.protocol import Protocol
+from knowledge import fits
 from students.access import UserRequest, staff_required
-from students.tracing import fits
 from studies.access import get_study
 from studies.models import Study
 from studies.monitor.outcomes import kept_sessions

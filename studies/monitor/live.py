@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from knowledge.fits import visible_fits
 from students.access import UserRequest, staff_required
-from students.tracing.fits import visible_fits
 from studies.access import get_study
 from studies.monitor import flags, outcomes
 from studies.monitor.fitting import conditions_by_deck

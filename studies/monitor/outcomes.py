@@ -8,8 +8,7 @@ from django.db.models import Avg, Count, Q, QuerySet
 from cards.attempt import QUIZ, SYN, TRAIN
 from cards.store import load
 from scoring.verdict import ACCEPTED
-from students.models import Event, Session
-from students.synonyms.models import Score
+from students.models import Event, Score, Session
 from studies.models import Participant, Study
 from studies.monitor import intervals
 from studies.monitor.intervals import Estimate

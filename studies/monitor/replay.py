@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from cards.text import split_cell
 from students.access import UserRequest, staff_required, visible_sessions
 from students.models import Event, Session
-from students.synonyms.columns import with_scores
+from students.scores import with_scores
 from studies.models import Participant
 
 LISTED = 100  # attempts in the table beside the card: an imported session may have many thousands

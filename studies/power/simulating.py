@@ -8,8 +8,8 @@ from cards import bundled, store
 from cards.errors import InputError
 from cards.policies import Setup
 from cards.protocol import PAPER, Protocol
-from students.planning import policy, versions
-from students.planning.options import Options
+from knowledge.planning import policy, versions
+from knowledge.planning.options import Options
 from studies.models import Condition, Study
 
 # Long sessions get fewer learners, so that no condition takes more than a few minutes.
@@ -50,8 +50,8 @@ def fingerprint(study: Study) -> list[Any]:
 def simulate_study(study: Study, report: Callable[[float, str], None], learners: int = 0) -> list[Simulated]:
     import numpy as np
 
+    from knowledge.planning.rollout import simulate
     from models_pkt.personal import starter
-    from students.planning.rollout import simulate
 
     check_suitable(study)
     conditions, results = list(study.conditions.all()), []

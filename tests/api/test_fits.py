@@ -5,7 +5,7 @@ import pytest
 import models_pkt
 from jobs.models import Job
 from jobs.running import run_pending
-from students.tracing.models import Fit
+from knowledge.models import Fit
 from studies.monitor import exclusion
 
 WANTED = {"study": "Pilot", "models": ["rng+vm"]}

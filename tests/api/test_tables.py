@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from cards import store as decks
 from scoring.verdict import Note, Verdict
 from students.models import AuditRecord, Event
-from students.synonyms import scores
+from synonyms import scores
 from tests.logs.helpers import LOG, export, log_of, store
 from tests.playing import ANIMALS
 from tests.studies.helpers import take_part

@@ -1,8 +1,8 @@
 """What must read the same in a stored site after any upgrade."""
 
+from knowledge.fits import load_model
+from knowledge.history import log_of
 from students.models import Event
-from students.tracing.fits import load_model
-from students.tracing.history import log_of
 
 
 def logged():

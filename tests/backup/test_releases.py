@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from cards import store
-from students.tracing.models import Fit
+from knowledge.models import Fit
 from studies.models import Study
 from tests.backup.keep_release import RELEASES
 from tests.backup.readings import chances, logged

@@ -15,10 +15,10 @@ from cards.models import DeckVersion, StoredDeck
 from cards.play import Refused
 from students.models import Event, Session
 from students.sessions.answers import submit_answer
-from students.synonyms import scores
 from studies.design import files
 from studies.exports.formats import FORMATS, start_export
 from studies.exports.selection import Selection
+from synonyms import scores
 from tests.logs.helpers import LOG, export, forget_learners, log_of, records, store, unzipped
 from tests.playing import ANIMALS, play_to_the_end, start_scripted
 from tests.studies.helpers import condition, make_study, take_part

@@ -14,7 +14,7 @@ from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event
 from students.sessions.answers import Observed, submit_answer
 from students.sessions.start import start_session
-from students.synonyms import scores
+from synonyms import scores
 from tests.logs.helpers import HEADER, LOG, ROWS, export, forget_learners, log_of, read, records, store
 from tests.playing import ANIMALS, play_to_the_end, start_scripted
 

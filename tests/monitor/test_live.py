@@ -7,13 +7,13 @@ from django.urls import reverse
 from django.utils import timezone
 from scipy import stats
 
+from knowledge.models import Fit
 from students.models import Session
-from students.synonyms import scores
-from students.tracing.models import Fit
 from studies.enrolment import arrival, steps, withdrawal
 from studies.models import Participant
 from studies.monitor import exclusion, intervals, live, outcomes
 from studies.monitor.turnout import turnout
+from synonyms import scores
 from tests.studies.helpers import SHORT, condition, enrol, finish, make_study, take_part
 
 QUIZ_OF_SEVEN = SHORT | {"quiz": True, "quiz_trained": 0}

@@ -12,11 +12,11 @@ from cards.deck import Deck, Item
 from cards.errors import InputError
 from cards.policies import Setup
 from cards.protocol import Protocol
+from knowledge.planning import beliefs, policy
+from knowledge.planning.options import Options
+from knowledge.planning.rollout import simulate
 from models_pkt.events import EX, MC, TP
 from models_pkt.personal import starter
-from students.planning import beliefs, policy
-from students.planning.options import Options
-from students.planning.rollout import simulate
 from tests.pkt.logs import DECK
 
 

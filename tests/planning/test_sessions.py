@@ -6,9 +6,9 @@ from cards import store
 from cards.errors import InputError
 from cards.protocol import Protocol
 from jobs.running import run_pending
+from knowledge.fits import queue_fit
 from students.models import Cohort, Session
 from students.sessions.start import start_session
-from students.tracing.fits import queue_fit
 from tests.pkt.logs import DECK
 from tests.playing import play_to_the_end
 

@@ -11,13 +11,13 @@ from cards import store
 from cards.bundled import bundled_deck
 from cards.policies import Setup
 from cards.protocol import Protocol
+from knowledge.planning.rollout import simulate
 from models_pkt.events import MC, TP, histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import starter
 from models_pkt.simulation import SimulatedLearner, profile_of
 from models_pkt.simulation.figure import side_by_side
 from students.models import Event
-from students.planning.rollout import simulate
 from studies.bots.decks import likely_decks
 from studies.bots.minds import SimulatedMind
 from studies.bots.screens import Card
@@ -93,7 +93,7 @@ def test_the_shipped_simulator_scores_as_its_learners_did(shared):
 
 
 def test_a_bot_traces_over_http_the_very_session_that_the_site_stored(live_server, monkeypatch):
-    from students.tracing.history import history_at
+    from knowledge.history import history_at
 
     store.save_deck(DECK, "small")
     study = make_study(conditions=[condition(deck="small", cipher=4, protocol={"cards": 25})])

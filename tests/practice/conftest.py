@@ -1,7 +1,7 @@
 import pytest
 
 from cards import store
-from students.practice.classes import open_class
+from practice.classes import open_class
 from tests.practice.helpers import PASSWORD, VERBS, Person
 
 

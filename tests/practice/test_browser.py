@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from cards import store
 from cards.deck import Deck, Item
+from practice.classes import open_class
 from students.models import Session
-from students.practice.classes import open_class
 from tests.playing import play_to_the_end, right_answer
 from tests.practice.helpers import PASSWORD, Person, missing, wait
 

@@ -2,9 +2,9 @@ import pytest
 from django.urls import reverse
 
 from cards import store
+from practice import classes
+from practice.models import Classroom, Membership
 from students.models import Session
-from students.practice import classes
-from students.practice.models import Classroom, Membership
 from tests.practice.helpers import VERBS, Person, missing, wait
 
 pytestmark = pytest.mark.django_db

@@ -4,7 +4,7 @@ from fsrs import Card, Rating, Scheduler
 from hypothesis import given
 from hypothesis import strategies as st
 
-from students.practice.schedule import DAY, HALF_DAY, Answer, replay
+from practice.schedule import DAY, HALF_DAY, Answer, replay
 
 START = datetime(2026, 3, 1, 20, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)

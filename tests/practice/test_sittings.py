@@ -9,9 +9,9 @@ from cards import play, store
 from cards.deck import PRODUCTION, Deck, Item
 from cards.policies import Setup
 from cards.protocol import Protocol
+from practice import courses
+from practice.selection import MOST_CARDS, Selection
 from students.models import Learner, Session
-from students.practice import courses
-from students.practice.selection import MOST_CARDS, Selection
 from students.sessions.answers import submit_answer
 from tests.decks.files import read
 from tests.playing import play_to_the_end, right_answer

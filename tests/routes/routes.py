@@ -100,12 +100,12 @@ def _data(site):
 def _models(site):
     reader, cohort = site.synonym_session, {"cohort": site.synonym_session.cohort_id}
     return [
-        *_group(For.ITS_VIEWER, "tracing", "list"),
-        *_group(For.MEMBERS, "tracing", "fit progress retry cancel report file", site.fit.pk),
+        *_group(For.ITS_VIEWER, "knowledge", "list"),
+        *_group(For.MEMBERS, "knowledge", "fit progress retry cancel report file", site.fit.pk),
         *_group(For.ITS_VIEWER, "api", "fits"),
         *_group(For.MEMBERS, "api", "fit retry-fit model-file", site.fit.pk),
-        *_group(For.MEMBERS, "tracing", "cohort", site.study.cohort_id),
-        *_group(For.MEMBERS, "tracing", "session", site.participant.session_id),
+        *_group(For.MEMBERS, "knowledge", "cohort", site.study.cohort_id),
+        *_group(For.MEMBERS, "knowledge", "session", site.participant.session_id),
         *_group(For.ITS_VIEWER, "synonyms", "curves review models"),
         *_group(For.MEMBERS, "synonyms", "curves review models choose rescore", query=cohort),
         *_group(For.MEMBERS, "synonyms", "correct", site.score.event_id, form={"level": 3}),

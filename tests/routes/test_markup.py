@@ -51,7 +51,7 @@ def test_staff_pages(busy):
     assert shown_on >= {
         *("studies:list", "studies:detail", "studies:design", "studies:edit", "studies:payments"),
         *("monitor:live", "monitor:results", "monitor:participants", "monitor:participant", "monitor:replay"),
-        *("tracing:fit", "tracing:report", "tracing:session", "synonyms:review", "synonyms:curves"),
+        *("knowledge:fit", "knowledge:report", "knowledge:session", "synonyms:review", "synonyms:curves"),
         *("cards:list", "cards:detail", "practice:class", "practice:course", "logs:list", "exports:study"),
         *("accounts:people", "accounts:audit", "accounts:account"),
     }

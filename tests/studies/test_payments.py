@@ -4,8 +4,7 @@ import pytest
 from django.utils import timezone
 
 from cards.errors import InputError
-from students.models import AuditRecord
-from students.synonyms.models import Score
+from students.models import AuditRecord, Score
 from studies import payments
 from studies.design import lifecycle
 from studies.enrolment import steps

@@ -6,15 +6,14 @@ from django.core import serializers
 from django.http import Http404
 
 from jobs.running import run_pending
+from knowledge.fits import queue_fit
 from scoring.verdict import Verdict
-from students.models import AuditRecord, Event
-from students.synonyms.models import Score
-from students.synonyms.scores import record
-from students.tracing.fits import queue_fit
+from students.models import AuditRecord, Event, Score
 from studies import payments
 from studies.enrolment import hashing
 from studies.enrolment.withdrawal import erase
 from studies.models import Withdrawal
+from synonyms.scores import record
 from tests.studies.helpers import answer_cards, condition, enrol, make_study, take_part
 from tests.studies.visitor import Visitor
 

@@ -13,11 +13,10 @@ from cards import store
 from cards.errors import InputError
 from jobs.running import run_pending
 from scoring.pairs import Pair
-from students.models import Event
+from students.models import Event, Score
 from students.sessions.answers import submit_answer
-from students.synonyms import answering, loading, policy
-from students.synonyms.knowledge import Encounter, WordHistory
-from students.synonyms.models import Score
+from synonyms import answering, loading, policy
+from synonyms.knowledge import Encounter, WordHistory
 from tests.playing import ANIMALS
 from tests.synonyms.words import WORDS, answer, start
 

@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from jobs.running import run_pending
 from scoring.model import Model
-from students.models import Cohort, Event
-from students.synonyms.columns import with_scores
-from students.synonyms.models import STAFF, Refit, Score
+from students.models import STAFF, Cohort, Event, Score
+from students.scores import with_scores
+from synonyms.models import Refit
 from tests.synonyms.words import LABELS, answer, labelled_file, start
 
 pytestmark = pytest.mark.django_db

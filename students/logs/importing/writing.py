@@ -10,8 +10,7 @@ from cards.attempt import CORRECT, EX, NO_FEEDBACK, QUIZ, SYN
 from cards.text import join_cell
 from students.logs.entries import Details, Entry, Scored
 from students.logs.stored import ATTEMPT_FIELDS
-from students.models import Event, Learner, Session
-from students.synonyms.models import Score
+from students.models import Event, Learner, Score, Session
 
 ROWS_PER_STATEMENT = 500
 _FIELDS = ("session_id", "sequence", *ATTEMPT_FIELDS, *Details._fields)

@@ -9,9 +9,8 @@ from students.logs.entries import Details, Scored
 from students.logs.importing.decks import version_id
 from students.logs.log_csv import FORMAT_VERSION
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, learner_ids, sessions_by_id
-from students.models import Event, Refusal, Session
-from students.synonyms.columns import with_scores
-from students.synonyms.models import Score
+from students.models import Event, Refusal, Score, Session
+from students.scores import with_scores
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 
 LEARNER = Column("learner", "text", "An opaque id for the person.")

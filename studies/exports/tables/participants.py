@@ -11,7 +11,7 @@ from cards.attempt import QUIZ, SYN
 from scoring.verdict import ACCEPTED
 from students.logs.stored import learner_ids, sessions_by_id
 from students.models import Event, Learner, Session
-from students.synonyms.columns import with_scores
+from students.scores import with_scores
 from studies.exports.selection import Selection, Status
 from studies.exports.tables.log import CONDITION, LEARNER, PREVIEW, STUDY, study_name
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of

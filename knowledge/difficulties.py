@@ -1,0 +1,107 @@
+"""What a group finds hard, counted from its first attempts. No model is involved."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, QuerySet
+
+from cards import store
+from cards.attempt import MC, TP
+from cards.deck import Deck
+from cards.text import normalise
+from knowledge.morphemes import ENDING, Morpheme, morphology
+from students.models import Event, Session
+
+MOST_DECKS = 4
+_MOST_LISTED = 10
+# Ranking adds this many right answers, so that one miss in one try does not head the list.
+_BENEFIT_OF_DOUBT = 4
+
+
+class MixUp(NamedTuple):
+    shown: str
+    meant: str
+    taken_for: str
+    times: int
+    asked: int
+
+
+class Difficulties(NamedTuple):
+    title: str
+    direction: str
+    attempts: int
+    hardest: list[dict[str, Any]]  # as bars
+    morpheme_mix_ups: list[MixUp]
+    phrase_mix_ups: list[MixUp]
+
+
+def difficulties_of(sessions: QuerySet[Session]) -> list[Difficulties]:
+    """For each of the decks practised last. Older versions count where the deck still has the prompt."""
+    sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
+    decks = sessions.values_list("deck_version__deck", "direction").annotate(
+        newest=Max("deck_version"), latest=Max("active_at")
+    )
+    found = []
+    for deck_id, direction, version_id, _ in decks.order_by("-latest")[:MOST_DECKS]:
+        own = sessions.filter(deck_version__deck=deck_id, direction=direction)
+        found.append(_count(store.load(version_id).facing(direction), direction, own))
+    return [each for each in found if each.attempts]
+
+
+def _count(deck: Deck, direction: str, sessions: QuerySet[Session]) -> Difficulties:
+    parts = morphology(deck)
+    item_of = {item.answer: index for index, item in enumerate(deck.items)}
+    tries = Event.objects.filter(session__in=sessions, attempt=1, kind__in=(MC, TP)).exclude(correct=None)
+    asked, missed = Counter[Morpheme](), Counter[Morpheme]()
+    shown, phrases, swaps = Counter[int](), Counter[tuple[int, str]](), Counter[tuple[Morpheme, str]]()
+    for prompt, response, correct, times in tries.values_list("prompt", "response", "correct").annotate(
+        Count("pk")
+    ):
+        if (index := deck.index_of.get(prompt)) is None:
+            continue
+        given = deck.shown_answer.get(normalise(response), response)
+        shown[index] += times
+        if given and not correct:
+            phrases[index, given] += times
+        for morpheme in parts.of_item[index]:
+            asked[morpheme] += times
+            if correct or given in morpheme.answers:
+                continue
+            missed[morpheme] += times
+            for other in (
+                parts.of_item[item_of[given]] if given in item_of and len(morpheme.items) > 1 else ()
+            ):
+                if other.kind == morpheme.kind and other.answers.isdisjoint(morpheme.answers):
+                    by_meaning = other.kind == ENDING and not parts.forms_are_answers
+                    swaps[morpheme, other.gloss if by_meaning else other.text] += times
+
+    hardest = sorted(missed, key=lambda part: (-missed[part] / (asked[part] + _BENEFIT_OF_DOUBT), part.text))
+    return Difficulties(
+        title=deck.title,
+        direction=direction,
+        attempts=shown.total(),
+        hardest=[
+            {
+                "label": f"{part.text} ({part.gloss})" if part.gloss else part.text,
+                "value": missed[part] / asked[part],
+                "text": f"{missed[part] / asked[part]:.0%} of {asked[part]:,}",
+            }
+            for part in hardest[:_MOST_LISTED]
+        ],
+        morpheme_mix_ups=_commonest(
+            [
+                MixUp(part.text, part.gloss, other, times, asked[part])
+                for (part, other), times in swaps.items()
+            ]
+        ),
+        phrase_mix_ups=_commonest(
+            [
+                MixUp(deck.items[index].prompt, deck.items[index].answer, given, times, shown[index])
+                for (index, given), times in phrases.items()
+            ]
+        ),
+    )
+
+
+def _commonest(mix_ups: list[MixUp]) -> list[MixUp]:
+    return sorted(mix_ups, key=lambda mix_up: (-mix_up.times, mix_up))[:_MOST_LISTED]

@@ -1,0 +1,143 @@
+"""Queueing fits, and finding and loading the finished ones."""
+
+import io
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+
+import models_pkt
+from cards import store
+from cards.attempt import MC, TP
+from cards.errors import InputError
+from cards.models import DeckVersion
+from jobs.models import Job
+from jobs.queue import enqueue, retry
+from knowledge.models import Fit
+from models_pkt.registry import BASELINES, DEFAULT_MODEL, model_name, models_to_compare
+from students.access import visible_cohorts
+from students.models import Cohort, Event, Session
+
+if TYPE_CHECKING:
+    from models_pkt import Model
+
+MOST_ROWS = 1_000_000
+MOST_UNFINISHED = 10  # for one owner
+
+
+def queue_fit(user: User, sessions: QuerySet[Session], model: str = DEFAULT_MODEL) -> Fit:
+    """Cross-validate one model beside the uniform baseline, then fit it. Previews are left out."""
+    return queue_comparison(user, sessions, [model, "uniform"])
+
+
+def queue_comparison(user: User, sessions: QuerySet[Session], models: Sequence[str] = ()) -> Fit:
+    """Cross-validate models (by default all), then fit the best. Asking twice at once gives one fit."""
+    sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
+    events = Event.objects.filter(session__in=sessions)
+    if not events.filter(kind__in=(MC, TP)).exclude(response="").exists():
+        raise InputError("There is nothing to fit: these sessions have no answer to an MC or TP card.")
+    extent = events.aggregate(rows=Count("pk"), last=Max("pk"))
+    if extent["rows"] > MOST_ROWS:
+        raise InputError(
+            f"A fit reads at most {MOST_ROWS:,} rows, and these sessions have {extent['rows']:,}."
+        )
+    version, direction = _common_deck(sessions)
+    candidates = _candidates(models or models_to_compare(version.size))
+    ids = set(sessions.values_list("pk", flat=True))
+
+    with transaction.atomic():
+        User.objects.select_for_update().get(pk=user.pk)  # so that a double click queues one fit
+        unfinished = list(Fit.objects.filter(owner=user, finished_at=None))
+        for fit in unfinished:
+            same = fit.candidates == candidates and fit.last_event == extent["last"]
+            if same and set(fit.sessions.values_list("pk", flat=True)) == ids:
+                return fit
+        if len(unfinished) >= MOST_UNFINISHED:
+            raise InputError(f"You have {MOST_UNFINISHED} unfinished fits. Wait for one, or cancel one.")
+        fit = Fit.objects.create(
+            owner=user,
+            deck_version=version,
+            direction=direction,
+            last_event=extent["last"],
+            candidates=candidates,
+            job=enqueue("tracing.plan", {}, owner=user),
+        )
+        fit.sessions.add(*ids)
+        fit.cohorts.add(*Cohort.objects.filter(pk__in=sessions.values("cohort")))
+    return fit
+
+
+def retry_fit(fit: Fit) -> None:
+    """Queue its failed jobs again. The folds that finished are kept."""
+    for job in fit.jobs.filter(status=Job.Status.FAILED):
+        retry(job)
+
+
+def cancel_fit(fit: Fit) -> None:
+    """Delete an unfinished fit. Its jobs then find nothing to do."""
+    with transaction.atomic():
+        if unfinished := Fit.objects.select_for_update().filter(pk=fit.pk, finished_at=None).first():
+            unfinished.jobs.filter(status=Job.Status.FAILED).delete()
+            unfinished.delete()
+
+
+def visible_fits(user: User | AnonymousUser) -> QuerySet[Fit]:
+    """Newest first: one's own, and those of cohorts that one may all see."""
+    fits = Fit.objects.defer("file", "report").order_by("-pk")
+    if user.is_superuser:
+        return fits
+    if not user.is_staff:
+        return fits.none()
+    own = visible_cohorts(user)
+    shared = Fit.objects.filter(cohorts__in=own).exclude(cohorts__in=Cohort.objects.exclude(pk__in=own))
+    return fits.filter(Q(owner=user.pk) | Q(pk__in=shared.values("pk")))
+
+
+def usable_fits(user: User | AnonymousUser, deck_version_id: int, direction: str) -> QuerySet[Fit]:
+    """The finished ones among those, on this deck."""
+    return (
+        visible_fits(user).filter(deck_version=deck_version_id, direction=direction).exclude(finished_at=None)
+    )
+
+
+def default_fit(session: Session) -> Fit | None:
+    """The newest default model of the session's own cohort. With none, the shipped parameters serve."""
+    fits = Fit.objects.filter(deck_version=session.deck_version_id, direction=session.direction)
+    own = fits.filter(cohorts=session.cohort_id, model=DEFAULT_MODEL) if session.cohort_id else fits.none()
+    return own.defer("file", "report", "results").order_by("-pk").first()
+
+
+def load_model(fit_id: int) -> "Model":
+    """Of a finished fit; any other id raises `Fit.DoesNotExist`."""
+    finished = Fit.objects.exclude(finished_at=None)
+    return _load(fit_id, finished.values_list("checksum", flat=True).get(pk=fit_id))
+
+
+@lru_cache(maxsize=8)
+def _load(fit_id: int, checksum: str) -> "Model":
+    # The checksum is in the key since a restored backup may give an id to another fit.
+    return models_pkt.load(io.BytesIO(Fit.objects.values_list("file", flat=True).get(pk=fit_id)))
+
+
+def _common_deck(sessions: QuerySet[Session]) -> tuple[DeckVersion, str]:
+    """Of several versions of one deck, the newest."""
+    decks = list(sessions.values_list("deck_version__deck", "direction").annotate(Max("deck_version")))
+    if len(decks) > 1:
+        raise InputError("A model is fitted on one deck in one direction, and these sessions have several.")
+    _, direction, version_id = decks[0]
+    if len({item.answer for item in store.load(version_id).facing(direction).items}) < 2:
+        raise InputError("A knowledge model needs a deck with at least two different answers.")
+    return DeckVersion.objects.defer("content").get(pk=version_id), direction
+
+
+def _candidates(models: Sequence[str]) -> list[str]:
+    try:
+        names = list(dict.fromkeys(map(model_name, models)))
+    except models_pkt.ModelError as error:
+        raise InputError(str(error)) from error
+    if set(names) <= set(BASELINES):
+        raise InputError("Choose a model that is not a baseline.")
+    return names

@@ -1,0 +1,54 @@
+"""What one learner knows at one moment, ready for a page. It needs NumPy and nothing heavier."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from knowledge.fits import load_model
+from knowledge.grid import Grid, grid
+from knowledge.history import events_of, lexicon_of, rows_at
+from knowledge.models import Fit
+from knowledge.scope import reached
+from knowledge.statements import Statement, statements
+from models_pkt import ModelError
+from models_pkt.events import TP
+from students.models import Session
+
+
+class Knowledge(NamedTuple):
+    grid: Grid
+    statements: list[Statement]
+
+
+def knowledge_of(
+    session: Session, fit: Fit | None, *, among: QuerySet[Session], card: int | None = None, who: str = "You"
+) -> Knowledge | None:
+    """After `card`, or now. With no fit, the shipped parameters serve. None if nothing is traced."""
+    from models_pkt.personal import starter
+
+    rows = rows_at(session, card, among)
+    shown = session.deck if fit else reached(session.deck, rows)
+    try:
+        deck = lexicon_of(shown)
+        model = load_model(fit.pk) if fit else starter(deck)
+    except ModelError:  # such as a deck with one answer
+        return None
+    history = events_of(deck, rows)
+    if not history and card is None:
+        return None
+    state = model.start()
+    for event in history:
+        state.update(event)
+    met = list(dict.fromkeys(event.prompt for event in reversed(history) if not event.quiz))
+
+    @cache
+    def chances(index: int) -> np.ndarray:
+        return state.distribution(index, TP, deck.every_answer)
+
+    table = grid(shown, met, lambda index: state.chance(index, TP, deck.every_answer))
+    return Knowledge(
+        table._replace(hidden=table.hidden + len(session.deck.items) - len(shown.items)),
+        statements(shown, deck.answers, met, chances, who),
+    )

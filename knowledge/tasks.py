@@ -1,0 +1,142 @@
+"""A fit's jobs: `plan` fans out one `fold` job for each model and fold, and the last of them queues `finish`.
+
+Each finds its work by its own job id, so a job that is repeated, or whose fit was cancelled, does nothing.
+"""
+
+import hashlib
+import io
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from jobs.queue import LONG, Run, enqueue, task
+from knowledge.models import Fit, Fold
+from knowledge.report import render_report
+from models_pkt import ModelError
+from models_pkt.registry import FOLDS, model_title
+
+if TYPE_CHECKING:
+    from knowledge.history import Log
+    from models_pkt.evaluation import Comparison
+
+SEED = 0  # that of `pkt compare`, which so gives the same figures
+
+
+@task("tracing.plan", queue=LONG)
+def plan(run: Run) -> None:
+    from knowledge.history import log_of
+    from models_pkt.events import count_responses
+
+    if not (found := Fit.objects.filter(job=run.job_id).first()):
+        return
+    run.report(0, "Reading the log")
+    log = log_of(found)
+    folds = min(FOLDS, sum(count_responses(history) > 0 for history in log.learners))
+    with transaction.atomic():
+        if not (fit := Fit.objects.select_for_update().filter(job=run.job_id).first()):
+            return
+        fit.learners, fit.rows, fit.rows_left_out = len(log.learners), log.rows, log.left_out
+        for name in fit.candidates if folds > 1 else ():
+            for number in range(folds):
+                fit.folds.create(model=name, number=number, job=enqueue("tracing.fold", {}, owner=fit.owner))
+        fit.job = None if folds > 1 else enqueue("tracing.finish", {}, owner=fit.owner)
+        fit.save()
+
+
+@task("tracing.fold", queue=LONG)
+def fold(run: Run) -> None:
+    import numpy as np
+
+    from models_pkt.evaluation import assign_folds, score_fold
+
+    waiting = Fold.objects.filter(job=run.job_id, done=False)
+    if not (own := waiting.select_related("fit").first()) or not (log := _unchanged_log(own.fit)):
+        return
+
+    def report(share: float, note: str) -> None:
+        run.report(share, f"{own}: {note}")
+
+    outcome: dict[str, Any]
+    try:
+        tested = assign_folds(log.learners, FOLDS, SEED) == own.number
+        scores = score_fold(log.deck, log.learners, own.model, tested, SEED, report)
+    except ModelError as error:  # such as a deck too large for this model; the others may still be compared
+        outcome = {"refusal": str(error)}
+    else:
+        np.save(records := io.BytesIO(), scores.records)
+        outcome = {"records": records.getvalue(), "parameters": scores.parameters}
+    with transaction.atomic():
+        # The lock makes sure that one of two folds that end together sees the other as done.
+        fit = Fit.objects.select_for_update().filter(pk=own.fit_id).first()
+        if fit and waiting.update(done=True, **outcome) and not fit.folds.filter(done=False).exists():
+            fit.job = enqueue("tracing.finish", {}, owner=fit.owner)
+            fit.save(update_fields=["job"])
+
+
+@task("tracing.finish", queue=LONG)
+def finish(run: Run) -> None:
+    from models_pkt.fitting import fit_histories
+    from models_pkt.registry import DEFAULT_MODEL
+
+    unfinished = Fit.objects.filter(job=run.job_id, finished_at=None)
+    if not (fit := unfinished.first()) or not (log := _unchanged_log(fit)):
+        return
+    refusals = dict(fit.folds.exclude(refusal="").values_list("model", "refusal"))
+    if not (contenders := [name for name in fit.contenders if name not in refusals]):
+        raise ModelError(refusals[fit.contenders[0]])
+    if comparison := _comparison(fit, without=refusals):
+        name = min(contenders, key=lambda name: comparison.records[name]["surprise"].sum())
+    else:
+        name = DEFAULT_MODEL if DEFAULT_MODEL in contenders else contenders[0]
+
+    def report(share: float, note: str) -> None:
+        run.report(0.9 * share, f"{model_title(name)}, on all learners: {note}")
+
+    model = fit_histories(log.deck, log.learners, name, seed=SEED, progress=report)
+    model.save(file := io.BytesIO())
+    run.report(0.9, "Drawing the report")
+    outcome = {
+        "model": name,
+        "file": file.getvalue(),
+        "checksum": hashlib.sha256(file.getvalue()).hexdigest(),
+        "report": render_report(comparison, fit.deck_version.deck.title) if comparison else "",
+        "results": {
+            "summary": comparison and comparison.summary(),
+            "curve": list(model.curve),
+            "gates": model.gates(),
+        },
+    }
+    with transaction.atomic():
+        if unfinished.update(finished_at=timezone.now(), **outcome):
+            fit.folds.all().delete()
+
+
+def _unchanged_log(fit: Fit) -> "Log | None":
+    """None if a learner was erased since the plan. The fit then starts again, without them."""
+    from knowledge.history import log_of
+
+    log = log_of(fit)
+    if log.rows == fit.rows:
+        return log
+    with transaction.atomic():
+        if (
+            stale := Fit.objects.select_for_update()
+            .filter(pk=fit.pk, rows=fit.rows, finished_at=None)
+            .first()
+        ):
+            stale.folds.all().delete()
+            stale.rows, stale.job = 0, enqueue("tracing.plan", {}, owner=stale.owner)
+            stale.save()
+    return None
+
+
+def _comparison(fit: Fit, without: dict[str, str]) -> "Comparison | None":
+    import numpy as np
+
+    from models_pkt.evaluation import Comparison, Scores
+
+    scores: dict[str, list[Scores]] = {}
+    for own in fit.folds.exclude(model__in=without).order_by("pk"):
+        scores.setdefault(own.model, []).append(Scores(np.load(io.BytesIO(own.records)), own.parameters))
+    return Comparison(scores, SEED, without) if scores else None

@@ -1,0 +1,69 @@
+"""What a group finds hard, and what one learner knew at any card."""
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from knowledge import fits
+from students.access import UserRequest, staff_required, visible_cohorts, visible_sessions
+from students.models import Cohort
+
+_PER_PAGE = 50
+_MOST_FITS = 20
+_MOST_DIGITS = 9
+
+
+@staff_required
+@require_safe
+def cohort_page(request: UserRequest, pk: int) -> HttpResponse:
+    from knowledge.gates import read_gates
+
+    cohort = get_object_or_404(visible_cohorts(request.user), pk=pk)
+    sessions = cohort.sessions.filter(preview=False)
+    listed = sessions.select_related("learner").defer("state", "protocol", "plan").order_by("learner", "pk")
+    fit = fits.visible_fits(request.user).filter(cohorts=cohort).exclude(finished_at=None).first()
+    context = {
+        "cohort": cohort,
+        "sessions": sessions,
+        "page": Paginator(listed, _PER_PAGE).get_page(request.GET.get("page")),
+        "fit": fit,
+        "gates": fit and read_gates(fit.results["gates"]),
+    }
+    return render(request, "knowledge/cohort.html", context)
+
+
+@login_required  # a class's teacher need not be staff
+@require_safe
+def session_page(request: UserRequest, pk: int) -> HttpResponse:
+    """`card` is the last one counted, and `fit` the model to read it with; 0 is the shipped one."""
+    from knowledge.learner import knowledge_of
+
+    visible = visible_sessions(request.user)
+    session = get_object_or_404(visible, pk=pk)
+    last = session.events.aggregate(last=Max("card"))["last"] or 0
+    card = min(_number(request, "card", last), last)
+    usable = fits.usable_fits(request.user, session.deck_version_id, session.direction).defer("results")
+    default = fits.default_fit(session)
+    chosen = _number(request, "fit", default.pk if default else 0)
+    fit = default if default and chosen == default.pk else usable.filter(pk=chosen).first()
+    in_class = session.cohort is not None and session.cohort.kind == Cohort.Kind.CLASS
+    context = {
+        "session": session,
+        # Members of a class agreed to be known to its teacher; everyone else stays an opaque id.
+        "name": session.learner.user if in_class else session.learner,
+        "card": card,
+        "last": last,
+        "attempts": session.events.filter(card=card).order_by("sequence"),
+        "fit": fit,
+        "fits": dict.fromkeys(filter(None, [fit, default, *usable[:_MOST_FITS]])),
+        "knowledge": knowledge_of(session, fit, among=visible, card=card, who="They"),
+    }
+    return render(request, "knowledge/session.html", context)
+
+
+def _number(request: HttpRequest, name: str, default: int) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) <= _MOST_DIGITS else default

@@ -1,0 +1,56 @@
+"""Opening, joining and leaving classes. A teacher sees a sitting only while its learner is in the class."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from cards.errors import InputError
+from cards.models import StoredDeck
+from practice.models import Classroom
+from students.access import visible_cohorts
+from students.models import Cohort, Learner, new_token
+
+MOST_CLASSES = 200  # for one teacher
+MOST_LEARNERS = 1000  # in one class
+
+
+def taught_by(user: User | AnonymousUser) -> QuerySet[Classroom]:
+    """An admin may open any class."""
+    return Classroom.objects.filter(cohort__in=visible_cohorts(user)).select_related("cohort", "deck")
+
+
+@transaction.atomic
+def open_class(teacher: User, deck: StoredDeck, name: str) -> Classroom:
+    if Classroom.objects.filter(cohort__members=teacher).count() >= MOST_CLASSES:
+        raise InputError(f"One teacher can have {MOST_CLASSES} classes. Close an old one first.")
+    cohort = Cohort.objects.create(name=name, kind=Cohort.Kind.CLASS)
+    cohort.members.add(teacher)
+    return Classroom.objects.create(cohort=cohort, deck=deck)
+
+
+def check_room(classroom: Classroom) -> None:
+    if classroom.memberships.count() >= MOST_LEARNERS:
+        raise InputError(f"This class is full: it has {MOST_LEARNERS:,} learners. Please tell your teacher.")
+
+
+def join(classroom: Classroom, learner: Learner) -> None:
+    check_room(classroom)
+    classroom.memberships.get_or_create(learner=learner)
+
+
+@transaction.atomic
+def leave(classroom: Classroom, learner: Learner) -> None:
+    """The learner keeps their sittings, which become private."""
+    classroom.memberships.filter(learner=learner).delete()
+    learner.sessions.filter(cohort=classroom.cohort_id).update(cohort=None)
+
+
+def replace_link(classroom: Classroom) -> None:
+    classroom.code = new_token()
+    classroom.save(update_fields=["code"])
+
+
+@transaction.atomic
+def close_class(classroom: Classroom) -> None:
+    classroom.cohort.sessions.update(cohort=None)
+    classroom.cohort.delete()

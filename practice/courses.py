@@ -1,0 +1,169 @@
+"""A course is one learner on one deck in one direction. This reads its state, and starts its sittings."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.db.models import Max, QuerySet
+from django.urls import reverse
+
+from cards import policies
+from cards.deck import PRODUCTION, RECOGNITION, Deck, Item
+from cards.models import StoredDeck
+from cards.protocol import PAPER, Protocol
+from practice import history, policy
+from practice.models import Classroom
+from practice.schedule import Schedule, replay
+from practice.selection import Selection, select
+from students.models import Learner, Session
+from students.sessions.start import start_session
+
+RESUMABLE_FOR = timedelta(hours=6)
+_MOST_SEEN = 100  # the plan is read with every answer, so it must not grow with the learner
+
+POLICIES = {
+    policy.NAME: "In turn: every due card, then new ones step by step",
+    "planner": "By the planner: the card expected to teach you most",
+    "paper": "By chance: favouring what is new and what you got wrong",
+}
+_WITHOUT_TYPING = (0.2, 0.8, 0.0)
+
+
+def offered_policies() -> dict[str, str]:
+    return {name: label for name, label in POLICIES.items() if name in policies.names()}
+
+
+def directions_of(stored: StoredDeck) -> tuple[str, ...]:
+    return (RECOGNITION,) if stored.latest.has_synonym_cards else (RECOGNITION, PRODUCTION)
+
+
+class Style(NamedTuple):
+    policy: str = policy.NAME
+    typing: bool = True
+
+
+@dataclass
+class Course:
+    learner: Learner | None
+    stored: StoredDeck
+    direction: str
+    now: datetime
+
+    def get_absolute_url(self) -> str:
+        path = reverse("practice:course", args=[self.stored.name])
+        return path if self.direction == RECOGNITION else f"{path}?{urlencode({'direction': self.direction})}"
+
+    @cached_property
+    def deck(self) -> Deck:
+        return self.stored.latest.facing(self.direction)
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        return directions_of(self.stored)
+
+    @property
+    def sample(self) -> Item:
+        """Shows which way round the cards go."""
+        return self.deck.items[self.deck.training[0]]
+
+    @property
+    def sessions(self) -> QuerySet[Session]:
+        own = self.learner.sessions.all() if self.learner else Session.objects.none()
+        return own.filter(deck_version__deck=self.stored, direction=self.direction, preview=False)
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return replay(history.answers(self.sessions, self.deck))
+
+    @cached_property
+    def due(self) -> list[int]:
+        return self.schedule.due(self.now)
+
+    @property
+    def next_due(self) -> datetime | None:
+        return min((memory.due for memory in self.schedule.memories.values()), default=None)
+
+    @cached_property
+    def latest(self) -> Session | None:
+        return self.sessions.order_by("active_at", "pk").last()
+
+    @cached_property
+    def latest_answered(self) -> Session | None:
+        return self.sessions.filter(step__gt=1).order_by("active_at", "pk").last()
+
+    @cached_property
+    def classroom(self) -> Classroom | None:
+        """The class that sittings count for: of several on this deck, the last joined."""
+        if not self.learner:
+            return None
+        seat = self.learner.memberships.filter(classroom__deck=self.stored).order_by("joined_at", "pk").last()
+        return seat.classroom if seat else None
+
+    @cached_property
+    def unfinished(self) -> Session | None:
+        """A sitting to go back to. An older one would ask what was due then, so it is left as it is."""
+        last = self.latest
+        if not last or last.finished_at or self.now - last.active_at > RESUMABLE_FOR:
+            return None
+        cohort_id = self.classroom.cohort_id if self.classroom else None
+        return last if (last.deck_version_id, last.cohort_id) == (self.stored.current_id, cohort_id) else None
+
+    @property
+    def style(self) -> Style:
+        """As last chosen."""
+        last = self.sessions.filter(protocol__explain_errors=True).order_by("pk").last()
+        if last is None or last.protocol["policy"] not in offered_policies():
+            return Style()
+        return Style(last.protocol["policy"], policy.has_typing(Protocol(**last.protocol)))
+
+    @cached_property
+    def selection(self) -> Selection:
+        return select(self.deck, self.schedule, self.due, self.now)
+
+
+def start_sitting(course: Course, style: Style, seed: int | None = None) -> Session:
+    """Or return to the unfinished one, if it is in this style."""
+    if course.unfinished and style == course.style:
+        return course.unfinished
+    review, new, guessable = course.selection
+    lately_met = islice(reversed(course.schedule.memories), _MOST_SEEN)
+    assert course.stored.current is not None
+    return start_session(
+        course.stored.current,
+        _protocol(course, style),
+        learner=course.learner,
+        cohort=course.classroom.cohort if course.classroom else None,
+        plan={"pool": review + new, "seen": sorted({*review, *lately_met}), "guessable": guessable},
+        seed=seed,
+    )
+
+
+def _protocol(course: Course, style: Style) -> Protocol:
+    return Protocol(
+        cards=course.selection.cards(style.typing),
+        quiz=False,
+        direction=course.direction,
+        example_seconds=0,
+        retry_chance=0,
+        reveal_chance=1,
+        choice_reveal_chance=1,
+        closed_vocabulary=False,
+        explain_errors=True,
+        policy="synonyms" if course.deck.has_synonym_cards else style.policy,
+        kind_mix=PAPER.kind_mix if style.typing else _WITHOUT_TYPING,
+    )
+
+
+def courses_of(learner: Learner | None, decks: QuerySet[StoredDeck], now: datetime) -> list[Course]:
+    """On these decks: those of classes not yet begun, then the others, the last practised first."""
+    if learner is None:
+        return []
+    practised = learner.sessions.filter(preview=False).values_list("deck_version__deck", "direction")
+    begun = [row[:2] for row in practised.annotate(last=Max("active_at")).order_by("-last")]
+    waiting = set(learner.memberships.values_list("classroom__deck", flat=True)) - {pk for pk, _ in begun}
+    wanted = [*((pk, RECOGNITION) for pk in sorted(waiting)), *begun]
+    found = decks.in_bulk([pk for pk, _ in wanted])
+    return [Course(learner, found[pk], direction, now) for pk, direction in wanted if pk in found]

@@ -1,0 +1,110 @@
+"""Everything that Melil holds about one person, as a zip."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.contrib.auth.models import User
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import F
+
+from cards.exporting import deck_csv
+from cards.models import StoredDeck
+from cards.text import shield
+from practice.courses import courses_of
+from practice.models import Classroom
+from students.models import Event, Learner, Refusal
+from students.scores import COLUMNS as SCORE_COLUMNS
+from students.scores import with_scores
+
+FORMAT_VERSION = 1
+_SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "stability_days", "difficulty")
+_OF_SITTING = {
+    "learner": "session__learner__label",
+    "session": "session__label",
+    "deck": "session__deck_version__deck__name",
+    "direction": "session__direction",
+}
+# Every field, so that one added to the log is never left out of a person's copy.
+_OF_ANSWER = [field.name for field in Event._meta.fields if field.name not in ("id", "session")]
+
+
+def personal_archive(user: User | None, learner: Learner | None, now: datetime) -> IO[bytes]:
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        summary = {"format": FORMAT_VERSION, "exported_at": now} | _account(user) | _learner(learner)
+        archive.writestr(
+            "account.json", json.dumps(summary, cls=DjangoJSONEncoder, indent=1, ensure_ascii=False)
+        )
+        if learner:
+            _write_csv(archive, "answers.csv", _answer_rows(learner))
+            _write_csv(archive, "schedule.csv", _schedule_rows(learner, now))
+        for stored in user.decks.all() if user else ():
+            archive.writestr(f"decks/{stored.name}.csv", deck_csv(stored.latest))
+    file.seek(0)
+    return file
+
+
+def _account(user: User | None) -> dict[str, Any]:
+    if user is None:
+        return {"account": None}
+    taught = Classroom.objects.filter(cohort__members=user)
+    return {
+        "account": {name: getattr(user, name) for name in ("username", "email", "date_joined", "last_login")},
+        "classes_taught": list(taught.values(name=F("cohort__name"), deck_name=F("deck__name"))),
+    }
+
+
+def _learner(learner: Learner | None) -> dict[str, Any]:
+    if learner is None:
+        return {"learner": None}
+    sittings = learner.sessions.order_by("started_at").values(
+        *("label", "direction", "started_at", "finished_at", "protocol"),
+        deck_name=F("deck_version__deck__name"),
+        class_name=F("cohort__name"),
+    )
+    refusals = Refusal.objects.filter(session__learner=learner)
+    return {
+        "learner": learner.label,
+        "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
+        "sittings": list(sittings),
+        "refused_guesses": list(
+            refusals.values("prompt", "typed", "answered_at", sitting=F("session__label"))
+        ),
+    }
+
+
+def _answer_rows(learner: Learner) -> Iterator[Sequence[Any]]:
+    yield [*_OF_SITTING, *_OF_ANSWER, *SCORE_COLUMNS]
+    events = with_scores(Event.objects.filter(session__learner=learner)).order_by("session", "sequence")
+    yield from events.values_list(*_OF_SITTING.values(), *_OF_ANSWER, *SCORE_COLUMNS).iterator()
+
+
+def _schedule_rows(learner: Learner, now: datetime) -> Iterator[Sequence[Any]]:
+    yield _SCHEDULE
+    for course in courses_of(learner, StoredDeck.objects.all(), now):
+        # Only items as the learner met them: they may have lost access to the deck since.
+        for index, memory in course.schedule.memories.items():
+            item, card = course.deck.items[index], memory.card
+            strength = (f"{card.stability:.2f}", f"{card.difficulty:.2f}") if card else ("", "")
+            asked = course.stored.name, course.direction, item.prompt, item.answer
+            yield *asked, memory.due, memory.reviewed_at, *strength
+
+
+def _write_csv(archive: ZipFile, name: str, rows: Iterable[Sequence[Any]]) -> None:
+    # With a byte-order mark, without which Excel garbles accents.
+    with io.TextIOWrapper(archive.open(name, "w"), "utf-8-sig", newline="") as text:
+        csv.writer(text).writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds")
+    if isinstance(value, bool | dict):
+        return json.dumps(value)
+    return shield(value) if isinstance(value, str) else value

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+
+from cards.models import StoredDeck
+from cards.store import readable_decks
+from practice.courses import offered_policies
+
+
+class StyleForm(forms.Form):
+    policy = forms.ChoiceField(
+        label="How cards are picked", choices=lambda: offered_policies().items(), widget=forms.RadioSelect
+    )
+    typing = forms.BooleanField(
+        label="Ask me to type answers",
+        required=False,
+        help_text="Typing is harder than choosing, and teaches more.",
+    )
+
+
+class SignUpForm(UserCreationForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].help_text = "Letters, digits and @ . + - _ only. We ask for no email address."
+        self.fields["username"].widget.attrs.pop("autofocus", None)  # it would skip what the page explains
+        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password2"].label, self.fields["password2"].help_text = "Password again", ""
+
+
+class ClassForm(forms.Form):
+    name = forms.CharField(
+        label="Name of the class", max_length=200, help_text="Learners see it when they join."
+    )
+    deck = forms.ModelChoiceField(StoredDeck.objects.none(), to_field_name="name", empty_label=None)
+
+    def __init__(self, teacher: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["deck"].queryset = readable_decks(teacher)  # type: ignore[attr-defined]
+
+
+class PasswordCheckForm(forms.Form):
+    password = forms.CharField(
+        label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+
+    def clean_password(self) -> str:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password. Nothing was deleted.")
+        return ""

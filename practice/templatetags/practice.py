@@ -1,0 +1,86 @@
+"""What other apps' pages show of practice, and a course's figures as charts."""
+
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils import timezone
+
+from cards.deck import RECOGNITION
+from cards.models import StoredDeck
+from cards.paradigms import paradigms
+from cards.store import readable_decks
+from practice.courses import Course, courses_of
+from practice.reach import practisable_decks
+from students.learners import find_learner
+from students.models import Cohort, Session
+
+register = template.Library()
+
+FORECAST_DAYS = 7
+FRONT_PAGE_COURSES = 3
+_SERIES = {"met": "Met", "recalled": "Right last time", "lasting": "Should last a week or more"}
+
+
+@register.simple_tag
+def guest_practice() -> bool:
+    return settings.GUEST_PRACTICE
+
+
+@register.simple_tag
+def recent_courses(request: HttpRequest) -> list[Course]:
+    decks = practisable_decks(request.user)
+    return courses_of(find_learner(request), decks, timezone.now())[:FRONT_PAGE_COURSES]
+
+
+@register.simple_tag
+def deck_rights(request: HttpRequest, stored: StoredDeck) -> dict[str, bool]:
+    return {
+        "practise": practisable_decks(request.user).filter(pk=stored.pk).exists(),
+        "share": request.user.is_authenticated and readable_decks(request.user).filter(pk=stored.pk).exists(),
+    }
+
+
+@register.simple_tag
+def course_of(session: Session) -> Course | None:
+    """None for a study's session, whose participant has no course to go on with."""
+    if session.preview or (session.cohort and session.cohort.kind != Cohort.Kind.CLASS):
+        return None
+    stored = StoredDeck.objects.get(versions=session.deck_version_id)
+    return Course(session.learner, stored, session.direction, timezone.now())
+
+
+@register.filter
+def skill(direction: str, stored: StoredDeck) -> str:
+    """A table of forms asks for the foreign word as it stands, so there the names change places."""
+    asks_for_forms = paradigms(stored.latest).forms_are_answers == (direction == RECOGNITION)
+    return "Production" if asks_for_forms else "Recognition"
+
+
+@register.filter
+def progress_series(course: Course) -> list[dict[str, Any]]:
+    days = course.schedule.by_day.items()
+    return [
+        {"name": name, "points": [(0, 0), *((day, getattr(tally, count)) for day, tally in days)]}
+        for count, name in _SERIES.items()
+    ]
+
+
+@register.filter
+def forecast_bars(course: Course) -> list[dict[str, Any]]:
+    counts = course.schedule.forecast(course.now)
+    labels = ["Now", "Within a day", *(f"In {days} days" for days in range(2, FORECAST_DAYS + 1))]
+    later = sum(count for days, count in counts.items() if days > FORECAST_DAYS)
+    bars = [{"label": label, "value": counts[days]} for days, label in enumerate(labels)]
+    return [*bars, {"label": "Later", "value": later}]
+
+
+@register.filter
+def next_review(course: Course) -> str:
+    if course.next_due is None:
+        return ""
+    hours = max(1, round((course.next_due - course.now).total_seconds() / 3600))
+    if hours >= 36:
+        return f"in {round(hours / 24)} days"
+    return "within an hour" if hours == 1 else f"in {hours} hours"

@@ -1,0 +1,21 @@
+from django.urls import path
+
+from practice.views import account, learning, membership, teaching
+
+app_name = "practice"
+urlpatterns = [
+    path("", learning.home, name="home"),
+    path("decks/<slug:name>/", learning.course, name="course"),
+    path("decks/<slug:name>/start/", learning.start, name="start"),
+    path("sign-up/", account.sign_up, name="sign-up"),
+    path("data/", account.data, name="data"),
+    path("data/download/", account.download, name="download"),
+    path("join/<slug:code>/", membership.join, name="join"),
+    path("classes/", teaching.classes, name="classes"),
+    path("classes/<int:pk>/", teaching.classroom, name="class"),
+    path("classes/<int:pk>/leave/", membership.leave, name="leave"),
+    path("classes/<int:pk>/new-link/", teaching.new_link, name="new-link"),
+    path("classes/<int:pk>/close/", teaching.close, name="close"),
+    path("classes/<int:pk>/learners/<int:seat>/", teaching.pupil, name="pupil"),
+    path("classes/<int:pk>/learners/<int:seat>/remove/", teaching.remove, name="remove"),
+]

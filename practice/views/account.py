@@ -1,0 +1,93 @@
+"""Signing up, and taking or deleting one's data."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login, logout
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+
+from practice.erasing import delete_account, erase_progress
+from practice.exporting import personal_archive
+from practice.forms import PasswordCheckForm, SignUpForm
+from students.learners import find_learner
+from students.rates import client_address, limit
+
+SIGN_UPS_PER_MINUTE = 120  # by address: a whole class may share one
+DOWNLOADS_PER_MINUTE = PASSWORD_CHECKS_PER_MINUTE = 10
+
+
+def signed_up(request: HttpRequest, form: SignUpForm) -> bool:
+    """Make the account and log it in, if the form was sent and is valid."""
+    if not form.is_bound:
+        return False
+    message = "Too many sign-ups came from your network just now. Please try again in a minute."
+    limit(f"sign-up:{client_address(request)}", SIGN_UPS_PER_MINUTE, message)
+    if not form.is_valid():
+        return False
+    user = form.save(commit=False)  # hashing is slow, so it stays outside the transaction
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:  # a double click
+        form.add_error("username", "That name was taken just now. If it was by you, log in.")
+        return False
+    login(request, user)
+    return True
+
+
+@never_cache
+def sign_up(request: HttpRequest) -> HttpResponse:
+    wanted = request.GET.get("next", "")
+    is_local = (
+        wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
+    )
+    if request.user.is_authenticated:
+        return redirect("practice:home")
+    if not settings.GUEST_PRACTICE:
+        return render(request, "practice/sign_up.html", status=403 if request.method == "POST" else 200)
+    form = SignUpForm(request.POST or None)
+    if signed_up(request, form):
+        return HttpResponseRedirect(wanted if is_local else reverse("practice:home"))
+    return render(request, "practice/sign_up.html", {"form": form, "guest": find_learner(request)})
+
+
+@never_cache
+def data(request: HttpRequest) -> HttpResponse:
+    """Open to guests even after guest practice is turned off: their data is still theirs."""
+    user, learner = _account(request), find_learner(request)
+    form = PasswordCheckForm(user, request.POST or None) if user else None
+    if request.method == "POST" and user:
+        limit(f"erase:{user.pk}", PASSWORD_CHECKS_PER_MINUTE, "Too many tries. Please wait a minute.")
+    if request.method != "POST" or (form and not form.is_valid()):
+        return render(request, "practice/data.html", {"form": form, "learner": learner})
+    # Staff hold studies and other people's records, so only an admin ends their accounts.
+    if user and not user.is_staff and "account" in request.POST:
+        delete_account(user)
+        logout(request)
+        messages.success(request, "Your account and all of its progress are deleted.")
+    else:
+        if learner:
+            erase_progress(learner)
+        messages.success(request, "Your progress is deleted.")
+    return redirect("home")
+
+
+@never_cache
+def download(request: HttpRequest) -> HttpResponseBase:
+    user, learner = _account(request), find_learner(request)
+    if not (user or learner):
+        return redirect("practice:data")
+    owner = f"user:{user.pk}" if user else learner
+    limit(f"download:{owner}", DOWNLOADS_PER_MINUTE, "Too many downloads. Please wait a minute.")
+    archive = personal_archive(user, learner, timezone.now())
+    return FileResponse(archive, as_attachment=True, filename="melil-my-data.zip")
+
+
+def _account(request: HttpRequest) -> User | None:
+    return request.user if isinstance(request.user, User) else None

@@ -1,0 +1,79 @@
+"""The learner's home, a course's page, and starting a sitting."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from cards.deck import RECOGNITION
+from cards.errors import InputError
+from practice.courses import Course, Style, courses_of, start_sitting
+from practice.forms import StyleForm
+from practice.reach import practisable_decks
+from students.learners import find_learner, own_learner
+from students.rates import limit_starts
+
+
+def learner_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For accounts, and for guests where they may practise. Back must not show what was due before."""
+
+    @wraps(view)
+    def page(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not (request.user.is_authenticated or settings.GUEST_PRACTICE):
+            return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+        return view(request, *args, **kwargs)
+
+    return never_cache(page)
+
+
+@learner_page
+def home(request: HttpRequest) -> HttpResponse:
+    learner, decks = find_learner(request), practisable_decks(request.user)
+    courses = courses_of(learner, decks, timezone.now())
+    context = {
+        "courses": courses,
+        "featured": next((course for course in courses if course.latest_answered), None),
+        "other_decks": decks.exclude(pk__in=[course.stored.pk for course in courses]),
+        "seats": learner.memberships.select_related("classroom__cohort", "classroom__deck")
+        if learner
+        else [],
+    }
+    return render(request, "practice/home.html", context)
+
+
+@learner_page
+def course(request: HttpRequest, name: str) -> HttpResponse:
+    found = _course(request, name, request.GET.get("direction"))
+    return render(
+        request, "practice/course.html", {"course": found, "form": StyleForm(initial=found.style._asdict())}
+    )
+
+
+@learner_page
+@require_POST
+def start(request: HttpRequest, name: str) -> HttpResponse:
+    limit_starts(request)
+    found = _course(request, name, request.POST.get("direction"))
+    style = found.style
+    if "policy" in request.POST:
+        form = StyleForm(request.POST)
+        if not form.is_valid():
+            raise InputError("That way of picking cards is not offered here.")
+        style = Style(**form.cleaned_data)
+    found.learner = own_learner(request)
+    return redirect(start_sitting(found, style))
+
+
+def _course(request: HttpRequest, name: str, direction: str | None) -> Course:
+    stored = get_object_or_404(practisable_decks(request.user), name=name)
+    found = Course(find_learner(request), stored, direction or RECOGNITION, timezone.now())
+    if found.direction not in found.directions:
+        raise InputError(f"This deck is practised as {' or '.join(found.directions)}.")
+    return found

@@ -1,0 +1,14 @@
+from studies.models.payments import Payment, PaymentBatch
+from studies.models.people import HashKey, Participant, ParticipantQuerySet, Withdrawal
+from studies.models.study import Condition, Study
+
+__all__ = [
+    "Condition",
+    "HashKey",
+    "Participant",
+    "ParticipantQuerySet",
+    "Payment",
+    "PaymentBatch",
+    "Study",
+    "Withdrawal",
+]

@@ -1,0 +1,115 @@
+"""The people in a study. A participant points at a learner, so recruiter ids stay out of the log."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from students.models import Learner, Session, new_token
+from studies.models.study import Study
+
+
+class ParticipantQuerySet(models.QuerySet["Participant"]):
+    def real(self) -> "ParticipantQuerySet":
+        return self.filter(preview=False)
+
+    def counted(self) -> "ParticipantQuerySet":
+        """Those who fill a quota for good."""
+        return self.real().filter(status=Participant.Status.COMPLETED, excluded_at=None, over_quota=False)
+
+
+class Participant(models.Model):
+    class Status(models.TextChoices):
+        ARRIVED = "arrived"  # has no condition yet
+        ACTIVE = "active", "In progress"
+        ABANDONED = "abandoned"  # idle for so long that the place was freed; may still come back
+        COMPLETED = "completed"
+        NO_CONSENT = "no_consent", "Did not consent"
+        SCREENED_OUT = "screened_out", "Screened out"
+        FAILED_ATTENTION = "failed_attention", "Failed attention checks"
+        INELIGIBLE = "ineligible", "Took an earlier study"
+        FULL = "full", "Found the study full"
+
+    class Stage(models.TextChoices):
+        """The furthest page reached, in order."""
+
+        CONSENT = "consent"
+        SCREENING = "screening"
+        INSTRUCTIONS = "instructions"
+        CARDS = "cards"
+        CLOSING = "closing"
+        DONE = "done"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="participants", db_index=False)
+    learner = models.OneToOneField(Learner, models.CASCADE, related_name="participant")
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    preview = models.BooleanField(default=False)
+    status = models.CharField(max_length=20, choices=Status, default=Status.ARRIVED)
+    stage = models.CharField(max_length=20, choices=Stage, default=Stage.CONSENT)
+    condition = models.CharField(max_length=100, blank=True)
+    session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
+    delayed_session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
+    # Came back after their place was given away, and finished: paid, but beyond the quota.
+    over_quota = models.BooleanField(default=False)
+
+    # These identify a person. Exports leave them out unless an admin asks.
+    recruiter_id = models.CharField(max_length=200, blank=True)
+    assignment_id = models.CharField(max_length=200, blank=True)
+    delayed_assignment_id = models.CharField(max_length=200, blank=True)
+    project_id = models.CharField(max_length=200, blank=True)
+    submit_to = models.CharField(max_length=200, blank=True)
+    person_hash = models.CharField(max_length=64, blank=True)
+
+    answers = models.JSONField(default=dict)  # by question name
+    attention_failures = models.PositiveIntegerField(default=0)
+    excluded_at = models.DateTimeField(null=True)
+    exclusion_reason = models.TextField(blank=True)
+
+    arrived_at = models.DateTimeField(default=timezone.now)
+    consented_at = models.DateTimeField(null=True)
+    assigned_at = models.DateTimeField(null=True)
+    active_at = models.DateTimeField(default=timezone.now)  # on the study's own pages; cards have their own
+    ended_at = models.DateTimeField(null=True)
+
+    objects = ParticipantQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "status"], name="participant_by_status")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["person_hash", "study"],
+                condition=~models.Q(person_hash=""),
+                name="one_entry_per_person",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.learner.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("join:page", args=[self.token])
+
+    @property
+    def has_ended(self) -> bool:
+        return self.ended_at is not None
+
+    def end(self, status: Status) -> None:
+        self.status, self.ended_at = status, timezone.now()
+
+
+class Withdrawal(models.Model):
+    """All that is kept of someone who withdrew: enough to turn them away if they come again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawals")
+    person_hash = models.CharField(max_length=64, blank=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Withdrawal {self.pk}"
+
+
+class HashKey(models.Model):
+    """The key of the person hashes, on a site restored from another. It is masked with this site's secret."""
+
+    masked = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return "Hash key"

@@ -1,0 +1,42 @@
+"""What the `score` and `scorer` commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from django.core.management.base import CommandParser
+
+from cards.errors import InputError
+from cards.tables import open_file
+from scoring.errors import ScoringError
+from synonyms.files import ENCODING
+
+if TYPE_CHECKING:
+    from scoring.scorer import Scorer
+
+
+def add_shared_arguments(parser: CommandParser) -> None:
+    parser.add_argument("--model", metavar="FILE", help="a refitted model; default: the bundled one")
+    parser.add_argument("--offline", action="store_true", help="do without the embedding model")
+    parser.add_argument("--encoding", default=ENCODING, help="of the CSV file; default: UTF-8")
+
+
+def load_scorer(options: dict[str, Any]) -> "Scorer":
+    from scoring.encoder import find_encoder
+    from scoring.model import LARGEST_FILE, Model, bundled_model
+    from scoring.scorer import Scorer
+
+    if path := options["model"]:
+        with open_file(path) as stream:
+            model = Model.from_bytes(stream.read(LARGEST_FILE), path)
+    else:
+        model = bundled_model()
+    return Scorer(model, None if options["offline"] else find_encoder())
+
+
+@contextmanager
+def plain_errors(about: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ScoringError as error:
+        raise InputError(f"{about}: {error}" if about else str(error)) from error

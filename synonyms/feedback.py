@@ -1,0 +1,71 @@
+"""What a learner is told about a response."""
+
+from typing import Any, NamedTuple
+
+from cards.attempt import SYN, TRAIN
+from cards.deck import Item
+from scoring.verdict import Note
+from students.models import Score, Session
+from synonyms import policy
+
+
+class Wording(NamedTuple):
+    mark: str
+    text: str
+    tone: str
+
+
+_BY_LEVEL = {
+    4: Wording("✓", "Spot on", "good"),
+    3: Wording("✓", "Very close", "good"),
+    2: Wording("≈", "Loosely related", "warn"),
+    1: Wording("✗", "Not related", "bad"),
+}
+_BY_NOTE: dict[str, Wording] = {
+    Note.OPPOSITE: Wording("⇄", "That’s the opposite", "bad"),
+    Note.TARGET: Wording("✗", "That’s the word itself", "bad"),
+    Note.EMPTY: Wording("✗", "Passed", "bad"),
+    Note.UNRECOGNISED: Wording("?", "We don’t know that as an English word", "bad"),
+}
+
+
+class Feedback(NamedTuple):
+    graded: bool  # False in the quiz, and in a study that withholds feedback
+    score: Score | None  # None until the worker has been
+    meaning: Item | None  # only where the log says that it was revealed
+
+    @property
+    def pending(self) -> bool:
+        return self.graded and self.score is None
+
+    @property
+    def wording(self) -> Wording | None:
+        return (_BY_NOTE.get(self.score.note) or _BY_LEVEL[self.score.level]) if self.score else None
+
+
+def gives_feedback(session: Session) -> bool:
+    protocol = session.setup.protocol
+    return protocol.policy != policy.NAME or policy.Options.parse(protocol.policy_settings).feedback
+
+
+def feedback_on(session: Session, step: int) -> Feedback | None:
+    """None unless a synonym card was answered at that step."""
+    history = session.history
+    if not 1 <= step <= len(history) or (turn := history[step - 1]).kind != SYN:
+        return None
+    graded = turn.phase == TRAIN and gives_feedback(session)
+    scores = Score.objects.filter(event__session=session, event__sequence=step, current=True)
+    meaning = session.deck.items[turn.item] if turn.revealed else None
+    return Feedback(graded, scores.first() if graded else None, meaning)
+
+
+def for_api(session: Session, step: int) -> dict[str, Any]:
+    """`score` is null while it is pending, and absent where none will be told."""
+    feedback = feedback_on(session, step)
+    if feedback is None or not feedback.graded:
+        return {}
+    if (score := feedback.score) is None or feedback.wording is None:
+        return {"score": None}
+    told = {name: getattr(score, name) for name in ("level", "confidence", "note", "read_as", "model")}
+    probabilities = [score.p1, score.p2, score.p3, score.p4]
+    return {"score": told | {"probabilities": probabilities, "message": feedback.wording.text}}

@@ -1,0 +1,41 @@
+"""The scoring models that staff fit to their own labels, and which of them scores whom."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from students.models import Cohort
+
+
+class Refit(models.Model):
+    """The bundled model fitted again with more labels. It has no version until its job is done."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+")
+    title = models.CharField(max_length=200)
+    uploaded = models.JSONField(default=list)  # rows of scoring.pairs.Labelled
+    use_corrections = models.BooleanField(default=True)
+    version = models.CharField(max_length=100, blank=True)
+    content = models.BinaryField(default=b"")
+    comparison = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("synonyms:refit", args=[self.pk])
+
+
+class Adoption(models.Model):
+    """Which model scores a cohort, so that one experimenter's refit never alters another's study.
+
+    The row with no cohort is the site's default, and a row with no refit means the bundled model.
+    """
+
+    cohort = models.OneToOneField(Cohort, models.CASCADE, null=True, related_name="+")
+    refit = models.ForeignKey(Refit, models.PROTECT, null=True, related_name="adoptions")
+
+    def __str__(self) -> str:
+        return f"{self.refit or 'The bundled model'} for {self.cohort or 'the site'}"

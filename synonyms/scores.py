@@ -1,0 +1,85 @@
+"""Storing scores. Nothing here imports the scorer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from cards import store
+from cards.attempt import SYN
+from scoring.pairs import Labelled, Pair
+from scoring.verdict import LEVELS, Note, Verdict
+from students.access import visible_sessions
+from students.models import STAFF, Event, Score
+
+
+def visible_responses(user: User) -> QuerySet[Event]:
+    return Event.objects.filter(kind=SYN, session__in=visible_sessions(user))
+
+
+@transaction.atomic
+def record(event_id: int, verdict: Verdict, corrected_by: User | None = None) -> bool:
+    """Make this the event's current score, unless a person's judgement or the same model's stands."""
+    # The lock orders a worker's score against a correction, and finds out whether the learner has withdrawn.
+    if not Event.objects.select_for_update().filter(pk=event_id).values_list("pk"):
+        return False
+    standing = Score.objects.filter(event_id=event_id, current=True)
+    if verdict.model != STAFF and standing.filter(model__in=(STAFF, verdict.model)).exists():
+        return False
+    standing.update(current=False)
+    probabilities: dict[str, Any] = {f"p{level}": verdict.probabilities[level - 1] for level in LEVELS}
+    Score.objects.create(
+        event_id=event_id,
+        model=verdict.model,
+        level=verdict.level,
+        confidence=verdict.confidence,
+        note=verdict.note,
+        read_as=verdict.read_as,
+        corrected_by=corrected_by,
+        **probabilities,
+    )
+    return True
+
+
+def alike(events: QuerySet[Event], event: Event) -> QuerySet[Event]:
+    """The same response to the same word, whatever its letter case."""
+    return events.filter(kind=SYN, prompt=event.prompt, answer=event.answer, response__iexact=event.response)
+
+
+def _judgement(level: int, note: Note) -> Verdict:
+    return Verdict(tuple(float(each == level) for each in LEVELS), STAFF, note)
+
+
+@transaction.atomic
+def correct(event_ids: Iterable[int], level: int, user: User, *, opposite: bool = False) -> int:
+    """Returns how many responses took the correction."""
+    verdict = _judgement(level, Note.OPPOSITE if opposite else Note.NONE)
+    return sum(record(event_id, verdict, user) for event_id in sorted(event_ids))
+
+
+def follow_precedent(event: Event) -> bool:
+    """Where staff have corrected this response in its cohort, the next learner to type it gets the same."""
+    earlier = alike(Event.objects.filter(session__cohort=event.session.cohort_id), event)
+    precedent = Score.objects.filter(model=STAFF, current=True, event__in=earlier).order_by("pk").last()
+    if precedent and not event.scores.filter(current=True, model=STAFF).exists():
+        record(event.pk, _judgement(precedent.level, Note(precedent.note)), precedent.corrected_by)
+    return precedent is not None
+
+
+def pair_of(event: Event) -> Pair:
+    deck = store.load(event.session.deck_version_id)
+    if (index := deck.index_of.get(event.prompt)) is None:
+        return Pair(event.prompt, event.response, (event.answer,))
+    return Pair(event.prompt, event.response, deck.items[index].answers, deck.items[index].definition)
+
+
+def corrections(user: User) -> list[Labelled]:
+    """One label for each corrected response, however many learners typed it. The latest stands."""
+    scores = Score.objects.filter(model=STAFF, current=True, event__in=visible_responses(user))
+    labels = {}
+    for score in scores.select_related("event__session").defer("event__session__state").order_by("pk"):
+        pair = pair_of(score.event)._replace(response=score.event.response.lower())
+        labels[pair] = Labelled(pair, score.level, score.note == Note.OPPOSITE)
+    return list(labels.values())
