@@ -2,7 +2,7 @@
 """Run Melil from a clone, with nothing installed but Python.
 
 python3 dev.py serve         the site (any other `melil` command works too)
-python3 dev.py test [ARGS]   the tests; ARGS go to pytest
+python3 dev.py test [ARGS]   the quick tests, or with --all every one; other ARGS go to pytest
 python3 dev.py lint          ruff, mypy and the import rules
 python3 dev.py bench NAME    a benchmark from benchmarks/
 """
@@ -56,6 +56,12 @@ def lint() -> int:
     return max(subprocess.call([BIN / tool, *flags], cwd=ROOT) for tool, *flags in checks)
 
 
+def pytest_arguments(given: tuple[str, ...]) -> list[str]:
+    in_parallel = ["-n", "auto", "--maxprocesses=4", "--dist=loadfile"]
+    chosen = [] if "--all" in given else ["-m", "not slow"]
+    return [*in_parallel, *chosen, *(argument for argument in given if argument != "--all")]
+
+
 def benchmark_module(name: str) -> str:
     names = []
     for module in pkgutil.iter_modules([str(ROOT / "benchmarks")]):
@@ -86,7 +92,7 @@ def main(command: str = "--help", *arguments: str) -> int:
         return lint()
     if command == "test":
         os.chdir(ROOT)
-        return become("-m", "pytest", "-n", "auto", "--maxprocesses=4", "--dist=loadfile", *arguments)
+        return become("-m", "pytest", *pytest_arguments(arguments))
     if command == "bench":
         os.chdir(ROOT)
         return become("-m", benchmark_module(arguments[0] if arguments else ""), *arguments[1:])
