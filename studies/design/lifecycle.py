@@ -60,7 +60,7 @@ def copy_study(study: Study, name: str, user: User | None = None) -> Study:
 
 @transaction.atomic
 def save_design(study: Study, design: Design, user: User | None = None) -> None:
-    before = places.lock(study.pk)
+    before = Study.lock(study.pk)
     if not before.is_draft:
         raise InputError(FROZEN)
     _store(study, _with_codes(design, before.design.recruiter.codes), user, before)
@@ -69,7 +69,7 @@ def save_design(study: Study, design: Design, user: User | None = None) -> None:
 
 @transaction.atomic
 def delete_draft(study: Study) -> None:
-    if not places.lock(study.pk).is_draft:
+    if not Study.lock(study.pk).is_draft:
         raise InputError("Only a draft can be deleted. Close this study instead.")
     if later := Study.objects.filter(excluded_studies=study).first():
         raise InputError(f"The study {later.name} refers to this one, so it cannot be deleted.")
@@ -80,7 +80,7 @@ def delete_draft(study: Study) -> None:
 
 @transaction.atomic
 def change_status(study: Study, status: str, actor: str) -> None:
-    current = places.lock(study.pk)
+    current = Study.lock(study.pk)
     if status != current.status:
         if status not in _NEXT[current.status]:
             raise InputError(f"This study is {current.status}, and cannot become {status[:20]}.")
@@ -99,7 +99,7 @@ def change_status(study: Study, status: str, actor: str) -> None:
 @transaction.atomic
 def set_quotas(study: Study, quotas: Mapping[str, int], actor: str) -> None:
     """All that may change after opening. The design keeps the first figures; the audit has the rest."""
-    if places.lock(study.pk).status not in (Status.OPEN, Status.PAUSED):
+    if Study.lock(study.pk).status not in (Status.OPEN, Status.PAUSED):
         raise InputError("Places can be changed only while a study is open or paused.")
     wanted = {each.name: quotas.get(each.name, each.quota or 0) for each in study.conditions.all()}
     if not all(0 <= quota <= MOST_PLACES for quota in wanted.values()):
@@ -108,6 +108,7 @@ def set_quotas(study: Study, quotas: Mapping[str, int], actor: str) -> None:
         raise InputError(_MIXED_QUOTAS)
     for name, quota in wanted.items():
         study.conditions.filter(name=name).update(quota=quota or None)
+    places.release_abandoned(study)
     AuditRecord.objects.create(actor=actor, action="places", cohort=study.cohort, detail=wanted)
 
 
@@ -124,7 +125,7 @@ def share(study: Study, username: str, actor: str) -> None:
 
 @transaction.atomic
 def unshare(study: Study, username: str, actor: str) -> None:
-    members = places.lock(study.pk).cohort.members
+    members = Study.lock(study.pk).cohort.members
     if colleague := members.filter(username=username).first():
         if members.count() == 1:
             raise InputError("A study keeps at least one experimenter. Share it with another first.")

@@ -66,7 +66,7 @@ def arrive_for_preview(study: Study, condition: str = "") -> Participant:
 @transaction.atomic
 def arrive(study: Study, arrival: Arrival) -> Participant:
     """This person's one record in the study: the one they have, or a new one."""
-    study = places.lock(study.pk)
+    study = Study.lock(study.pk)
     person = person_hash(arrival.person)
     participant = None
     if person:

@@ -43,6 +43,7 @@ def answer_questions(participant: Participant, stage: str, answers: Mapping[str,
             person.end(Status.SCREENED_OUT)
         elif person.attention_failures > design.attention_failures_allowed:
             person.end(Status.FAILED_ATTENTION)
+            person.over_quota = False
         elif stage == Stage.SCREENING:
             person.stage = Stage.INSTRUCTIONS
         else:
@@ -90,10 +91,10 @@ def must_wait(participant: Participant) -> bool:
 @contextmanager
 def _changing(participant: Participant) -> Iterator[Participant]:
     with transaction.atomic():
-        study = places.lock(participant.study_id)
+        study = Study.lock(participant.study_id)
         person = get_object_or_404(study.participants.select_for_update(no_key=True), pk=participant.pk)
         if person.status == Status.ABANDONED:
-            person.status = Status.ACTIVE
+            person.status, person.over_quota = Status.ACTIVE, True  # until a place is found below
         yield person
         if _lacks_place(person):
             _take_place(person)
@@ -103,6 +104,9 @@ def _changing(participant: Participant) -> Iterator[Participant]:
             _complete(person)
         person.active_at = timezone.now()
         person.save()
+        if person.over_quota or person.status == Status.FAILED_ATTENTION:
+            places.release_abandoned(study)
+            person.refresh_from_db(fields=["over_quota"])
 
 
 def _is_at(person: Participant, stage: str) -> bool:
@@ -130,8 +134,8 @@ def _take_place(person: Participant) -> None:
 
 def _complete(person: Participant) -> None:
     quota = person.study.conditions.get(name=person.condition).quota
-    if quota and not person.preview:
-        person.over_quota = (
+    if quota and not person.preview:  # the quota may have been lowered since they took their place
+        person.over_quota |= (
             person.study.participants.counted().filter(condition=person.condition).count() >= quota
         )
     person.stage = Stage.DONE

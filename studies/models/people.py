@@ -10,6 +10,7 @@ from studies.models.study import Study
 
 class ParticipantQuerySet(models.QuerySet["Participant"]):
     def real(self) -> "ParticipantQuerySet":
+        """Those who take part for real: no previews, and bots only in a rehearsal."""
         return self.filter(preview=False)
 
     def counted(self) -> "ParticipantQuerySet":
@@ -42,13 +43,17 @@ class Participant(models.Model):
     study = models.ForeignKey(Study, models.PROTECT, related_name="participants", db_index=False)
     learner = models.OneToOneField(Learner, models.CASCADE, related_name="participant")
     token = models.CharField(max_length=64, unique=True, default=new_token)
+    # A second address, which leads to the delayed test and to nothing else of the record.
+    delayed_token = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     preview = models.BooleanField(default=False)
+    # A bot. Outside a rehearsal it is a preview too, as are its sessions, so that nothing counts it.
+    simulated = models.BooleanField(default=False)
     status = models.CharField(max_length=20, choices=Status, default=Status.ARRIVED)
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.CONSENT)
     condition = models.CharField(max_length=100, blank=True)
     session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
     delayed_session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
-    # Came back after their place was given away, and finished: paid, but beyond the quota.
+    # Came back after their place was given away: paid on finishing, and counted once a place opens.
     over_quota = models.BooleanField(default=False)
 
     # These identify a person. Exports leave them out unless an admin asks.

@@ -11,7 +11,7 @@ from studies.design.schema import Design
 
 
 class Study(models.Model):
-    """Its experimenters are the members of its cohort. Only a draft's design can change."""
+    """Its experimenters are the members of its cohort. Once it opens, its design can only be corrected."""
 
     class Status(models.TextChoices):
         DRAFT = "draft"
@@ -23,6 +23,8 @@ class Study(models.Model):
     cohort = models.OneToOneField(Cohort, models.PROTECT, related_name="study")
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
     document = models.JSONField()  # the design, as its file has it
+    # A practice run: all who enter it are simulated, and count in it.
+    rehearsal = models.BooleanField(default=False)
     excluded_studies = models.ManyToManyField("self", symmetrical=False, related_name="+")
     code = models.CharField(max_length=64, unique=True, default=new_token)
     preview_code = models.CharField(max_length=64, unique=True, default=new_token)
@@ -38,6 +40,14 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("studies:detail", args=[self.pk])
+
+    @classmethod
+    def lock(cls, pk: int) -> "Study":
+        """The study as it now stands, held until the transaction ends.
+
+        Every change to who is in a study takes this one lock first, so none can deadlock with another.
+        """
+        return cls.objects.select_for_update(no_key=True).get(pk=pk)
 
     @cached_property
     def design(self) -> Design:

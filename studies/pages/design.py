@@ -16,8 +16,7 @@ from students.access import UserRequest, staff_required
 from studies.access import get_study
 from studies.design import files, lifecycle
 from studies.design.schema import Design
-from studies.enrolment import places
-from studies.models import Condition
+from studies.models import Condition, Study
 from studies.pages.replies import attachment, reporting
 from studies.pages.sections import SECTIONS, Entry, Section
 
@@ -53,7 +52,7 @@ def edit(request: UserRequest, pk: int, key: str) -> HttpResponse:
     error = ""
     with transaction.atomic():
         # Read under the lock, so that two people editing different parts keep each other's changes.
-        section = SECTIONS[key](places.lock(pk), request.user, key, entry, request.POST)
+        section = SECTIONS[key](Study.lock(pk), request.user, key, entry, request.POST)
         try:
             if _change(section, request.POST.get("action", "")):
                 lifecycle.save_design(study, Design.parse(section.document), request.user)
