@@ -2,9 +2,10 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from cards.ids import free_id
 from cards.text import normalise, without_accents
 
 RECOGNITION = "recognition"
@@ -14,6 +15,12 @@ MOST_ACCENTED_LETTERS = 16
 
 @dataclass(frozen=True)
 class Item:
+    """One thing to learn. Two items are equal when their text is, whatever their ids.
+
+    `id` lasts through the versions of a deck, and a deck gives one to each item that lacks it.
+    `known_as` is the item's id in the file it is updated from, such as an Anki package, where that differs.
+    """
+
     prompt: str
     answers: tuple[str, ...]
     lemma: str = ""
@@ -23,6 +30,8 @@ class Item:
     definition: str = ""
     high_context: str = ""
     low_context: str = ""
+    id: str = field(default="", compare=False)
+    known_as: str = field(default="", compare=False)
 
     @property
     def answer(self) -> str:
@@ -41,13 +50,27 @@ class Item:
 
 @dataclass(frozen=True)
 class Deck:
-    """Items have distinct prompts. Several may share an answer."""
+    """Items and their settings. Items have distinct ids and prompts, and several may share an answer.
+
+    `position_of` leads from an id to an index. A reversed deck merges the items that share an answer,
+    and there each of their ids leads to the merged item.
+    """
 
     items: tuple[Item, ...]
     title: str = ""
     prompt_language: str = ""
     answer_language: str = ""
     forgive_accents: bool = False
+    position_of: dict[str, int] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        taken = {item.id for item in self.items}
+        items, position_of = list(self.items), dict[str, int]()
+        for index, item in enumerate(items):
+            if not item.id or item.id in position_of:
+                items[index] = replace(item, id=free_id(item.prompt, taken))
+            position_of[items[index].id] = index
+        vars(self).update(items=tuple(items), position_of=position_of)
 
     def __hash__(self) -> int:
         return self._hash
@@ -118,12 +141,15 @@ class Deck:
                 lemma=group[0].lemma,
                 tags=group[0].tags,
                 quiz=any(item.quiz for item in group),
+                id=group[0].id,
             )
             for answer, group in sharing.items()
         )
-        return replace(
+        turned = replace(
             self, items=items, prompt_language=self.answer_language, answer_language=self.prompt_language
         )
+        turned.position_of.update((item.id, turned.index_of[item.answer]) for item in self.items)
+        return turned
 
     def _unnumbered(self, item: Item) -> str:
         """The importer numbers a repeated prompt, as in "banco (2)". Nobody should have to type that."""

@@ -1,13 +1,14 @@
-"""Changes to a deck's items. A prompt identifies an item from one version to the next."""
+"""Changes to a deck's items, each of which keeps its id."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from cards.deck import Deck, Item
 from cards.errors import InputError
 from cards.importing.limits import MAX_ITEMS
+from cards.matching import carry_ids
 
 
 class Difference(NamedTuple):
@@ -33,13 +34,21 @@ def edit(deck: Deck, changes: Mapping[Item, Item | None], added: Iterable[Item])
         is_done = new in present if new else old.prompt not in deck.index_of
         if old not in present and not is_done:
             raise InputError(f"“{old.prompt[:80]}” was changed while you were editing. Open the deck again.")
-    kept = filter(None, (changes.get(item, item) for item in deck.items))
+    kept = [
+        replace(new, id=old.id, known_as=old.known_as) for old in deck.items if (new := changes.get(old, old))
+    ]
     return _with_items(deck, [*kept, *(item for item in added if item not in present)])
 
 
-def extend(deck: Deck, items: Iterable[Item]) -> Deck:
-    """An item whose prompt the deck has already takes that one's place."""
-    return _with_items(deck, list({_identity(item): item for item in (*deck.items, *items)}.values()))
+def extend(deck: Deck, read: Sequence[Item], former: Iterable[Item] = ()) -> Deck:
+    """Add a file's items. One that continues an item of the deck takes its place."""
+    items = carry_ids(deck.items, read, former, adding=True)
+    return _with_items(deck, list({item.id: item for item in (*deck.items, *items)}.values()))
+
+
+def renew(deck: Deck, read: Sequence[Item], former: Iterable[Item] = ()) -> Deck:
+    """Put a file's items in place of the deck's."""
+    return replace(deck, items=carry_ids(deck.items, read, former))
 
 
 def _identity(item: Item) -> str:

@@ -1,5 +1,7 @@
 """Stored decks. A deck is a name for a series of versions, and a version never changes."""
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -7,7 +9,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from cards.deck import Deck
+from cards.content import from_content, recorded_items
+from cards.deck import Deck, Item
 
 
 class StoredDeck(models.Model):
@@ -31,18 +34,31 @@ class StoredDeck(models.Model):
 
     @property
     def latest(self) -> Deck:
-        from cards.store import load
+        assert self.current is not None
+        return deck_with(self.current.fingerprint)
 
-        assert self.current_id is not None
-        return load(self.current_id)
+    def former_items(self) -> Iterator[Item]:
+        """Every item that any version had, oldest first. Nothing is read until the first is asked for."""
+        for pk in list(self.versions.order_by("number").values_list("pk", flat=True)):
+            yield from recorded_items(self.versions.filter(pk=pk).values_list("content", flat=True))
 
 
 class DeckVersion(models.Model):
+    """A deck as it stood after one save.
+
+    `content` may hold only what changed: it takes the last `chain` versions, up to this one, to load it.
+    `checksum` covers the text and names the version in logs. `fingerprint` covers the items' ids too.
+    `size` counts items and `bytes` the content, so that lists and quotas need not read it.
+    """
+
     deck = models.ForeignKey(StoredDeck, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     content = models.JSONField()  # see cards.content
     checksum = models.CharField(max_length=64, db_index=True)
-    size = models.PositiveIntegerField()  # in items, so that lists need not read the content
+    fingerprint = models.CharField(max_length=64, db_index=True)
+    chain = models.PositiveIntegerField(default=1)
+    size = models.PositiveIntegerField()
+    bytes = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -55,3 +71,14 @@ class DeckVersion(models.Model):
         if not self._state.adding:
             raise TypeError("Logs refer to this version. Store a new one with cards.store.save_deck.")
         super().save(*args, **kwargs)
+
+    def chained(self) -> "models.QuerySet[DeckVersion]":
+        numbers = self.number - self.chain + 1, self.number
+        return DeckVersion.objects.filter(deck=self.deck_id, number__range=numbers).order_by("number")
+
+
+@lru_cache(maxsize=64)
+def deck_with(fingerprint: str) -> Deck:
+    """Keyed on content, since a rollback or a restored backup can give a row's id to another deck."""
+    version = DeckVersion.objects.filter(fingerprint=fingerprint).defer("content").earliest("chain")
+    return from_content(*version.chained().values_list("content", flat=True))

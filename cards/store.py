@@ -12,16 +12,17 @@ from zlib import crc32
 from django.conf import settings
 from django.core.validators import slug_re
 from django.db import DatabaseError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Sum
 from django.utils.text import slugify
 
 from cards import bundled
 from cards.cipher import Key
-from cards.content import checksum, from_content, to_content
+from cards.content import Chain, checksum, fingerprint, next_content, size_of, to_content
 from cards.deck import Deck
+from cards.editing import renew
 from cards.errors import InputError
 from cards.importing import read_deck
-from cards.models import DeckVersion, StoredDeck
+from cards.models import DeckVersion, StoredDeck, deck_with
 from cards.tables import is_file
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 MAX_NAME = 80
 MAX_TITLE = 200
-SETTINGS = ("title", "prompt_language", "answer_language", "forgive_accents")
 LANGUAGE_CODE = re.compile(r"\A[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3}\Z")
 _NEW = "new"  # /decks/new/ is a page
 
@@ -50,6 +50,7 @@ def save_deck(
     """Make `deck` the current version of `name`. Unchanged content makes no new version.
 
     `owner` and `public` apply only to a new name. `based_on` is the version number that an edit began from.
+    Without it, the items are matched to the stored ones and take their ids.
     `key` is the cipher that made the deck, kept so that it can be exported later.
     """
     if not is_name(name):
@@ -57,26 +58,44 @@ def save_deck(
     for code in filter(None, (deck.prompt_language, deck.answer_language)):
         if not LANGUAGE_CODE.match(code):
             raise InputError(f"{code[:40]!r} is not a language code, such as es or pt-BR.")
-    content = to_content(deck)
-    digest = checksum(content)
-    if key:
-        content["cipher_key"] = key
+    digest = checksum(to_content(deck))
     with transaction.atomic():
         stored, _ = StoredDeck.objects.select_for_update().get_or_create(
             name=name, defaults={"owner": owner, "public": public, "for_staff": owner is None}
         )
-        current = stored.current
-        if current and current.checksum == digest and based_on != 0:
+        current = stored.current = stored.versions.defer("content").filter(pk=stored.current_id).first()
+        if current and based_on is None:
+            if current.checksum == digest:
+                return current
+            deck = replace(deck, items=renew(stored.latest, deck.items, stored.former_items()).items)
+        if current and current.fingerprint == fingerprint(digest, deck) and based_on != 0:
             return current
         number = current.number if current else 0
         if based_on is not None and based_on != number:
             raise EditConflict(f"Version {number} of this deck was saved while you were editing.")
-        version = stored.versions.create(
-            number=number + 1, content=content, checksum=digest, size=len(deck.items)
-        )
+        version = _next_version(stored, deck, digest, key)
+        version.save()
         stored.title, stored.current = (deck.title or name)[:MAX_TITLE], version
         stored.save()
     return version
+
+
+def _next_version(stored: StoredDeck, deck: Deck, digest: str, key: Key | None) -> DeckVersion:
+    before, chain, number = None, Chain(0, 0), 1
+    if current := stored.current:
+        before, number = stored.latest, current.number + 1
+        chain = Chain(current.chain, current.chained().aggregate(sum=Sum("bytes"))["sum"])
+    content, length = next_content(deck, before, chain)
+    return DeckVersion(
+        deck=stored,
+        number=number,
+        content=content | ({"cipher_key": key} if key else {}),
+        checksum=digest,
+        fingerprint=fingerprint(digest, deck),
+        chain=length,
+        size=len(deck.items),
+        bytes=size_of(content),
+    )
 
 
 def create_deck(deck: Deck, owner: "User | None", *, key: Key | None = None) -> DeckVersion:
@@ -117,7 +136,7 @@ def free_name(title: str) -> str:
 
 @lru_cache(maxsize=64)
 def load(version_id: int) -> Deck:
-    return from_content(DeckVersion.objects.values_list("content", flat=True).get(pk=version_id))
+    return deck_with(DeckVersion.objects.values_list("fingerprint", flat=True).get(pk=version_id))
 
 
 def find_deck(name_or_path: str | Path) -> Deck:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from cards import store
 from cards.deck import RECOGNITION, Deck
+from cards.ids import ID_LENGTH
 from cards.play import Card
 from cards.policies import Setup, Turn
 from cards.protocol import Protocol
@@ -130,6 +131,7 @@ class Event(models.Model):
     attempt = models.PositiveIntegerField()
     phase = models.CharField(max_length=5)
     kind = models.CharField(max_length=3)
+    item = models.CharField(max_length=ID_LENGTH)  # its id; the text beside it is as it was shown
     prompt = models.TextField()
     answer = models.TextField()
     options = models.TextField(blank=True)  # joined as in the log CSV

@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from cards import store
 from cards.deck import Deck
-from cards.editing import difference, extend
+from cards.editing import difference, extend, renew
 from cards.errors import InputError
 from cards.importing import Report, read_stream
 from cards.importing.delimited import SEPARATOR_NAMES
@@ -67,9 +67,8 @@ def _bring(request: HttpRequest, stored: StoredDeck | None) -> HttpResponse:
 def _outcome(read: Deck, form: BringForm, stored: StoredDeck | None) -> Deck:
     if stored is None:
         return replace(read, title=form.deck_title())
-    if form.cleaned_data["replace"]:
-        return replace(stored.latest, items=read.items)
-    return extend(stored.latest, read.items)
+    merge = renew if form.cleaned_data["replace"] else extend
+    return merge(stored.latest, read.items, stored.former_items())
 
 
 def _save(deck: Deck, stored: StoredDeck | None, user: User) -> StoredDeck:

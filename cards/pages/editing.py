@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from cards import store
+from cards.content import SETTINGS
 from cards.deck import Deck, Item
 from cards.editing import difference, edit
 from cards.errors import InputError
@@ -70,7 +71,7 @@ def _save(request: HttpRequest, stored: StoredDeck, deck: Deck) -> None:
 @login_required
 def settings(request: HttpRequest, name: str) -> HttpResponse:
     stored = editable(request, name)
-    initial = {key: getattr(stored.latest, key) for key in store.SETTINGS}
+    initial = {key: getattr(stored.latest, key) for key in SETTINGS}
     form = SettingsForm(
         request.POST if request.method == "POST" else None,
         initial=initial | {"title": stored.title, "public": stored.public},
@@ -80,7 +81,7 @@ def settings(request: HttpRequest, name: str) -> HttpResponse:
     if not form.is_valid():
         return deck_page(request, stored, "settings", form=form)
     author(request)
-    store.revise(stored, replace(stored.latest, **{key: form.cleaned_data[key] for key in store.SETTINGS}))
+    store.revise(stored, replace(stored.latest, **{key: form.cleaned_data[key] for key in SETTINGS}))
     StoredDeck.objects.filter(pk=stored.pk).update(public=form.cleaned_data.get("public", stored.public))
     messages.success(request, "The settings are saved.")
     return redirect(stored)

@@ -54,6 +54,7 @@ class Entry(NamedTuple):
     setting: Setting
     details: Details
     score: Scored | None = None
+    item: str = ""  # an id
 
     @property
     def place(self) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from cards.attempt import EX, FEEDBACKS, KINDS, MC, PHASES, Attempt
 from cards.deck import PRODUCTION, RECOGNITION
+from cards.ids import ID_LENGTH
 from cards.tables import Row, read_table
 from cards.text import split_cell, unshield
 from students.logs import cells
@@ -62,6 +63,7 @@ def read_entries(stream: IO[bytes], name: str, encoding: str) -> Iterator[Entry]
             Setting._make(map(values.get, Setting._fields)),
             Details._make(map(values.get, Details._fields)),
             _score(row, values),
+            intern(row.cells.get("item", "")[: ID_LENGTH + 1]),
         )
 
 

@@ -30,7 +30,8 @@ class Speller:
                 attempt = _by_options(attempt)
             except InputError as cause:
                 raise row_error(self.name, entry.line, str(cause)) from None
-            entries.append(entry if attempt == entry.attempt else entry._replace(attempt=attempt))
+            item = self.deck.items[self.deck.index_of[attempt.prompt]].id if self.deck else entry.item
+            entries.append(entry._replace(attempt=attempt, item=item))
         return entries
 
     def _by_deck(self, deck: Deck, row: Attempt) -> Attempt:

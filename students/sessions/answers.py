@@ -89,6 +89,7 @@ def _event(
         attempt=row.attempt,
         phase=row.phase,
         kind=row.kind,
+        item=session.setup.deck.items[turn.item].id,
         prompt=row.prompt,
         answer=row.answer,
         options=join_cell(row.options),

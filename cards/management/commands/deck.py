@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 
 from cards import bundled, cipher, store
+from cards.content import SETTINGS
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.exporting import deck_csv
@@ -73,7 +74,7 @@ class Command(BaseCommand):
         deck = (
             replace(earlier.latest, items=deck.items) if earlier else replace(deck, title=deck.title or stem)
         )
-        deck = replace(deck, **{key: options[key] for key in store.SETTINGS if options[key] is not None})
+        deck = replace(deck, **{key: options[key] for key in SETTINGS if options[key] is not None})
         version = store.save_deck(deck, name, owner=owner)
         if options["public"]:
             StoredDeck.objects.filter(name=name).update(public=True)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 
 from cards import bundled, store
-from cards.content import from_content
 from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
-from cards.models import DeckVersion, StoredDeck
+from cards.models import DeckVersion, StoredDeck, deck_with
 from cards.tables import row_error
 from students.logs.entries import Entry, Setting, Sitting, quoted
 from students.logs.spelling import Speller
@@ -87,7 +86,8 @@ class DeckChooser:
 
     def _speller(self, version: int, direction: str) -> tuple[Deck, Speller]:
         if (version, direction) not in self._spellers:
-            # Not `store.load`: its cache would outlive a version that a failed import rolls back.
-            deck = from_content(DeckVersion.objects.get(pk=version).content).facing(direction)
+            deck = deck_with(DeckVersion.objects.defer("content").get(pk=version).fingerprint).facing(
+                direction
+            )
             self._spellers[version, direction] = deck, Speller(self._name, deck)
         return self._spellers[version, direction]

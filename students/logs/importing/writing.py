@@ -13,7 +13,7 @@ from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
 ROWS_PER_STATEMENT = 500
-_FIELDS = ("session_id", "sequence", *ATTEMPT_FIELDS, *Details._fields)
+_FIELDS = ("session_id", "sequence", "item", *ATTEMPT_FIELDS, *Details._fields)
 _SUMMARY = ("step", "cards_done", "quiz_answered", "quiz_correct", "active_at", "finished_at")
 
 
@@ -74,7 +74,7 @@ def _rows(session: Session, first_step: int, entries: Sequence[Entry]) -> Iterat
             details["reason"] = json(details["reason"], None)
         for name in ("served_at", "answered_at", "client_at"):
             details[name] = time(details[name])
-        yield session.pk, sequence, *map(row.get, ATTEMPT_FIELDS), *details.values()
+        yield session.pk, sequence, entry.item, *map(row.get, ATTEMPT_FIELDS), *details.values()
 
 
 def _insert(rows: Iterator[tuple[Any, ...]]) -> None:
