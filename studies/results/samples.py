@@ -1,0 +1,70 @@
+"""Each participant has one standing, and a sample is a set of standings."""
+
+from typing import Any
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextChoices, Value, When
+
+from students.models import Event
+from studies.models import Participant
+
+Status = Participant.Status
+
+
+class Standing(TextChoices):
+    """Whether somebody counts, or else the first reason why not."""
+
+    COUNTED = "counted"
+    OVER_QUOTA = "over_quota", "Over quota"
+    POLICY_FAILED = "policy_failed", "Policy failed"
+    ACTIVE = Status.ACTIVE.value, Status.ACTIVE.label
+    ABANDONED = Status.ABANDONED.value
+    FAILED_ATTENTION = Status.FAILED_ATTENTION.value, "Failed attention"
+    EXCLUDED = "excluded"
+    NO_PLACE = "no_place", "Got no place"
+    PREVIEW = "preview"
+
+
+class Sample(TextChoices):
+    COUNTED = "counted", "Counted: the sample to analyse"
+    PAID = "paid", "Paid: completed, and not excluded"
+    KEPT = "kept", "Kept: counted, paid or unfinished"
+
+
+_PAID = (Standing.COUNTED, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
+_MEMBERS: dict[str, tuple[Standing, ...]] = {
+    Sample.COUNTED: (Standing.COUNTED,),
+    Sample.PAID: _PAID,
+    Sample.KEPT: (*_PAID, Standing.ACTIVE, Standing.ABANDONED),
+}
+
+
+def policy_failed() -> Exists:
+    """Of a participant: the paper's policy chose some of their cards, in place of their condition's."""
+    return Exists(Event.objects.filter(session=OuterRef("session"), reason__has_key="fallback_from"))
+
+
+def with_standing(people: QuerySet[Participant]) -> QuerySet[Any]:
+    """Annotates `standing`."""
+    return people.annotate(standing=_standing())
+
+
+def members(people: QuerySet[Participant], sample: str) -> QuerySet[Participant]:
+    return people.alias(standing=_standing()).filter(standing__in=_MEMBERS[sample])
+
+
+def counted_visits() -> Q:
+    """The rule behind `students.counting`. A delayed test is left out, since no model here forgets."""
+    counted = members(Participant.objects.filter(session=OuterRef("pk")), Sample.COUNTED)
+    return ~Exists(Participant.objects.filter(learner=OuterRef("learner"))) | Q(Exists(counted))
+
+
+def _standing() -> Case:
+    return Case(
+        When(preview=True, then=Value(Standing.PREVIEW)),
+        When(excluded_at__isnull=False, then=Value(Standing.EXCLUDED)),
+        When(condition="", then=Value(Standing.NO_PLACE)),
+        When(~Q(status=Status.COMPLETED), then=F("status")),
+        When(policy_failed(), then=Value(Standing.POLICY_FAILED)),
+        When(over_quota=True, then=Value(Standing.OVER_QUOTA)),
+        default=Value(Standing.COUNTED),
+    )
