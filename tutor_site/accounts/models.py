@@ -1,4 +1,4 @@
-"""Credentials other than passwords, and the count of wrong passwords. No secret is stored as it was given."""
+"""Credentials other than passwords, and what web processes share. No secret is stored as it was given."""
 
 import hashlib
 
@@ -36,6 +36,21 @@ class Invitation(models.Model):
         return self.name
 
 
+class ResetSalt(models.Model):
+    """Signed into an account's reset link, so that replacing it ends the link.
+
+    Attributes:
+        made_by: The admin who made the link that now works, if one does.
+    """
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    salt = models.CharField(max_length=64)
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"for account {self.pk}"
+
+
 class LoginCounter(models.Model):
     """In the database, so that every web process counts together."""
 
@@ -45,3 +60,18 @@ class LoginCounter(models.Model):
 
     def __str__(self) -> str:
         return f"{self.attempts} attempts"
+
+
+class FormReceipt(models.Model):
+    """That a form was sent. See `tutor_site.repeats`.
+
+    Attributes:
+        reply: Sealed with a key that only the same request can make. Empty while the view runs.
+    """
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    reply = models.BinaryField(default=b"")
+    expires_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.digest
