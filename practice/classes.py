@@ -6,9 +6,10 @@ from django.db.models import QuerySet
 
 from cards.errors import InputError
 from cards.models import StoredDeck
+from cards.orphans import delete_orphaned_decks
 from practice.models import Classroom
 from students.access import visible_cohorts
-from students.models import Cohort, Learner, new_token
+from students.models import Cohort, Learner, Session, new_token
 
 MOST_CLASSES = 200  # for one teacher
 MOST_LEARNERS = 1000  # in one class
@@ -40,9 +41,9 @@ def join(classroom: Classroom, learner: Learner) -> None:
 
 @transaction.atomic
 def leave(classroom: Classroom, learner: Learner) -> None:
-    """The learner keeps their sittings, which become private."""
+    """The learner keeps their sittings, and so do their other classes."""
     classroom.memberships.filter(learner=learner).delete()
-    learner.sessions.filter(cohort=classroom.cohort_id).update(cohort=None)
+    _hand_on(classroom, learner.sessions.all())
 
 
 def replace_link(classroom: Classroom) -> None:
@@ -52,5 +53,15 @@ def replace_link(classroom: Classroom) -> None:
 
 @transaction.atomic
 def close_class(classroom: Classroom) -> None:
-    classroom.cohort.sessions.update(cohort=None)
+    _hand_on(classroom, Session.objects.all())
     classroom.cohort.delete()
+    delete_orphaned_decks()
+
+
+def _hand_on(classroom: Classroom, sessions: QuerySet[Session]) -> None:
+    """Those that this class holds go to another class that they count for, or else become private."""
+    held = sessions.filter(cohort=classroom.cohort_id)
+    others = Classroom.objects.filter(deck=classroom.deck_id, memberships__learner__in=held.values("learner"))
+    for other in others.exclude(pk=classroom.pk).distinct():
+        held.filter(pk__in=other.sessions.values("pk")).update(cohort=other.cohort_id)
+    held.update(cohort=None)

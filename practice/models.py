@@ -1,10 +1,13 @@
 """Classes. Practice itself stores nothing: schedules and progress are derived from the log."""
 
+from collections.abc import Iterable
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from students.models import Cohort, Learner, new_token
+from students import access
+from students.models import Cohort, Learner, Session, new_token
 
 
 class Classroom(models.Model):
@@ -21,6 +24,10 @@ class Classroom(models.Model):
         return reverse("practice:class", args=[self.pk])
 
     @property
+    def sessions(self) -> models.QuerySet[Session]:
+        return access.sessions_in([self.cohort])
+
+    @property
     def join_path(self) -> str:
         return reverse("practice:join", args=[self.code])
 
@@ -35,3 +42,17 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.learner} in {self.classroom}"
+
+
+def _made_as_a_pupil(cohorts: Iterable[Cohort]) -> models.Q:
+    """One class holds a sitting. It also counts for each other class on its deck that its learner was in."""
+    shared = Session.objects.filter(
+        cohort__kind=Cohort.Kind.CLASS,
+        learner__memberships__classroom__cohort__in=cohorts,
+        learner__memberships__classroom__deck=models.F("deck_version__deck"),
+        learner__memberships__joined_at__lte=models.F("started_at"),
+    )
+    return models.Q(pk__in=shared.values("pk"))
+
+
+access.shared_with.append(_made_as_a_pupil)

@@ -46,7 +46,7 @@ class Standing:
 
 
 def class_sessions(classroom: Classroom, direction: str) -> QuerySet[Session]:
-    return classroom.cohort.sessions.filter(direction=direction)
+    return classroom.sessions.filter(direction=direction)
 
 
 def standings(classroom: Classroom, direction: str) -> list[Standing]:

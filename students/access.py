@@ -1,20 +1,29 @@
 """Who may see what. Admins are superusers, experimenters are staff, and everyone else is a learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
+from django.contrib.auth import get_user
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
 from students.models import Cohort, Session
+from students.sessions.answers import find_session
 
 View = Callable[..., HttpResponseBase]
+
+# Each is given cohorts, and matches sessions that count for one of them though another cohort holds them.
+shared_with: list[Callable[[Iterable[Cohort]], Q]] = []
+
+
+class SomebodyElsesSession(Http404):
+    """It belongs to an account that this browser is not logged in to."""
 
 
 class UserRequest(HttpRequest):
@@ -56,6 +65,17 @@ def participant_page(view: View) -> View:
     return csrf_exempt(xframe_options_exempt(page))
 
 
+def open_session(request: HttpRequest, token: str) -> Session:
+    """The session at this address. An account's also takes its login, since Back remembers addresses."""
+    session = find_session(token)
+    if session.exit_path:  # a study's has no account, and its answers are spared the look-up
+        return session
+    # Not `request.user`, which the API blanks on the routes that need no login.
+    if (account := session.learner.user_id) and account != get_user(request).pk:
+        raise SomebodyElsesSession("There is no such session.")
+    return session
+
+
 def visible_cohorts(user: User | AnonymousUser) -> QuerySet[Cohort]:
     if user.is_superuser:
         return Cohort.objects.all()
@@ -66,4 +86,11 @@ def visible_sessions(user: User | AnonymousUser) -> QuerySet[Session]:
     """Previews included. Sessions in no cohort (guests, private practice) are for admins only."""
     if user.is_superuser:
         return Session.objects.all()
-    return Session.objects.filter(cohort__in=visible_cohorts(user))
+    return sessions_in(visible_cohorts(user))
+
+
+def sessions_in(cohorts: Iterable[Cohort]) -> QuerySet[Session]:
+    """Previews included. Unlike `cohort.sessions`, it has a sitting that counts for two classes in both."""
+    return Session.objects.filter(
+        Q(Q(cohort__in=cohorts), *(shared(cohorts) for shared in shared_with), _connector=Q.OR)
+    )

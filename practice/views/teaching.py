@@ -85,7 +85,7 @@ def _facing(request: UserRequest, found: Classroom) -> dict[str, Any]:
     """The two directions are different skills, so a page shows one: by default, one that was practised."""
     direction = request.GET.get("direction")
     if direction not in (RECOGNITION, PRODUCTION):
-        practised = set(found.cohort.sessions.values_list("direction", flat=True).distinct())
+        practised = set(found.sessions.values_list("direction", flat=True).distinct())
         direction = PRODUCTION if practised == {PRODUCTION} else RECOGNITION
     return {
         "classroom": found,
