@@ -1,42 +1,255 @@
-"""Run `python -m tests.backup.keep_release` at each release, and commit the two files that it writes.
+"""Run `python -m tests.backup.keep_release NAME` at each release, and commit the folder that it writes.
 
-They are a small site as this version stores it, and what any later version must still read in it.
+It holds a small site and its files as this version stores them, and what any later version must show of them.
 """
 
 import json
+import lzma
 import os
-from importlib.metadata import version
+import shutil
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import django
+from benchmarks.servers import MELIL, Postgres, _program
+from tests.backup.using import PASSWORD, browser, melil, open_site, play, run_jobs, set_clock, table
 
 RELEASES = Path(__file__).with_name("releases")
+TEMPLATES = ("paper", "planner", "synonyms")
+ANIMALS = [
+    "gatto,cat",
+    "perro,dog",
+    "pez,fish",
+    "vaca,cow",
+    "oso,bear",
+    "lobo,wolf",
+    "pájaro,bird",
+    "ratón,mouse|rat",
+]
+POLICIES = """
+format = 1
+title = "Every simple policy"
+consent = "Do you agree?"
+delayed_test = { after_days = 2 }
+[[conditions]]
+name = "random"
+deck = "animals"
+protocol = { policy = "random", cards = 8, quiz_trained = 3 }
+[[conditions]]
+name = "examples"
+deck = "animals"
+protocol = { policy = "examples", cards = 10, quiz_trained = 3, direction = "production" }
+"""
 
 
-def keep(stem):
-    from django.contrib.auth.models import User
-    from django.core.management import call_command
+def at_step(step):
+    return lambda state: state["step"] >= step
 
-    from studies.design import files, lifecycle
-    from tests.backup.readings import chances, logged
-    from tests.busy_site import fill_site
-    from tests.studies.helpers import take_part
 
-    call_command("migrate", verbosity=0)
-    site = fill_site(User.objects.create_user("owner", is_staff=True))
-    study = lifecycle.create_study("paper", files.template("paper"), site.owner)
-    lifecycle.change_status(study, "open", "test")
-    take_part(study, "finished", right=4)
-    take_part(study, "halfway", cards=20)
-    call_command("backup", RELEASES / f"{stem}.backup")
-    expected = {"log": logged(), "chances": chances(site.fit)}
-    (RELEASES / f"{stem}.json").write_text(json.dumps(expected) + "\n")
+def in_a_retry(state):
+    return state["card"]["attempt"] > 1
+
+
+def in_the_quiz(state):
+    return state["card"]["phase"] == "quiz" and state["card"]["number"] % 2 == 0
+
+
+class SiteMaker:
+    """Fills a site in the current folder. `notes` tells a later reader where everything is."""
+
+    def __init__(self):
+        from django.contrib.auth.models import User
+
+        from tutor_site.accounts.tokens import create_token
+
+        melil("migrate")
+        melil("deck", "list")  # which stores the bundled ones
+        owner = User.objects.create_user("owner", password=PASSWORD, is_staff=True)
+        User.objects.create_user("pupil", password=PASSWORD)
+        self.owner, self.pupil, self.links = browser("owner"), browser("pupil"), {}
+        self.notes = {"api token": create_token(owner, "upgrades"), "sessions": {}, "participants": {}}
+
+    def save_animals(self, rows):
+        Path("animals.csv").write_text("\n".join(["prompt,answer", *rows]), encoding="utf-8")
+        melil("deck", "import", "animals.csv", "--name", "animals", "--owner", "owner")
+
+    def open_study(self, name, design):
+        Path(f"{name}.toml").write_text(design, encoding="utf-8")
+        shown = melil("study", "create", "--file", f"{name}.toml", "--name", name, "--owner", "owner")
+        self.links[name] = shown.splitlines()[-1]
+
+    def play(self, name, address, until=None):
+        from students.models import Session
+
+        token = address.split("/")[-2]
+        key = {item.prompt: item.answer for item in Session.objects.get(token=token).deck.items}
+        last = play(token, key, until or (lambda state: False))[-1]
+        assert last["done"] != bool(until), f"{name} never came to the place to stop"
+        if until:
+            self.notes["sessions"][name] = token, key
+        return last
+
+    def take_part(self, study, name, until=None):
+        visitor = browser()
+        home = self.notes["participants"][name] = visitor.get(self.links[study], {"id": name}).url
+        visitor.post(home, {"stage": "consent", "choice": "agree"})
+        visitor.post(home, {"stage": "screening", "q-english": "Yes"})
+        visitor.get(home)
+        last = self.play(name, visitor.post(home, {"stage": "instructions"}).url, until)
+        if not until:
+            visitor.get(home)
+            closing = {"difficulty": "Easy", "attention": "Seldom", "took_notes": "No", "comments": "¡Olé!"}
+            visitor.post(home, {"stage": "closing"} | {f"q-{name}": closing[name] for name in closing})
+        return last
+
+    def practise(self, name, until=None, deck="animals", **form):
+        self.play(name, self.pupil.post(f"/learn/decks/{deck}/start/", form).url, until)
+
+    def fit(self, model):
+        wanted = {"study": "paper", "models": [model, "uniform"]}
+        return self.api("post", "fits/", wanted)["id"]
+
+    def api(self, method, path, body):
+        headers = {"authorization": f"Bearer {self.notes['api token']}"}
+        reply = getattr(browser(), method)(f"/api/v1/{path}", body, "application/json", headers=headers)
+        assert reply.status_code < 300, reply.content
+        return reply.json()
+
+    def three_days_ago(self):
+        from practice.models import Classroom
+
+        self.save_animals(ANIMALS)
+        self.open_study("policies", POLICIES)
+        for name in ("delayed-due", "delayed-begun", "delayed-done"):
+            self.take_part("policies", name)
+        self.owner.post("/learn/classes/", {"name": "Class 4b", "deck": "animals"})
+        self.pupil.post(Classroom.objects.get().join_path)
+        self.practise("first sitting")
+        self.practise("first sitting in production", direction="production")
+        self.practise("review on an old version", at_step(3))
+        self.save_animals(["gato,cat", *ANIMALS[1:]])
+        self.practise("sitting on the edited item")
+        self.save_animals([*reversed(ANIMALS[2:]), "gato,cat", "perro,dog|hound", "rana,frog"])
+
+    def practice_today(self):
+        self.practise("review", at_step(4))
+        self.practise("review in production", at_step(3), direction="production")
+        self.practise("planner, returning", at_step(3), policy="planner", typing="on")
+        self.practise("synonyms in practice", at_step(3), deck="rare-words")
+        guest = browser().post("/api/v1/sessions/", {"deck": "verbs"}, "application/json").json()
+        self.play("guest, before any answer", f"/{guest['token']}/", at_step(1))
+        self.notes["pages"] = {
+            "pupil": {"/learn/": "animals", "/learn/decks/animals/": "gato"},
+            "owner": {"/learn/classes/1/": "pupil", "/decks/animals/": "rana", "/logs/": "old lab"},
+        }
+
+    def studies_today(self):
+        for name, until in (("delayed-begun", at_step(2)), ("delayed-done", None)):
+            self.play(name, browser().post(self.notes["participants"][name], {"stage": "delayed"}).url, until)
+        self.take_part("policies", "delayed-waiting")
+        for number in (1, 2):  # places are balanced, so these cover both conditions
+            self.take_part("policies", f"simple-policy-{number}", at_step(5))
+        for template in TEMPLATES:
+            design = melil("study", "template", template)
+            self.open_study(template, design.replace("[bonus]", "[bonus]\nper_quiz_answer = 0.25"))
+            self.take_part(template, f"{template}-finished")
+            self.take_part(template, f"{template}-mid-quiz", in_the_quiz)
+        for template in ("planner", "synonyms"):
+            for number in (1, 2):
+                self.take_part(template, f"{template}-halfway-{number}", at_step(12))
+        self.take_part("paper", "paper-mid-retry", in_a_retry)
+        excluded = self.take_part("paper", "paper-excluded")["learner"]
+        self.api("patch", f"participants/{excluded}/", {"exclusion_reason": "Took notes"})
+        for name in ("paper-paid", "paper-withdrawn"):
+            self.take_part("paper", name)
+        melil("study", "bonuses", "paper")
+        browser().post(self.notes["participants"]["paper-withdrawn"] + "withdraw/")
+        self.notes["participants"]["paper-withdrawn"] = f"{self.links['paper']}?id=paper-withdrawn"
+        self.take_part("paper", "paper-unpaid")
+        self.notes["participants"]["at-consent"] = browser().get(self.links["paper"], {"id": "late"}).url
+        for pk in range(1, 5):
+            for page in ("", "design/", "bonuses/", "live/results/"):
+                self.notes["pages"]["owner"][f"/studies/{pk}/{page}"] = ""
+
+    def logs_and_models(self):
+        from students.models import Event
+
+        token, _ = self.notes["sessions"]["paper-mid-quiz"]
+        step = browser().get(f"/api/v1/sessions/{token}/").json()["step"]
+        browser().post(
+            f"/api/v1/sessions/{token}/answers/", {"step": step, "response": "?!"}, "application/json"
+        )
+        self.owner.post(
+            f"/synonyms/review/{Event.objects.filter(response='potato').last().pk}/", {"level": "3"}
+        )
+        melil("log", "export", "--study", "paper", "--out", "paper.csv")
+        lines = Path("paper.csv").read_text(encoding="utf-8").splitlines(keepends=True)
+        Path("learner.csv").write_text("".join(lines[:13]), encoding="utf-8")
+        melil("log", "import", "learner.csv", "--prefix", "lab-", "--name", "old lab", "--owner", "owner")
+        self.notes["finished fit"] = self.fit("personal")
+        run_jobs()
+        self.notes["pages"]["owner"][f"/models/{self.notes['finished fit']}/"] = ""
+        self.notes["queued fit"] = self.fit("personal")
+
+
+def fitted_files():
+    from tests.synonyms.words import labelled_file
+
+    predicted = {}
+    for model in ("rng+vm", "personal"):
+        melil("pkt", "fit", "paper.csv", "--deck", "verbs", "--model", model, "--out", f"{model}.pkt")
+        predicted[f"{model}.pkt"] = table("pkt", "predict", f"{model}.pkt", "learner.csv")
+    Path("labels.csv").write_text(labelled_file())
+    melil("scorer", "fit", "labels.csv", "--out", "scorer.npz")
+    predicted["scorer.npz"] = table("score", "labels.csv", "--model", "scorer.npz")
+    return predicted
+
+
+def dump_from_postgres():
+    with Postgres() as postgres:
+        address = postgres.new_database()
+        subprocess.run(
+            [*MELIL, "restore", "site.backup"], env=os.environ | {"DATABASE_URL": address}, check=True
+        )
+        dump = subprocess.check_output([_program("pg_dump"), "--no-owner", address])
+    Path("postgres.sql").write_bytes(dump)
+
+
+def keep(folder):
+    from django.db import connection
+
+    set_clock(datetime.now(UTC) - timedelta(days=3))
+    maker = SiteMaker()
+    maker.three_days_ago()
+    set_clock(datetime.now(UTC))
+    maker.practice_today()
+    maker.studies_today()
+    maker.logs_and_models()
+    Path("predicted.json").write_text(json.dumps(fitted_files()))
+    Path("notes.json").write_text(json.dumps(maker.notes | {"kept at": datetime.now(UTC).isoformat()}))
+    melil("backup", "site.backup")
+    dump_from_postgres()
+    connection.close()
+    for name in ("melil.sqlite3", "secret-key"):
+        shutil.copy(Path("data", name), name)
+    shown = subprocess.check_output([sys.executable, "-m", "tests.backup.using", "notes.json"])
+    Path("shown.json").write_bytes(shown)
+
+    folder.mkdir()
+    for name in ("policies.toml", "animals.csv", "learner.csv.pkt"):
+        Path(name).unlink()
+    for file in filter(Path.is_file, Path().iterdir()):
+        (folder / f"{file.name}.xz").write_bytes(lzma.compress(file.read_bytes(), preset=9))
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        os.environ.update(MELIL_DATA_DIR=folder, DATABASE_URL="", REDIS_URL="")
-        os.environ["DJANGO_SETTINGS_MODULE"] = "tutor_site.settings"
-        django.setup()
-        keep(version("melil"))
+    with TemporaryDirectory() as scratch:
+        os.environ.update(
+            MELIL_DATA_DIR=f"{scratch}/data", DATABASE_URL="", PYTHONPATH=str(RELEASES.parents[2])
+        )
+        sys.path.insert(0, os.environ["PYTHONPATH"])
+        os.chdir(scratch)
+        open_site()
+        keep(RELEASES / sys.argv[1])

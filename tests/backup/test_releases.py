@@ -1,11 +1,10 @@
-"""Sites stored by each release still open. This guards every later migration and file format."""
+"""A backup from before the first release still opens. test_upgrades.py has the releases themselves."""
 
 import json
 
 import pytest
 from django.core.management import call_command
 
-from cards import store
 from knowledge.models import Fit
 from studies.models import Study
 from tests.backup.keep_release import RELEASES
@@ -22,7 +21,6 @@ def test_a_release_is_kept():
 def test_its_log_model_and_study_work_after_migrating(transactional_db, client, file):
     expected = json.loads(file.with_suffix(".json").read_text())
     call_command("restore", file, "--replace")
-    store.load.cache_clear()
 
     fit, study = Fit.objects.get(), Study.objects.get(name="paper")
     assert logged() == expected["log"]

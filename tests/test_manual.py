@@ -1,0 +1,59 @@
+"""The manual's Python examples run as they are written."""
+
+import lzma
+import re
+from pathlib import Path
+
+import pandas
+import pytest
+
+from cards import policies
+from cards.protocol import Protocol
+from students.models import Event
+from students.sessions.start import start_session
+from tests.backup.keep_release import RELEASES
+from tests.backup.using import melil
+from tests.playing import play_to_the_end
+from tests.studies.helpers import make_study, take_part
+from tutor_site.accounts.tokens import create_token
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = {
+    f"{page.stem}-{number}": code
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for number, code in enumerate(
+        re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S), 1
+    )
+    if "pyBKT" not in code  # it needs an environment of its own, which `bench pybkt_export` makes
+}
+
+
+def run(code, **given):
+    exec(code, given)
+    return given
+
+
+def example_with(words):
+    return next(code for code in EXAMPLES.values() if words in code)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, code in EXAMPLES.items() if "httpx" not in code])
+def test_an_example_runs_beside_a_log(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MELIL_EMBEDDINGS", "off")
+    for file in ("log.csv", "pilot.csv"):
+        Path(file).write_bytes(lzma.decompress((RELEASES / "205bd90/paper.csv.xz").read_bytes()))
+    run(EXAMPLES[name], pandas=pandas)
+
+
+def test_the_paging_example_reads_the_whole_log(live_server, staff):
+    take_part(make_study("pilot", staff))
+    rows = run(example_with("httpx"), site=live_server.url, token=create_token(staff, "manual"))["rows"]
+    assert len(rows) == Event.objects.count() > 0
+
+
+def test_the_example_policy_chooses_every_card(verbs):
+    policies.register("typing-only", run(example_with("def typing_only"))["typing_only"])
+    play_to_the_end(start_session(verbs, Protocol(policy="typing-only", cards=4, quiz=False)))
+    assert melil("log", "export").count(",typing-only,") == Event.objects.filter(kind="TP").count() == 4
