@@ -62,7 +62,7 @@ def _standing() -> Case:
     return Case(
         When(preview=True, then=Value(Standing.PREVIEW)),
         When(excluded_at__isnull=False, then=Value(Standing.EXCLUDED)),
-        When(condition="", then=Value(Standing.NO_PLACE)),
+        When(Q(condition=""), then=Value(Standing.NO_PLACE)),
         When(~Q(status=Status.COMPLETED), then=F("status")),
         When(policy_failed(), then=Value(Standing.POLICY_FAILED)),
         When(over_quota=True, then=Value(Standing.OVER_QUOTA)),

@@ -54,6 +54,7 @@ LOG_COLUMNS = (
     STUDY,
     CONDITION,
     PREVIEW,
+    Column("item", "text", "The item's lasting id, the deck's melil_id. It outlives corrected text."),
     TYPED,
     Column("correct", "boolean", "Whether the response was right, in the quiz too. Empty for EX and SYN."),
     Column("context", "text", "Whether a SYN card's sentence was of high or low constraint."),
@@ -73,7 +74,9 @@ _AS_TEXT: dict[str, Func | str] = {
     "reason": Cast("reason", TextField()),
     **{column.name: TimeText(column.name) for column in LOG_COLUMNS if column.kind == "time"},
 }
-_EVENT_FIELDS = [_AS_TEXT.get(name, name) for name in (*ATTEMPT_FIELDS, *Details._fields, *Scored._fields)]
+_EVENT_FIELDS = [
+    _AS_TEXT.get(name, name) for name in (*ATTEMPT_FIELDS, "item", *Details._fields, *Scored._fields)
+]
 REFUSAL_COLUMNS = (LEARNER, SESSION, CARD, PROMPT, TYPED, ANSWERED_AT)
 SCORE_COLUMNS = (
     *(LEARNER, SESSION, CARD, ATTEMPT, PROMPT, RESPONSE, *_SCORED),
