@@ -1,39 +1,47 @@
-"""Bonuses. Melil moves no money: it writes a file for the platform's bulk upload, and remembers each one."""
+"""Bonuses. Melil moves no money: it writes a file for the platform's bulk upload, and remembers each one.
+
+What is due is always what was earned less what the files hold. A file that nobody has downloaded can still
+shrink. After that it never changes, and a later one tops it up.
+"""
 
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from decimal import ROUND_HALF_UP, Decimal
-from itertools import groupby
+from collections.abc import Iterable
+from decimal import Decimal
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.utils import timezone
 
-from cards.attempt import QUIZ, SYN, TRAIN
 from cards.errors import InputError
 from cards.text import shield
-from scoring.verdict import ACCEPTED
-from students.models import AuditRecord, Event
-from students.scores import with_scores
-from studies.design.schema import Bonus
+from students.models import AuditRecord
 from studies.enrolment import places
 from studies.models import Participant, Payment, PaymentBatch, Study
+from studies.results.earnings import NOTHING, Claim, Earnings, earnings
 
-Rule = Payment.Rule
 
+class Overpayment(NamedTuple):
+    """A bonus of which downloaded files hold more (`sent`) than the participant has now `earned`."""
 
-class Score(NamedTuple):
-    quiz: int = 0
-    training: int = 0
-    unscored: int = 0  # synonyms that the worker has yet to score
+    payment: Payment  # the latest
+    sent: Decimal
+    earned: Decimal
 
 
 class Dues(NamedTuple):
-    payments: list[Payment]  # not saved
-    settles_top_prizes: bool
-    held_back: list[str]  # why more may come later
+    """How the files differ from what was earned.
+
+    payments: what the next file would hold, not saved.
+    overpaid: what cannot be put right with a file.
+    held_back, waits_for_idle: as in `Earnings`.
+    """
+
+    payments: list[Payment]
+    overpaid: list[Overpayment]
+    held_back: list[str]
+    waits_for_idle: bool
 
     @property
     def people(self) -> int:
@@ -41,68 +49,44 @@ class Dues(NamedTuple):
 
     @property
     def total(self) -> Decimal:
-        return sum((payment.amount for payment in self.payments), Decimal("0.00"))
+        return _total(self.payments)
 
 
-def dues(study: Study) -> Dues:
-    """What those who completed have earned, less what earlier files hold. The excluded earn nothing."""
+def dues(study: Study, *, without_idle: bool = False) -> Dues:
+    """Reading this also takes what is no longer earned out of the files that nobody has downloaded."""
     places.release_abandoned(study)
-    bonus = study.design.bonus
-    completed = study.participants.real().filter(status=Participant.Status.COMPLETED, excluded_at=None)
-    people = list(completed.select_related("learner").order_by("ended_at", "pk"))
-    scores = _scores(study)
-    unscored = sum(bool(scores[person.session_id].unscored) for person in people)
-    held_back = [f"The synonyms of {unscored} participants are still being scored."] if unscored else []
-
-    earned: dict[tuple[Participant, str], Decimal] = {}
-    for person in people:
-        if not (score := scores[person.session_id]).unscored:
-            earned[person, Rule.CORRECT] = (
-                _exact(bonus.per_quiz_answer) * score.quiz
-                + _exact(bonus.per_training_answer) * score.training
-            )
-    for person in completed.filter(delayed_session__finished_at__isnull=False).select_related("learner"):
-        earned[person, Rule.DELAYED] = _exact(bonus.delayed_test)
-
-    settles = bool(bonus.top_places) and not study.payment_batches.filter(settles_top_prizes=True).exists()
-    if settles and (unscored or not _is_over(study)):
-        settles = False
-        held_back.append("Top prizes are decided once the study is closed and nobody is still taking it.")
-    if settles:
-        prizes = top_prizes({person: scores[person.session_id].quiz for person in people}, bonus)
-        earned |= {(person, Rule.TOP): amount for person, amount in prizes}
-
-    exported = set(Payment.objects.filter(batch__study=study).values_list("participant", "rule"))
+    if _unsent(study):
+        with transaction.atomic():
+            _shrink_unsent(Study.lock(study.pk))
+    earned, filed = earnings(study, without_idle=without_idle), _filed(study)
+    owed = {
+        claim: amount - _total(filed[claim]) for claim, amount in earned.amounts.items() if amount is not None
+    }
+    owed = {claim: amount for claim, amount in owed.items() if amount > 0}
+    people = Participant.objects.select_related("learner").in_bulk({pk for pk, _ in owed})
     payments = [
-        Payment(participant=person, rule=rule, amount=cents)
-        for (person, rule), amount in earned.items()
-        if (person.pk, rule) not in exported and (cents := amount.quantize(Decimal("0.01"), ROUND_HALF_UP))
+        Payment(
+            participant=people[pk], rule=rule, amount=amount, instalment=_next_instalment(filed[pk, rule])
+        )
+        for (pk, rule), amount in owed.items()
+        if pk in people
     ]
-    return Dues(payments, settles, held_back)
-
-
-def top_prizes(scores: Mapping[Participant, int], bonus: Bonus) -> Iterator[tuple[Participant, Decimal]]:
-    """`scores` is in order of finishing. A score of nothing wins nothing."""
-    left, prize = bonus.top_places, _exact(bonus.top_amount)
-    ranked = sorted((person for person in scores if scores[person]), key=lambda person: -scores[person])
-    for _, group in groupby(ranked, scores.get):
-        if left <= 0:
-            return
-        tied = list(group)
-        winners = tied[:left] if bonus.ties == "earliest" else tied
-        each = prize * min(left, len(tied)) / len(tied) if bonus.ties == "share" else prize
-        yield from ((person, each) for person in winners)
-        left -= len(tied)
+    overpaid = [
+        Overpayment(own[-1], _total(own), _total(own) - excess)
+        for claim, own in filed.items()
+        if (excess := _excess(earned, claim, own))
+    ]
+    return Dues(payments, overpaid, earned.held_back, earned.waits_for_idle)
 
 
 @transaction.atomic
-def create_batch(study: Study, actor: str) -> PaymentBatch:
-    due = dues(places.lock(study.pk))
+def create_batch(study: Study, actor: str, *, without_idle: bool = False) -> PaymentBatch:
+    """With `without_idle`, prizes are decided although idle people may yet finish."""
+    due = dues(Study.lock(study.pk), without_idle=without_idle)
     if not due.payments:
         raise InputError(" ".join(["No bonus is due that an earlier file does not hold.", *due.held_back]))
-    batch = study.payment_batches.create(
-        actor=actor, people=due.people, total=due.total, settles_top_prizes=due.settles_top_prizes
-    )
+    batch = PaymentBatch(study=study, actor=actor)
+    _save_figures(batch, due.payments)
     for payment in due.payments:
         payment.batch = batch
     Payment.objects.bulk_create(due.payments)
@@ -110,10 +94,44 @@ def create_batch(study: Study, actor: str) -> PaymentBatch:
 
 
 @transaction.atomic
-def batch_file(batch: PaymentBatch, actor: str) -> str:
+def cancel_batch(batch: PaymentBatch, actor: str, *, never_uploaded: bool = False) -> None:
+    """Its bonuses are due again. Only whoever has the file knows whether it was paid, so they must say."""
+    Study.lock(batch.study_id)
+    batch.refresh_from_db()
+    if batch.cancelled_at:
+        return
+    if batch.downloads and not never_uploaded:
+        raise InputError(
+            f"Batch {batch.pk} was downloaded, so it may have been paid. "
+            "To cancel it, confirm that it was never uploaded."
+        )
+    batch.payments.all().delete()
+    batch.cancelled_at, batch.cancelled_by, batch.prizes = timezone.now(), actor, NOTHING
+    batch.save()
+    _audit(batch, actor, "payment-cancel", downloads=batch.downloads)
+
+
+def batch_file(batch: PaymentBatch, actor: str, *, again: bool = True) -> str:
     """One line a person, in the platform's format. It holds recruiter ids, so each reading is audited."""
-    study = batch.study
-    platform = study.design.recruiter.preset
+    with transaction.atomic():
+        study = Study.lock(batch.study_id)
+        if _unsent(study):
+            _shrink_unsent(study)
+        batch.refresh_from_db()
+        if batch.downloads and not again:
+            raise InputError("That file was downloaded before. If it is lost, choose “Download again”.")
+        if not batch.cancelled_at:
+            batch.downloads += 1
+            batch.save(update_fields=["downloads"])
+            _audit(batch, actor, "payment-file")
+            return _as_csv(batch)
+    # Raised outside the transaction, which may be what cancelled it.
+    raise InputError(f"Batch {batch.pk} is cancelled, so it has no file.")
+
+
+def _as_csv(batch: PaymentBatch) -> str:
+    design = batch.study.design
+    platform = design.recruiter.preset
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     if platform.header:
@@ -127,33 +145,62 @@ def batch_file(batch: PaymentBatch, actor: str) -> str:
             "person": person.recruiter_id,
             "assignment": person.assignment_id,
             "amount": f"{amount:.2f}",
-            "reason": f"Bonus for {study.design.title}",
+            "reason": f"Bonus for {design.title}",
             "reference": f"{person.learner.label}-{batch.pk}",
         }
         writer.writerow(shield(facts[fact]) for fact in platform.columns.values())
-    detail = {"batch": batch.pk, "people": batch.people, "total": str(batch.total)}
-    AuditRecord.objects.create(actor=actor, action="payment-file", cohort=study.cohort, detail=detail)
-    batch.downloads = F("downloads") + 1
-    batch.save(update_fields=["downloads"])
     return out.getvalue()
 
 
-def _is_over(study: Study) -> bool:
-    in_progress = study.participants.real().filter(status=Participant.Status.ACTIVE)
-    return study.status == Study.Status.CLOSED and not in_progress.exists()
+def _unsent(study: Study) -> list[PaymentBatch]:
+    return list(study.payment_batches.filter(downloads=0, cancelled_at=None))
 
 
-def _exact(amount: float) -> Decimal:
-    return Decimal(str(amount))
+def _shrink_unsent(study: Study) -> None:
+    """Call it under the study's lock. A batch that is left with nothing is cancelled."""
+    earned, unsent = earnings(study), _unsent(study)
+    open_ids = {batch.pk for batch in unsent}
+    for claim, own in _filed(study).items():
+        for payment in reversed(own):
+            if payment.batch_id in open_ids and (excess := _excess(earned, claim, own)):
+                payment.amount = max(payment.amount - excess, NOTHING)
+                payment.save(update_fields=["amount"])
+    Payment.objects.filter(batch__in=unsent, amount=0).delete()
+    for batch in unsent:
+        if left := list(batch.payments.all()):
+            _save_figures(batch, left)
+        else:
+            batch.cancelled_at, batch.prizes = timezone.now(), NOTHING
+            batch.save()
 
 
-def _scores(study: Study) -> dict[int | None, Score]:
-    """By session."""
-    right = Q(attempt=1) & (Q(correct=True) | Q(score_level__gte=ACCEPTED))
-    rows = with_scores(Event.objects.filter(session__cohort=study.cohort_id)).values_list("session")
-    counts = rows.annotate(
-        quiz=Count("pk", filter=right & Q(phase=QUIZ)),
-        training=Count("pk", filter=right & Q(phase=TRAIN)),
-        unscored=Count("pk", filter=Q(kind=SYN, score_level=None) & ~Q(response="")),
-    )
-    return defaultdict(Score, {session: Score(*figures) for session, *figures in counts})
+def _filed(study: Study) -> defaultdict[Claim, list[Payment]]:
+    filed = defaultdict(list)
+    payments = Payment.objects.filter(batch__study=study).select_related("participant__learner")
+    for payment in payments.order_by("instalment", "pk"):
+        filed[payment.participant_id, payment.rule].append(payment)
+    return filed
+
+
+def _excess(earned: Earnings, claim: Claim, filed: list[Payment]) -> Decimal:
+    amount = earned.amounts.get(claim, NOTHING)
+    return NOTHING if amount is None else max(_total(filed) - amount, NOTHING)
+
+
+def _next_instalment(filed: list[Payment]) -> int:
+    return filed[-1].instalment + 1 if filed else 1
+
+
+def _total(payments: Iterable[Payment]) -> Decimal:
+    return sum((payment.amount for payment in payments), NOTHING)
+
+
+def _save_figures(batch: PaymentBatch, payments: list[Payment]) -> None:
+    batch.people, batch.total = len({each.participant_id for each in payments}), _total(payments)
+    batch.prizes = _total(each for each in payments if each.rule == Payment.Rule.TOP)
+    batch.save()
+
+
+def _audit(batch: PaymentBatch, actor: str, action: str, **more: int) -> None:
+    detail = {"batch": batch.pk, "people": batch.people, "total": str(batch.total), **more}
+    AuditRecord.objects.create(actor=actor, action=action, cohort=batch.study.cohort, detail=detail)

@@ -8,15 +8,22 @@ from studies.models.study import Study
 
 
 class PaymentBatch(models.Model):
-    """One file for a platform's bulk upload. Its figures outlive a payee's withdrawal."""
+    """One file for a platform's bulk upload.
+
+    people, total, prizes: its figures, which outlive a payee's withdrawal once it has been downloaded.
+    cancelled_at: set when its payments were deleted, so that they are due again.
+    cancelled_by: empty when nothing in it was earned any longer.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="payment_batches")
     created_at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=200)
     people = models.PositiveIntegerField()
     total = models.DecimalField(max_digits=14, decimal_places=2)
-    settles_top_prizes = models.BooleanField(default=False)
+    prizes = models.DecimalField(max_digits=14, decimal_places=2, default=0)
     downloads = models.PositiveIntegerField(default=0)
+    cancelled_at = models.DateTimeField(null=True)
+    cancelled_by = models.CharField(max_length=200, blank=True)
 
     class Meta:
         ordering = ["pk"]
@@ -26,6 +33,8 @@ class PaymentBatch(models.Model):
 
 
 class Payment(models.Model):
+    """What one file gives one participant by one rule. An `instalment` after the first is a top-up."""
+
     class Rule(models.TextChoices):
         CORRECT = "correct", "Correct answers"
         TOP = "top", "Top quiz score"
@@ -35,9 +44,12 @@ class Payment(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="payments", db_index=False)
     rule = models.CharField(max_length=10, choices=Rule)
     amount = models.DecimalField(max_digits=10, decimal_places=2)
+    instalment = models.PositiveIntegerField(default=1)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["participant", "rule"], name="each_bonus_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "rule", "instalment"], name="each_instalment_once")
+        ]
 
     def __str__(self) -> str:
         return f"{self.amount} for {self.rule}"

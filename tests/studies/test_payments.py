@@ -163,4 +163,4 @@ def test_the_page_shows_flags_beside_what_is_due(staff, staff_client):
     person, page = take_part(study), f"/studies/{study.pk}/bonuses/"
     assert "Pasted" not in staff_client.get(page).text
     person.session.events.update(pasted=True)
-    assert f'{person}</a> <span class="badge warn">Pasted' in staff_client.get(page).text
+    assert f'{person}</a> <span class="badge warn">Pasted' in " ".join(staff_client.get(page).text.split())
