@@ -136,7 +136,11 @@ def free_name(title: str) -> str:
 
 @lru_cache(maxsize=64)
 def load(version_id: int) -> Deck:
-    return deck_with(DeckVersion.objects.values_list("fingerprint", flat=True).get(pk=version_id))
+    return deck_with(fingerprint_of(version_id))
+
+
+def fingerprint_of(version_id: int) -> str:
+    return DeckVersion.objects.values_list("fingerprint", flat=True).get(pk=version_id)
 
 
 def find_deck(name_or_path: str | Path) -> Deck:

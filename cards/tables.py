@@ -31,8 +31,8 @@ class Row:
         return row_error(self.source, self.line, cause)
 
 
-def row_error(name: str, line: int, cause: str) -> InputError:
-    return InputError(f"{name}, row {line}: {cause}")
+def row_error(name: str, line: int, cause: str, flag: str = "") -> InputError:
+    return InputError(f"{name}, row {line}: {cause}", flag)
 
 
 def column_key(heading: str) -> str:
@@ -57,7 +57,9 @@ def read_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
     try:
         text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
     except (LookupError, ValueError) as error:
-        raise InputError(f"{encoding[:40]!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from error
+        raise InputError(
+            f"{encoding[:40]!r} is not an encoding. Try utf-8, cp1252 or utf-16.", "--encoding"
+        ) from error
     number = 1
     try:
         while line := text.readline(MAX_LINE + 1):
@@ -69,8 +71,8 @@ def read_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
             number += 1
     except UnicodeError as error:
         cause = f"this is not {encoding.removesuffix('-sig').upper()} text."
-        advice = "Save it as CSV UTF-8, or name its encoding (often cp1252 or utf-16)."
-        raise row_error(name, number, f"{cause} {advice}") from error
+        advice = "Save it as CSV UTF-8, or name its encoding, which is often cp1252 or utf-16."
+        raise row_error(name, number, f"{cause} {advice}", "--encoding") from error
     finally:
         if not stream.closed:
             text.detach()

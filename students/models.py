@@ -99,6 +99,11 @@ class Session(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("students:play", args=[self.token])
 
+    @cached_property
+    def deck_fingerprint(self) -> str:
+        """The answer path reads it along with the session."""
+        return store.fingerprint_of(self.deck_version_id)
+
     @property
     def deck(self) -> Deck:
         """The deck as this session shows it."""

@@ -1,24 +1,15 @@
 """Rate limits by address. Counts live in the web process's memory, so no address is ever stored."""
 
-import time
-
 from django.conf import settings
-from django.core.cache import cache
 from django.http import HttpRequest
 
-from cards.errors import TooOften
+from cards.rates import limit
 
 
 def client_address(request: HttpRequest) -> str:
     # Only the last entry is the proxy's own word; a client can write the others.
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_TLS_PROXY else ""
     return forwarded.rpartition(",")[2].strip()[:64] or request.META.get("REMOTE_ADDR", "")
-
-
-def limit(key: str, per_minute: int, message: str) -> None:
-    bucket = f"rate:{key}:{int(time.time() // 60)}"
-    if not cache.add(bucket, 1, timeout=120) and cache.incr(bucket) > per_minute:
-        raise TooOften(message)
 
 
 def limit_starts(request: HttpRequest) -> None:

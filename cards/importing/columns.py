@@ -51,13 +51,17 @@ def make_plan(sheet: Sheet, choices: Choices, report: Report) -> Plan:
             " form to a column, under one header such as: verb, present je, present tu, … future ils."
         )
     if not (prompt or answer) and (lacking := _lacking_side(sheet)):
-        raise report.error(f"the header has no column named {lacking}. Add it, or choose the columns.")
+        raise report.error(
+            f"the header has no column named {lacking}. Add it, or choose the columns.", "--prompt, --answer"
+        )
     known = _deck_csv(sheet) or _unimorph(sheet, columns) or _wide(sheet, columns)
     if known and not set(prompt or known.prompt) & set(answer or known.answer):
         return replace(known, prompt=prompt or known.prompt, answer=answer or known.answer)
     pair = _pair(sheet, columns, prompt, answer)
     if set(pair.prompt) & set(pair.answer):
-        raise report.error("the prompt and the answer are the same column. Choose two different ones.")
+        raise report.error(
+            "the prompt and the answer are the same column. Choose two different ones.", "--prompt, --answer"
+        )
     return replace(known, prompt=pair.prompt, answer=pair.answer) if known else pair
 
 

@@ -184,7 +184,7 @@ def _guess_separator(lines: list[str], report: Report) -> str:
     cause = "no separator divides most rows into a prompt and an answer. Name the separator."
     if len(lines) > 4 and not lines[2].strip() and all(lines[n].strip() for n in (0, 1, 3, 4)):
         cause += r" For cards of two lines it is \n, with \n\n between cards."
-    raise row_error(report.name, first, cause)
+    raise row_error(report.name, first, cause, "--separator")
 
 
 def _fit(sample: list[str], separator: str, only_cloze: bool, name: str) -> float:

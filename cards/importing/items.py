@@ -13,10 +13,8 @@ from cards.importing.limits import MAX_ANSWERS, MAX_DELETIONS, MAX_ITEMS, MAX_RO
 from cards.importing.markup import reduce
 from cards.importing.sheet import Choices, Line, Markup, Report, Sheet
 from cards.tables import row_error
-from cards.text import split_cell, unshield
+from cards.text import split_cell, truth, unshield
 
-_TRUE = {"true", "yes", "y", "t", "1", "x", "wahr", "vrai", "verdadero"}
-_FALSE = {"false", "no", "n", "f", "0", "", "falsch", "faux", "falso"}
 _FORMULA_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!"}
 # UTF-8 that was once opened as cp1252, which turns ü into Ã¼.
 _GARBLED = re.compile("[ÃÐÑ][\x80-\xbf‚„…†‡‰‹‘’“”•–—™šœžŸŒŠŽ]|â€")
@@ -133,9 +131,9 @@ class SheetReader:
     def _detailed(self, line: Line, item: Item) -> Item:
         cells = {key: self._text(line, column) for key, column in self.plan.details.items()}
         quiz, tags = cells.pop("quiz", ""), cells.pop("tags", "")
-        if quiz.lower() not in _TRUE | _FALSE:
+        if quiz and truth(quiz) is None:
             raise row_error(self.report.name, line.number, f"quiz is {quiz[:40]!r}. Write true or false.")
-        return Item(item.prompt, item.answers, tags=split_tags(tags), quiz=quiz.lower() in _TRUE, **cells)
+        return Item(item.prompt, item.answers, tags=split_tags(tags), quiz=bool(truth(quiz)), **cells)
 
     def _answers(self, cell: str) -> tuple[str, ...]:
         # Outside Melil's own format, the bars in |x| and P(A|B) are text.

@@ -73,8 +73,8 @@ class Report:
     def note(self, row: int, change: str) -> None:
         self.changed.setdefault(change, []).append(row)
 
-    def error(self, cause: str) -> InputError:
-        return InputError(f"{self.name}: {cause}")
+    def error(self, cause: str, flag: str = "") -> InputError:
+        return InputError(f"{self.name}: {cause}", flag)
 
     def too_large(self, limit: str) -> InputError:
         return self.error(f"it has more than {limit}. Split it into decks of up to {MAX_ITEMS:,} items.")

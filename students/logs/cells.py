@@ -9,15 +9,11 @@ from datetime import UTC, datetime
 from sys import intern
 from typing import Any
 
-from cards.text import UNSTORABLE
+from cards.text import UNSTORABLE, truth
 
 LONGEST_LABEL = 200
 DEEPEST_REASON = 20
 
-# Spreadsheets rewrite true and false in their user's language.
-_TRUE = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
-_FALSE = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar")
-_BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 _WHOLE = re.compile(r"\+?(\d{1,18}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4})(?:[.,]0{1,2})?")
 
 
@@ -39,9 +35,9 @@ def one_of(choices: Sequence[str]) -> Callable[[str], str]:
 
 
 def boolean(cell: str) -> bool:
-    if cell.lower() not in _BOOLEANS:
+    if (value := truth(cell)) is None:
         raise ValueError("true or false")
-    return _BOOLEANS[cell.lower()]
+    return value
 
 
 def whole(cell: str) -> int:

@@ -47,7 +47,7 @@ class ImportForm(forms.Form):
         file: UploadedFile = self.cleaned_data["file"]
         if (file.size or 0) > LARGEST_UPLOAD_MB * 2**20:
             raise forms.ValidationError(
-                f"This is over {LARGEST_UPLOAD_MB} MB. Use `melil log import` for it."
+                f"This is over {LARGEST_UPLOAD_MB} MB. Split it by learner, and import each part."
             )
         return file
 

@@ -1,6 +1,3 @@
-from django.urls import path
+from django.urls import include, path
 
-from students.logs import views
-
-app_name = "logs"
-urlpatterns = [path("", views.logs, name="list")]
+urlpatterns = [path("", include("studies.logs.urls"))]

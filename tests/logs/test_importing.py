@@ -64,8 +64,11 @@ def test_an_error_in_the_last_batch_leaves_nothing(animals, monkeypatch):
 def test_other_people_with_the_same_ids_need_a_prefix(animals):
     store(LOG, animals)
     others = log_of("ann,1,1,train,EX,pez,fish,,,none,true")
-    with pytest.raises(InputError, match=r"row 2: .* already here with a different prompt.*--prefix"):
+    with pytest.raises(
+        InputError, match=r"row 2: .* already here with a different prompt.*a prefix"
+    ) as refusal:
         store(others, animals)
+    assert refusal.value.for_command.endswith("a prefix (--prefix).")
     store(others, animals, prefix="lab2-")
     assert {row["learner"] for row in records(export())} == {"ann", "bo", "lab2-ann"}
 
@@ -86,7 +89,7 @@ def test_a_session_played_here_cannot_be_added_to(db):
 
 
 def test_a_log_needs_a_deck(db):
-    with pytest.raises(InputError, match=r"row 2: the log names no deck.*--deck"):
+    with pytest.raises(InputError, match=r"row 2: the log names no deck. Choose the deck"):
         store(LOG)
 
 
@@ -142,11 +145,11 @@ def test_the_page_imports_lists_and_explains(animals, staff_client, client, monk
         "Imported 7 row(s) of 2 session(s) as March"
         in upload(staff_client, LOG, deck="animals", name="March").text
     )
-    assert [(each.learners, each.rows) for each in staff_client.get("/logs/").context["cohorts"]] == [(2, 7)]
+    assert [size for _, size in staff_client.get("/logs/").context["rows"]] == [{"learners": 2, "rows": 7}]
     assert client.get("/logs/").status_code == 302
 
     monkeypatch.setattr(forms, "LARGEST_UPLOAD_MB", 0)
-    assert "melil log import" in upload(staff_client, LOG).text
+    assert "Split it by learner" in upload(staff_client, LOG).text
 
 
 @pytest.mark.parametrize(("name", "learners"), [("verbs", 120), ("swahili", 17)])

@@ -54,8 +54,9 @@ class DeckChooser:
         cause = (
             f"there is no deck named {quoted(setting.deck)} here" if setting.deck else "the log names no deck"
         )
-        advice = "Say which deck it is on (with --deck, on the command line)."
-        raise row_error(self._name, sitting.entries[0].line, f"{cause}. {advice}")
+        raise row_error(
+            self._name, sitting.entries[0].line, f"{cause}. Choose the deck that it is on.", "--deck"
+        )
 
     def warning(self, setting: Setting) -> str | None:
         """For a session that is about to be stored."""

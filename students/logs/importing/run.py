@@ -25,7 +25,7 @@ SITTINGS_PER_BATCH = 200
 # For a log with no session column. It is the same on every site, so their exports of that log agree.
 _ONLY_SESSION = "main"
 _IMPORT_LOCK = int.from_bytes(b"import")
-_APART = "Nothing was imported. If these are other people, give their ids a prefix (--prefix)."
+_APART = "Nothing was imported. If these are other people, give their ids a prefix."
 
 
 @dataclass
@@ -49,6 +49,13 @@ class Stored(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
+def lock_imports() -> None:
+    """Until the transaction ends. SQLite's one writer already keeps a double click from storing twice."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+
+
 @transaction.atomic
 def store_log(
     sittings: Sequence[Sitting],
@@ -63,11 +70,7 @@ def store_log(
 
     The file is compared only with what the user may see, so it neither touches nor reveals others' data.
     """
-    if (
-        connection.vendor == "postgresql"
-    ):  # SQLite's one writer already keeps a double click from storing twice
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+    lock_imports()
     run = _Run(name, user, decks, title, prefix)
     for start in range(0, len(sittings), SITTINGS_PER_BATCH):
         run.store(sittings[start : start + SITTINGS_PER_BATCH])
@@ -162,7 +165,7 @@ class _Run:
                 cause = f"{entry} falls before rows that are already here, and a log only grows at its end."
             else:
                 continue
-            return row_error(self.name, entry.line, f"{cause} {_APART}")
+            return row_error(self.name, entry.line, f"{cause} {_APART}", "--prefix")
         return None
 
     def _new_session(self, sitting: Sitting, fitted: Fitted, taken: Container[str]) -> Session:

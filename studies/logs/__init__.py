@@ -1,0 +1,1 @@
+"""The Logs page, and what can be done to an imported log."""
