@@ -18,7 +18,7 @@ _OWN_LABEL = re.compile(r"(m[0-9a-f]{12})(?:@\d+)*$")
 @transaction.atomic
 def erase_learner(learner: Learner) -> dict[str, int]:
     """With their sessions, answers and scores, and the copies that imports hold. Returns what went."""
-    # Whoever imports a log chooses its labels, so erasing an imported learner says nothing of their namesakes.
+    # Whoever imports a log chooses its labels, so an imported learner's says nothing of their namesakes.
     is_own = learner.source_id is None
     learners = Learner.objects.filter(pk=learner.pk)
     if is_own and _OWN_LABEL.fullmatch(learner.label):
