@@ -1,4 +1,4 @@
-"""The sentence-embedding model, which is fetched on first use and run through ONNX Runtime."""
+"""The sentence-embedding model, run through ONNX Runtime."""
 
 import logging
 import os
@@ -7,34 +7,28 @@ from pathlib import Path
 
 import numpy as np
 
+from scoring import embeddings
 from scoring.errors import ScoringError
 from scoring.lexicon.vectors import unit
 
 logger = logging.getLogger(__name__)
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-FILES = ("tokenizer.json", "onnx/model.onnx")
-SETTING = "MELIL_EMBEDDINGS"  # a folder that holds FILES, or "off"
-DIMENSIONS = 384
-MOST_TOKENS = 24
+MOST_TOKENS = 24  # as when the bundled model was fitted
 
 
 class Encoder:
+    """Turns short texts into vectors. `encode` remembers the latest ones."""
+
     def __init__(self, tokenizer: Path, model: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the import alone reports to its maker
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()  # for builds that do not read the variable
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # texts are short, and the other cores are serving pages
-        try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-            self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
-        except Exception as error:  # both libraries raise bare Exceptions
-            raise ScoringError(
-                f"{tokenizer.parent} does not hold a usable copy of {REPOSITORY}: {error}"
-            ) from error
-        if self._session.get_outputs()[0].shape[-1] != DIMENSIONS:
-            raise ScoringError(f"{model} is not {REPOSITORY}, which the scorer was fitted with.")
+        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+        self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
         self.encode = lru_cache(maxsize=5000)(self._encode)
 
     def _encode(self, *texts: str) -> np.ndarray:
@@ -50,29 +44,19 @@ class Encoder:
 
 
 def find_encoder(*, download: bool = True) -> Encoder | None:
-    """From the folder that the user names, else from Hugging Face or its cache. None if it cannot be had."""
-    if folder := os.environ.get(SETTING):
-        return None if folder.lower() == "off" else _from_folder(Path(folder))
+    """None if it cannot be had. A `MELIL_EMBEDDINGS` that names a wrong folder raises `ScoringError`."""
+    if download and not embeddings.obstacle():
+        try:
+            embeddings.download()
+        except ScoringError as error:
+            logger.warning("%s The offline model will score.", error)
+    return _load(*files) if (files := embeddings.find_files()) else None
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = [try_to_load_from_cache(REPOSITORY, name) for name in FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Encoder(*(Path(str(path)) for path in cached))
-    if not download:
-        return None
-    logger.warning("Fetching %s (90 MB) from Hugging Face. This happens once.", REPOSITORY)
+@lru_cache(maxsize=1)
+def _load(tokenizer: Path, model: Path) -> Encoder | None:
     try:
-        paths = [Path(hf_hub_download(REPOSITORY, name)) for name in FILES]
-    except Exception as error:  # the hub's client and its HTTP library share no family of errors
-        logger.warning("It could not be fetched (%s), so the offline model will score.", type(error).__name__)
+        return Encoder(tokenizer, model)
+    except ImportError as error:  # installed, but without a system library that it needs
+        logger.warning("The embedding model cannot run here: %s", error)
         return None
-    return Encoder(*paths)
-
-
-def _from_folder(folder: Path) -> Encoder:
-    if missing := [name for name in FILES if not (folder / name).is_file()]:
-        raise ScoringError(
-            f"{SETTING} names {folder}, which lacks {' and '.join(missing)} from {REPOSITORY}."
-        )
-    return Encoder(*(folder / name for name in FILES))

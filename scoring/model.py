@@ -92,7 +92,7 @@ def _graded(examples: Examples) -> Examples:
     return examples[examples.opposite != 1]
 
 
-class Model:
+class ScoringModel:
     """One regression that uses the downloaded encoder's features, and one that does without."""
 
     def __init__(self, examples: Examples, variants: dict[str, Settings], opposition: np.ndarray) -> None:
@@ -100,8 +100,12 @@ class Model:
         self.is_local = bool((examples.features[:, -1] > 0).any())
         self._posteriors: dict[str, Posterior] = {}
 
+    @property
+    def can_embed(self) -> bool:
+        return FULL in self.variants
+
     @classmethod
-    def fit(cls, by_people: Examples, by_model: Examples) -> "Model":
+    def fit(cls, by_people: Examples, by_model: Examples) -> "ScoringModel":
         """Settings come from people alone: a model's labels are tidier, and would make it overconfident."""
         graded, variants = _graded(by_people), {}
         for variant, names in VARIANTS.items():
@@ -113,11 +117,11 @@ class Model:
         examples = by_people + replace(by_model, features=features)
         return cls(examples, variants, _fit_opposition(examples))
 
-    def extended(self, more: Examples) -> "Model":
+    def extended(self, more: Examples) -> "ScoringModel":
         """The kernel weights and thresholds stay: a few labels would only add noise to them."""
         examples = self.examples + more
         variants = {OFFLINE: self.variants[OFFLINE]} if np.isnan(more.features).any() else self.variants
-        return Model(examples, variants, _fit_opposition(examples))
+        return ScoringModel(examples, variants, _fit_opposition(examples))
 
     def predict(self, features: np.ndarray, variant: str) -> Prediction:
         columns = columns_of((*VARIANTS[variant], LOCAL))
@@ -147,7 +151,7 @@ class Model:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes, source: str) -> "Model":
+    def from_bytes(cls, content: bytes, source: str) -> "ScoringModel":
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(content)) as stored:
                 if (
@@ -167,5 +171,5 @@ class Model:
 
 
 @cache
-def bundled_model() -> Model:
-    return Model.from_bytes(BUNDLED.read_bytes(), BUNDLED.name)
+def bundled_model() -> ScoringModel:
+    return ScoringModel.from_bytes(BUNDLED.read_bytes(), BUNDLED.name)

@@ -8,7 +8,7 @@ import numpy as np
 from scoring.errors import ScoringError
 from scoring.folds import held_out, target_numbers
 from scoring.metrics import agreement, confusion, kappa
-from scoring.model import FULL, OFFLINE, Examples, Model, bundled_model
+from scoring.model import FULL, OFFLINE, Examples, ScoringModel, bundled_model
 from scoring.pairs import Labelled
 from scoring.scorer import Progress, Scorer, examples_from, silent
 
@@ -19,7 +19,7 @@ RESAMPLES = 500
 
 def refit(
     current: Scorer, labels: Sequence[Labelled], *, progress: Progress = silent
-) -> tuple[Model, dict[str, Any]]:
+) -> tuple[ScoringModel, dict[str, Any]]:
     """The new model, and as plain data its comparison with `current`, which names no word."""
     examples, kept = examples_from(
         labels, current.encoder, local=True, progress=lambda share, note: progress(0.7 * share, note)

@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.encoder import Encoder, find_encoder
 from scoring.features import extractor
-from scoring.model import FULL, OFFLINE, UNSAID, Examples, Model, as_matrix, bundled_model
+from scoring.model import FULL, OFFLINE, UNSAID, Examples, ScoringModel, as_matrix, bundled_model
 from scoring.pairs import Labelled, Pair
 from scoring.rules import rule_on
 from scoring.verdict import LEVELS, Note, Verdict
@@ -25,9 +25,9 @@ def silent(share: float, message: str) -> None:
 
 
 class Scorer:
-    def __init__(self, model: Model, encoder: Encoder | None) -> None:
+    def __init__(self, model: ScoringModel, encoder: Encoder | None) -> None:
         self.model = model
-        self.encoder = encoder if FULL in model.variants else None
+        self.encoder = encoder if model.can_embed else None
         self._variant = FULL if self.encoder else OFFLINE
         self.name = model.version if self.encoder else f"{model.version}-{OFFLINE}"
 

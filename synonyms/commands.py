@@ -1,5 +1,6 @@
-"""What the `score` and `scorer` commands share."""
+"""What commands that score, or that start workers, share."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from django.core.management.base import CommandParser
 
 from cards.errors import InputError
 from cards.tables import open_file
+from scoring import embeddings
 from scoring.errors import ScoringError
 from synonyms.files import ENCODING
 
@@ -23,12 +25,12 @@ def add_shared_arguments(parser: CommandParser) -> None:
 
 def load_scorer(options: dict[str, Any]) -> "Scorer":
     from scoring.encoder import find_encoder
-    from scoring.model import LARGEST_FILE, Model, bundled_model
+    from scoring.model import LARGEST_FILE, ScoringModel, bundled_model
     from scoring.scorer import Scorer
 
     if path := options["model"]:
         with open_file(path) as stream:
-            model = Model.from_bytes(stream.read(LARGEST_FILE), path)
+            model = ScoringModel.from_bytes(stream.read(LARGEST_FILE), path)
     else:
         model = bundled_model()
     return Scorer(model, None if options["offline"] else find_encoder())
@@ -40,3 +42,10 @@ def plain_errors(about: str = "") -> Iterator[None]:
         yield
     except ScoringError as error:
         raise InputError(f"{about}: {error}" if about else str(error)) from error
+
+
+@plain_errors()
+def check_embeddings() -> None:
+    """Refuses a `MELIL_EMBEDDINGS` under which every score would fail."""
+    if os.environ.get(embeddings.SETTING):
+        embeddings.find_files()

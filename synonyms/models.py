@@ -16,6 +16,8 @@ class Refit(models.Model):
     title = models.CharField(max_length=200)
     uploaded = models.JSONField(default=list)  # rows of scoring.pairs.Labelled
     use_corrections = models.BooleanField(default=True)
+    cohorts = models.ManyToManyField(Cohort, related_name="+")  # whose corrections it learned from
+    embeddings = models.BooleanField(default=False)  # it can use the embedding model
     version = models.CharField(max_length=100, blank=True)
     content = models.BinaryField(default=b"")
     comparison = models.JSONField(null=True)
@@ -31,11 +33,15 @@ class Refit(models.Model):
 class Adoption(models.Model):
     """Which model scores a cohort, so that one experimenter's refit never alters another's study.
 
-    The row with no cohort is the site's default, and a row with no refit means the bundled model.
+    cohort: None for the site's default.
+    refit: None for the bundled model.
+    embeddings: whether a study is scored with the embedding model, as its first response fixed it. None
+        until then, and for other cohorts: the embedding model is used whenever it is at hand.
     """
 
     cohort = models.OneToOneField(Cohort, models.CASCADE, null=True, related_name="+")
     refit = models.ForeignKey(Refit, models.PROTECT, null=True, related_name="adoptions")
+    embeddings = models.BooleanField(null=True)
 
     def __str__(self) -> str:
         return f"{self.refit or 'The bundled model'} for {self.cohort or 'the site'}"

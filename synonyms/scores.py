@@ -75,11 +75,12 @@ def pair_of(event: Event) -> Pair:
     return Pair(event.prompt, event.response, deck.items[index].answers, deck.items[index].definition)
 
 
-def corrections(user: User) -> list[Labelled]:
-    """One label for each corrected response, however many learners typed it. The latest stands."""
+def corrections(user: User) -> tuple[list[Labelled], set[int]]:
+    """The latest label of each corrected response, however many typed it, and the ids of their cohorts."""
     scores = Score.objects.filter(model=STAFF, current=True, event__in=visible_responses(user))
-    labels = {}
+    labels, cohorts = {}, set()
     for score in scores.select_related("event__session").defer("event__session__state").order_by("pk"):
         pair = pair_of(score.event)._replace(response=score.event.response.lower())
         labels[pair] = Labelled(pair, score.level, score.note == Note.OPPOSITE)
-    return list(labels.values())
+        cohorts.add(score.event.session.cohort_id or 0)
+    return list(labels.values()), cohorts - {0}

@@ -1,36 +1,99 @@
 """Scoring and refitting. Web processes import this to queue jobs, so the scorer is imported late."""
 
+import logging
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from django.db import connection
+from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from cards.attempt import SYN
 from cards.errors import InputError
-from jobs.queue import LONG, SHORT, Run, on_start, task
+from jobs.models import Job
+from jobs.queue import LONG, SHORT, Run, enqueue, on_start, task
+from jobs.running import DATABASE_DOWN
+from scoring import embeddings
+from scoring.errors import ScoringError
 from scoring.pairs import Labelled, Pair
-from students.models import Event, Session
+from students.models import STAFF, Cohort, Event, Session
 from synonyms import policy
-from synonyms.adoption import adopted_version
-from synonyms.models import Refit
+from synonyms.adoption import ScorerChoice, choice_for, settle
+from synonyms.models import Adoption, Refit
 from synonyms.scores import corrections, follow_precedent, pair_of, record
 
 if TYPE_CHECKING:
     from scoring.scorer import Scorer
 
-RESCORE_BATCH = 500
+logger = logging.getLogger(__name__)
+
+SCORE, CATCH_UP, RESCORE = "synonyms.score", "synonyms.catch_up", "synonyms.rescore"
+REFIT, DOWNLOAD = "synonyms.refit", "synonyms.download"
+TRY_AGAIN_SECONDS = 60  # soon enough that whoever mends the cause sees the scores arrive
 
 
-def _scorer(cohort_id: int | None, *, wait: bool = False) -> "Scorer":
+def _scorer(choice: ScorerChoice) -> "Scorer":
     from synonyms.loading import scorer
 
-    return scorer(adopted_version(cohort_id), wait=wait)
+    return scorer(choice)
+
+
+def _score(event: Event) -> bool:
+    """By its cohort's scorer, which a study's first real response fixes. True if its score is new."""
+    if not event.scores.exists() and follow_precedent(event):
+        return True
+    session, applied, scored = event.session, None, False
+    # The choice is read again afterwards: staff may have changed it, and their rescoring passed this event.
+    while (choice := choice_for(session.cohort_id)) != applied:
+        scorer = _scorer(choice)
+        cohort = session.cohort if choice.embeddings is None and not session.preview else None
+        if cohort and cohort.kind == Cohort.Kind.STUDY:
+            settle(cohort, choice.refit, embeddings=scorer.encoder is not None)
+            continue
+        if not event.scores.filter(current=True, model__in=(STAFF, scorer.name)).exists():
+            scored |= record(event.pk, scorer.score(pair_of(event)))
+        applied = choice
+    return scored
+
+
+def _score_all(events: QuerySet[Event], run: Run) -> tuple[int, set[int | None]]:
+    """How many have a new score, and the cohorts in which some could not be scored."""
+    ids, scored, failed = list(events.order_by("pk").values_list("pk", flat=True)), 0, set[int | None]()
+    for done, pk in enumerate(ids):
+        run.report(done / len(ids), f"{done:,} of {len(ids):,} responses")
+        if event := _response(pk):
+            try:
+                scored += _score(event)
+            except DATABASE_DOWN:
+                raise
+            except Exception as error:  # one study's missing model must not hold up the others
+                if event.session.cohort_id not in failed:
+                    logger.warning("A response could not be scored, and will be tried again: %s", error)
+                failed.add(event.session.cohort_id)
+    return scored, failed
+
+
+def _response(pk: int) -> Event | None:
+    """None once its learner has withdrawn."""
+    return Event.objects.select_related("session__cohort").defer("session__state").filter(pk=pk).first()
+
+
+def _unscored() -> QuerySet[Event]:
+    """Imported responses are left until someone asks for their scores."""
+    return Event.objects.filter(kind=SYN, scores=None, session__token__isnull=False)
+
+
+def _try_again(name: str, payload: dict[str, Any], delay: float = TRY_AGAIN_SECONDS) -> None:
+    if not Job.objects.filter(task=name, payload=payload, status=Job.Status.QUEUED).exists():
+        enqueue(name, payload, delay=delay)
 
 
 @on_start(SHORT)
 def warm_up() -> None:
     """A site that has never shown a synonym card is spared the scorer's memory."""
+    if _unscored().exists():
+        _try_again(CATCH_UP, {}, delay=0)
     if Session.objects.filter(protocol__policy=policy.NAME).exists():
-        _scorer(None)
+        _scorer(choice_for(None))
     connection.close()
 
 
@@ -40,31 +103,48 @@ def prepare(run: Run) -> None:
     session = Session.objects.filter(pk=run.payload["session"]).first()
     if session and session.card:
         item = session.deck.items[session.card.item]
-        _scorer(session.cohort_id).score(Pair(item.prompt, "something", item.answers))
+        with suppress(ScoringError):  # the first score reports it
+            _scorer(choice_for(session.cohort_id)).score(Pair(item.prompt, "something", item.answers))
 
 
-@task("synonyms.score", queue=SHORT)
+@task(SCORE, queue=SHORT)
 def score(run: Run) -> None:
-    event = Event.objects.select_related("session").filter(pk=run.payload["event"]).first()
-    if event and not follow_precedent(event):  # there is none once its learner has withdrawn
-        record(event.pk, _scorer(event.session.cohort_id).score(pair_of(event)))
+    try:
+        if event := _response(run.payload["event"]):
+            _score(event)
+    except Exception:
+        _try_again(CATCH_UP, {})
+        raise
 
 
-@task("synonyms.rescore", queue=LONG)
+@task(CATCH_UP, queue=LONG)
+def catch_up(run: Run) -> None:
+    """Scores the responses whose own jobs failed, and comes back until none is left."""
+    if _score_all(_unscored(), run)[1]:
+        _try_again(CATCH_UP, {})
+    else:
+        Job.objects.filter(task=SCORE, status=Job.Status.FAILED).delete()
+
+
+@task(RESCORE, queue=LONG)
 def rescore(run: Run) -> dict[str, int]:
-    """A cohort's responses, or with no cohort everyone's, each by the model that its cohort uses."""
-    events = Event.objects.filter(kind=SYN).select_related("session").defer("session__state")
-    if run.payload["cohort"] is not None:
+    """A cohort's responses, or with no cohort those that the site's default scores."""
+    events = Event.objects.filter(kind=SYN)
+    if run.payload["cohort"] is None:
+        events = events.exclude(session__cohort__in=Adoption.objects.exclude(cohort=None).values("cohort"))
+    else:
         events = events.filter(session__cohort=run.payload["cohort"])
-    ids = list(events.order_by("pk").values_list("pk", flat=True))
-    rescored = 0
-    for start in range(0, len(ids), RESCORE_BATCH):
-        batch = list(events.filter(pk__in=ids[start : start + RESCORE_BATCH]))
-        scorers = {each: _scorer(each, wait=True) for each in {event.session.cohort_id for event in batch}}
-        for done, event in enumerate(batch, start):
-            run.report(done / len(ids), f"{done:,} of {len(ids):,} responses")
-            rescored += record(event.pk, scorers[event.session.cohort_id].score(pair_of(event)))
-    return {"responses": len(ids), "rescored": rescored}
+    responses = events.count()
+    rescored, failed = _score_all(events, run)
+    for cohort_id in failed:
+        _try_again(RESCORE, {"cohort": cohort_id})
+    return {"responses": responses, "rescored": rescored}
+
+
+@task(DOWNLOAD, queue=LONG)
+def download(run: Run) -> None:
+    run.report(0, "Downloading 90 MB")
+    embeddings.download()
 
 
 def _labelled(row: list[Any]) -> Labelled:
@@ -72,20 +152,29 @@ def _labelled(row: list[Any]) -> Labelled:
     return Labelled(Pair(target, response, tuple(references), definition), *judgement)
 
 
-@task("synonyms.refit", queue=LONG)
+@task(REFIT, queue=LONG)
 def refit(run: Run) -> None:
     from scoring.refitting import refit as fit
 
     if (stored := Refit.objects.filter(pk=run.payload["refit"], version="").first()) is None:
         return
-    labels = list(map(_labelled, stored.uploaded))
+    labels, cohorts = list(map(_labelled, stored.uploaded)), set[int]()
     if stored.use_corrections and stored.owner:
-        labels += corrections(stored.owner)
+        corrected, cohorts = corrections(stored.owner)
+        labels += corrected
     if not labels:
         raise InputError("There are no labels to fit. Correct some scores, or upload a file.")
     run.report(0, "Loading the scorer")
-    model, comparison = fit(_scorer(run.payload["cohort"], wait=True), labels, progress=run.report)
-    # The words have done their work. The model keeps only their features.
-    Refit.objects.filter(pk=stored.pk).update(
-        version=model.version, content=model.to_bytes(), comparison=comparison, uploaded=[]
-    )
+    # With the embedding model if it is here, so that the refit can score both ways.
+    current = _scorer(choice_for(run.payload["cohort"])._replace(embeddings=None))
+    model, comparison = fit(current, labels, progress=run.report)
+    with transaction.atomic():
+        stored.cohorts.set(Cohort.objects.filter(pk__in=cohorts))
+        # The words have done their work. The model keeps only their features.
+        Refit.objects.filter(pk=stored.pk).update(
+            version=model.version,
+            content=model.to_bytes(),
+            embeddings=model.can_embed,
+            comparison=comparison,
+            uploaded=[],
+        )

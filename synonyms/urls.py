@@ -9,6 +9,7 @@ urlpatterns = [
     path("review/<int:event_id>/", review.correct, name="correct"),
     path("models/", refits.overview, name="models"),
     path("models/choose/", refits.choose, name="choose"),
+    path("models/fetch/", refits.fetch, name="fetch"),
     path("models/rescore/", refits.rescore, name="rescore"),
     path("models/<int:refit_id>/", refits.detail, name="refit"),
     path("models/<int:refit_id>/download/", refits.download, name="download"),

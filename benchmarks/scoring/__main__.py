@@ -9,7 +9,8 @@ import psutil
 
 from benchmarks.scoring import checks
 from benchmarks.scoring.ordinal import zero_one_errors
-from scoring.encoder import REPOSITORY, find_encoder
+from scoring.embeddings import REPOSITORY
+from scoring.encoder import find_encoder
 from scoring.model import bundled_model
 from scoring.pairs import Pair
 from scoring.scorer import Scorer

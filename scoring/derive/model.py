@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 from random import Random
 
-from scoring.encoder import REPOSITORY, find_encoder
-from scoring.model import BUNDLED, Model
+from scoring.embeddings import REPOSITORY
+from scoring.encoder import find_encoder
+from scoring.model import BUNDLED, ScoringModel
 from scoring.pairs import Labelled, Pair
 from scoring.scorer import examples_from
 
@@ -49,7 +50,7 @@ def main(ratings: Path) -> None:
     if (encoder := find_encoder()) is None:
         sys.exit(f"This needs {REPOSITORY}.")
     by_people, by_model = (examples_from(labels, encoder)[0] for labels in (read(ratings), own_labels()))
-    BUNDLED.write_bytes(Model.fit(by_people, by_model).to_bytes())
+    BUNDLED.write_bytes(ScoringModel.fit(by_people, by_model).to_bytes())
 
 
 if __name__ == "__main__":

@@ -3,13 +3,19 @@ from typing import Any
 from django import template
 
 from cards.attempt import SYN
-from students.models import Session
+from students.models import Cohort, Session
 from synonyms.feedback import Feedback, feedback_on
 from synonyms.knowledge import STATES, events_so_far, word_histories
+from synonyms.standing import standing_of
 
 register = template.Library()
 
 LONGEST_TRAIL = 10
+
+
+@register.inclusion_tag("synonyms/_notice.html")
+def scorer_notice(cohort: Cohort) -> dict[str, Any]:
+    return {"cohort": cohort, "standing": standing_of(cohort)}
 
 
 @register.simple_tag

@@ -1,12 +1,14 @@
 """Fitting the scorer to staff's own labels, choosing a model, and rescoring."""
 
+import json
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -21,11 +23,12 @@ from students.models import STAFF, Score
 from synonyms import adoption
 from synonyms.files import read_labels
 from synonyms.models import Refit
+from synonyms.standing import standing_of
+from synonyms.tasks import DOWNLOAD, REFIT, RESCORE
 from synonyms.views.scope import Scope, whole_number
 
 LARGEST_UPLOAD_MB = 10
 MOST_WAITING = 5
-RESCORE, REFIT = "synonyms.rescore", "synonyms.refit"
 
 
 class RefitForm(forms.Form):
@@ -55,13 +58,16 @@ def _queue(scope: Scope, name: str, **payload: Any) -> Job:
     return enqueue(name, {"cohort": scope.cohort.pk if scope.cohort else None, **payload}, owner=user)
 
 
+def _rescorings(scope: Scope) -> QuerySet[Job]:
+    return Job.objects.filter(task=RESCORE, payload={"cohort": scope.cohort.pk if scope.cohort else None})
+
+
 def _may_choose(scope: Scope) -> bool:
     return bool(scope.cohort or scope.request.user.is_superuser)
 
 
 def _context(scope: Scope) -> dict[str, Any]:
-    in_use = adoption.adopted_version(scope.cohort.pk if scope.cohort else None)
-    return scope.context("models") | {"in_use": in_use, "may_choose": _may_choose(scope)}
+    return scope.context("models") | {"standing": standing_of(scope.cohort), "may_choose": _may_choose(scope)}
 
 
 @staff_required
@@ -80,13 +86,19 @@ def overview(request: UserRequest) -> HttpResponse:
         "refits": adoption.visible_refits(user),
         "makers": current.values("model").annotate(count=Count("pk")).order_by("-count"),
         "unscored": scope.responses.filter(scores=None).count(),
-        "job": Job.objects.filter(owner=user, task=RESCORE).order_by("pk").last(),
+        "job": _rescorings(scope).filter(owner=user).order_by("pk").last(),
+        "download": Job.objects.filter(task=DOWNLOAD).order_by("pk").last(),
     }
     return render(request, "synonyms/models.html", _context(scope) | context)
 
 
 @transaction.atomic
 def _start(scope: Scope, given: dict[str, Any]) -> Refit:
+    user = User.objects.select_for_update().get(pk=scope.request.user.pk)  # a double click queues one refit
+    for waiting in Refit.objects.filter(owner=user, title=given["title"], job__status__in=PENDING):
+        same_labels = waiting.uploaded == json.loads(json.dumps(given["labels"]))
+        if same_labels and waiting.use_corrections == given["use_corrections"]:
+            return waiting
     refit = Refit.objects.create(
         owner=scope.request.user,
         title=given["title"],
@@ -122,9 +134,11 @@ def choose(request: UserRequest) -> HttpResponse:
     if not _may_choose(scope):
         raise PermissionDenied
     refit = _fitted(request, whole_number(given)) if given else None
-    adoption.adopt(refit, scope.cohort, request.user)
+    with transaction.atomic():  # so that no study is left with the scores of two scorers
+        adoption.adopt(refit, scope.cohort, request.user)
+        _queue(scope, RESCORE)
     name = f"“{refit}”" if refit else "The bundled model"
-    messages.success(request, f"{name} now scores new responses. Rescore to apply it to earlier ones.")
+    messages.success(request, f"{name} is now in use, and earlier responses are being rescored.")
     return redirect(reverse("synonyms:models") + scope.query)
 
 
@@ -133,5 +147,15 @@ def choose(request: UserRequest) -> HttpResponse:
 def rescore(request: UserRequest) -> HttpResponse:
     if not _may_choose(scope := Scope.of(request)):
         raise PermissionDenied
-    _queue(scope, RESCORE)
+    if not _rescorings(scope).filter(owner=request.user, status=Job.Status.QUEUED).exists():
+        _queue(scope, RESCORE)
+    return redirect(reverse("synonyms:models") + scope.query)
+
+
+@staff_required
+@require_POST
+def fetch(request: UserRequest) -> HttpResponse:
+    scope = Scope.of(request)
+    if not Job.objects.filter(task=DOWNLOAD, status__in=PENDING).exists():
+        enqueue(DOWNLOAD, {}, owner=request.user)
     return redirect(reverse("synonyms:models") + scope.query)

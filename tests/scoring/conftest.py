@@ -1,6 +1,7 @@
 import pytest
 
-from scoring.encoder import REPOSITORY, find_encoder
+from scoring.embeddings import REPOSITORY
+from scoring.encoder import find_encoder
 from scoring.model import bundled_model
 from scoring.scorer import Scorer
 

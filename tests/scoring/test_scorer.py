@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks.scoring import checks
 from scoring.derive.model import own_labels
-from scoring.encoder import FILES, REPOSITORY, SETTING, find_encoder
+from scoring.embeddings import FILES, REPOSITORY, REVISION, SETTING
+from scoring.encoder import find_encoder
 from scoring.errors import ScoringError
 from scoring.lexicon.wordnet import DATA
 from scoring.model import bundled_model
@@ -111,11 +112,11 @@ def test_the_encoder_can_come_from_a_folder(encoder, tmp_path, monkeypatch):
     (tmp_path / "onnx").mkdir()
     for name in FILES:
         (tmp_path / name).write_text("cut short")
-    with pytest.raises(ScoringError, match="usable copy"):
+    with pytest.raises(ScoringError, match="changed or unreadable"):
         find_encoder()
     for name in FILES:
         (tmp_path / name).unlink()
-        (tmp_path / name).symlink_to(hf_hub_download(REPOSITORY, name))
+        (tmp_path / name).symlink_to(hf_hub_download(REPOSITORY, name, revision=REVISION))
     assert find_encoder().encode("clear") == pytest.approx(encoder.encode("clear"))
 
 
@@ -126,7 +127,7 @@ def test_there_is_no_encoder_when_the_hub_cannot_be_reached(tmp_path, monkeypatc
     program = "from scoring.encoder import find_encoder; print(find_encoder())"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert done.stdout == "None\n"
-    assert "the offline model will score" in done.stderr
+    assert "The offline model will score" in done.stderr
 
 
 def test_the_bundle_stays_small():

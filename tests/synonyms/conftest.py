@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.encoder import SETTING
+from scoring.embeddings import SETTING
 from students.models import Cohort
 
 

@@ -16,6 +16,7 @@ from scoring.pairs import Pair
 from students.models import Event, Score
 from students.sessions.answers import submit_answer
 from synonyms import answering, loading, policy
+from synonyms.adoption import ScorerChoice
 from synonyms.knowledge import Encounter, WordHistory
 from tests.playing import ANIMALS
 from tests.synonyms.words import WORDS, answer, start
@@ -129,7 +130,7 @@ def test_the_bundled_deck_is_complete():
     for item in items:
         assert item.definition and 1 <= len(item.answers) <= 3
         assert item.prompt in item.high_context.lower() and item.prompt in item.low_context.lower()
-        assert loading.scorer("").score(Pair(item.prompt, item.prompt, item.answers)).level == 1
+        assert loading.scorer(ScorerChoice()).score(Pair(item.prompt, item.prompt, item.answers)).level == 1
 
 
 def test_a_web_process_never_loads_the_scorer():

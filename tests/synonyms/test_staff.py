@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from jobs.running import run_pending
-from scoring.model import Model
+from scoring.model import ScoringModel
 from students.models import STAFF, Cohort, Event, Score
 from students.scores import with_scores
 from synonyms.models import Refit
@@ -83,7 +83,7 @@ def test_upload_refit_compare_choose_and_rescore(staff_client, cohort):
     assert "This refit" in staff_client.get(reply.url).text
     assert stored.uploaded == []
     downloaded = staff_client.get(f"/synonyms/models/{stored.pk}/download/").content
-    assert Model.from_bytes(downloaded, "download").version == stored.version
+    assert ScoringModel.from_bytes(downloaded, "download").version == stored.version
 
     staff_client.post(f"/synonyms/models/choose/?cohort={cohort.pk}", {"refit": stored.pk})
     for _ in range(2):

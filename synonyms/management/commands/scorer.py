@@ -8,8 +8,8 @@ from django.contrib.staticfiles import finders
 from django.core.management.base import BaseCommand, CommandParser
 from django.template.loader import render_to_string
 
-from cards.errors import InputError
 from cards.tables import open_file
+from scoring import embeddings
 from scoring.pairs import Labelled
 from students.commands import check_writable, image_address, progress_bar
 from synonyms.commands import add_shared_arguments, load_scorer, plain_errors
@@ -24,7 +24,7 @@ class Command(BaseCommand):
         actions = parser.add_subparsers(dest="action", required=True)
         evaluate = actions.add_parser("evaluate", help="cross-validate the paper's method and its baselines")
         fit = actions.add_parser("fit", help="add your labels to the bundled model, and compare with --model")
-        actions.add_parser("fetch", help="download the embedding model now, and not on first use")
+        actions.add_parser("fetch", help="download the embedding model, which makes scores more accurate")
         for action in evaluate, fit:
             action.add_argument("file", metavar="LABELS.csv", help="target, response and level")
             add_shared_arguments(action)
@@ -43,11 +43,8 @@ class Command(BaseCommand):
         {"evaluate": self.evaluate, "fit": self.fit}[options["action"]](labels, options)
 
     def fetch(self) -> None:
-        from scoring.encoder import REPOSITORY, SETTING, find_encoder
-
-        if find_encoder() is None:
-            raise InputError(f"{REPOSITORY} is not available. Check the connection, and {SETTING}.")
-        self.stdout.write(f"{REPOSITORY} is ready.")
+        embeddings.download()
+        self.stdout.write(f"{embeddings.REPOSITORY} is ready.")
 
     def evaluate(self, labels: list[Labelled], options: dict[str, Any]) -> None:
         from scoring.evaluation import evaluate
