@@ -11,8 +11,8 @@ from cards import store
 from cards.attempt import SYN
 from scoring.pairs import Labelled, Pair
 from scoring.verdict import LEVELS, Note, Verdict
-from students.access import visible_sessions
-from students.models import STAFF, Event, Score
+from students.access import visible_cohorts, visible_sessions
+from students.models import STAFF, Cohort, Event, Score
 
 
 def visible_responses(user: User) -> QuerySet[Event]:
@@ -75,12 +75,12 @@ def pair_of(event: Event) -> Pair:
     return Pair(event.prompt, event.response, deck.items[index].answers, deck.items[index].definition)
 
 
-def corrections(user: User) -> tuple[list[Labelled], set[int]]:
-    """The latest label of each corrected response, however many typed it, and the ids of their cohorts."""
+def corrections(user: User) -> tuple[list[Labelled], QuerySet[Cohort]]:
+    """The latest label of each corrected response, however many typed it, and their cohorts."""
     scores = Score.objects.filter(model=STAFF, current=True, event__in=visible_responses(user))
     labels, cohorts = {}, set()
     for score in scores.select_related("event__session").defer("event__session__state").order_by("pk"):
         pair = pair_of(score.event)._replace(response=score.event.response.lower())
         labels[pair] = Labelled(pair, score.level, score.note == Note.OPPOSITE)
-        cohorts.add(score.event.session.cohort_id or 0)
-    return list(labels.values()), cohorts - {0}
+        cohorts.add(score.event.session.cohort_id)
+    return list(labels.values()), visible_cohorts(user).filter(pk__in=cohorts - {None})

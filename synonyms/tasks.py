@@ -158,7 +158,7 @@ def refit(run: Run) -> None:
 
     if (stored := Refit.objects.filter(pk=run.payload["refit"], version="").first()) is None:
         return
-    labels, cohorts = list(map(_labelled, stored.uploaded)), set[int]()
+    labels, cohorts = list(map(_labelled, stored.uploaded)), Cohort.objects.none()
     if stored.use_corrections and stored.owner:
         corrected, cohorts = corrections(stored.owner)
         labels += corrected
@@ -169,7 +169,7 @@ def refit(run: Run) -> None:
     current = _scorer(choice_for(run.payload["cohort"])._replace(embeddings=None))
     model, comparison = fit(current, labels, progress=run.report)
     with transaction.atomic():
-        stored.cohorts.set(Cohort.objects.filter(pk__in=cohorts))
+        stored.cohorts.set(cohorts)
         # The words have done their work. The model keeps only their features.
         Refit.objects.filter(pk=stored.pk).update(
             version=model.version,

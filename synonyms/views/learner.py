@@ -4,8 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
 
-from students.access import participant_page
-from students.sessions.answers import find_session
+from students.access import open_session, participant_page
 
 # Counts of requests: quick ones at first, then slow ones, and in the end the page gives up.
 QUICK_TRIES, MOST_TRIES = 12, 60
@@ -20,14 +19,14 @@ def _tries(request: HttpRequest) -> dict[str, int | bool]:
 @participant_page
 @require_GET
 def feedback(request: HttpRequest, token: str, step: int) -> HttpResponse:
-    context = {"session": find_session(token), "step": step, **_tries(request)}
+    context = {"session": open_session(request, token), "step": step, **_tries(request)}
     return HttpResponse(render_to_string("synonyms/_feedback.html", context))
 
 
 @participant_page
 @require_GET
 def progress(request: HttpRequest, token: str) -> HttpResponse:
-    session = find_session(token)
+    session = open_session(request, token)
     # The table gives each word's meaning, which would be a crib in the middle of a study.
     is_study = bool(session.exit_path)
     if not session.setup.protocol.show_knowledge or (is_study and not session.finished_at):

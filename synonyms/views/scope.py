@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from cards.attempt import SYN
-from students.access import UserRequest, visible_cohorts
-from students.models import Cohort, Event
-from synonyms.scores import visible_responses
+from students.access import UserRequest, sessions_in, visible_cohorts, visible_sessions
+from students.models import Cohort, Event, Session
 
 
 def whole_number(text: str) -> int:
@@ -34,9 +33,12 @@ class Scope:
         return cls(request, cohort)
 
     @property
+    def sessions(self) -> QuerySet[Session]:
+        return sessions_in([self.cohort]) if self.cohort else visible_sessions(self.request.user)
+
+    @property
     def responses(self) -> QuerySet[Event]:
-        events = visible_responses(self.request.user)
-        return events.filter(session__cohort=self.cohort) if self.cohort else events
+        return Event.objects.filter(kind=SYN, session__in=self.sessions)
 
     @property
     def query(self) -> str:
@@ -45,5 +47,8 @@ class Scope:
     def context(self, tab: str) -> dict[str, Any]:
         answered = Exists(Event.objects.filter(kind=SYN, session__cohort=OuterRef("pk")))
         cohorts = visible_cohorts(self.request.user)
-        listed = cohorts.filter(answered) | cohorts.filter(pk=self.cohort.pk if self.cohort else 0)
+        # A class's sittings may all be held by another class.
+        listed = cohorts.filter(
+            answered | Q(kind=Cohort.Kind.CLASS) | Q(pk=self.cohort.pk if self.cohort else 0)
+        )
         return {"scope": self, "tab": tab, "cohorts": listed.order_by("-pk")}

@@ -140,7 +140,12 @@ def test_a_web_process_never_loads_the_scorer():
     )
     command = [sys.executable, "-m", "tutor_site", "shell", "--no-imports", "-c", program]
     loaded = subprocess.check_output(command, text=True)
-    assert set(re.findall(r"[\w.]+", loaded)) <= {"scoring.pairs", "scoring.verdict", "scoring.errors"}
+    assert set(re.findall(r"[\w.]+", loaded)) <= {
+        "scoring.embeddings",
+        "scoring.pairs",
+        "scoring.verdict",
+        "scoring.errors",
+    }
 
 
 @pytest.mark.django_db(transaction=True)

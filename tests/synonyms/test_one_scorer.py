@@ -5,6 +5,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from jobs.models import Job
+from jobs.queue import SHORT, warm_ups
 from jobs.running import run_pending
 from scoring import embeddings
 from students.models import Cohort, Event, Score, Session
@@ -116,7 +117,8 @@ def test_a_rescoring_that_is_held_up_ends_by_itself(cohort, ours, staff_client, 
 def test_a_starting_worker_scores_what_failed_before(cohort):
     submit_answer(start(cohort=cohort), 1, "shiny")
     Job.objects.update(status="failed")
-    tasks.warm_up()
+    for warm_up in warm_ups[SHORT]:
+        warm_up()
     run_pending()
     assert scorers(cohort) == ["melil-offline"]
 
