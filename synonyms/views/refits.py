@@ -1,11 +1,9 @@
 """Fitting the scorer to staff's own labels, choosing a model, and rescoring."""
 
-import json
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, QuerySet
@@ -94,11 +92,6 @@ def overview(request: UserRequest) -> HttpResponse:
 
 @transaction.atomic
 def _start(scope: Scope, given: dict[str, Any]) -> Refit:
-    user = User.objects.select_for_update().get(pk=scope.request.user.pk)  # a double click queues one refit
-    for waiting in Refit.objects.filter(owner=user, title=given["title"], job__status__in=PENDING):
-        same_labels = waiting.uploaded == json.loads(json.dumps(given["labels"]))
-        if same_labels and waiting.use_corrections == given["use_corrections"]:
-            return waiting
     refit = Refit.objects.create(
         owner=scope.request.user,
         title=given["title"],
@@ -147,8 +140,7 @@ def choose(request: UserRequest) -> HttpResponse:
 def rescore(request: UserRequest) -> HttpResponse:
     if not _may_choose(scope := Scope.of(request)):
         raise PermissionDenied
-    if not _rescorings(scope).filter(owner=request.user, status=Job.Status.QUEUED).exists():
-        _queue(scope, RESCORE)
+    _queue(scope, RESCORE)
     return redirect(reverse("synonyms:models") + scope.query)
 
 

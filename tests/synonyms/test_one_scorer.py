@@ -157,11 +157,3 @@ def test_a_refit_closes_to_someone_who_leaves_a_study_that_it_learned_from(staff
     assert [staff_client.get(path).status_code for path in paths] == [200, 200]
     cohort.members.remove(staff)
     assert [staff_client.get(path).status_code for path in paths] == [404, 404]
-
-
-def test_a_double_click_makes_one_refit(staff_client, cohort):
-    answer(start(cohort=cohort), "shiny")
-    staff_client.post(f"/synonyms/review/{Event.objects.get().pk}/", {"level": "4"})
-    for _ in range(2):
-        staff_client.post("/synonyms/models/", {"title": "Ours", "use_corrections": "on"})
-    assert Refit.objects.count() == 1
