@@ -41,17 +41,23 @@ TaskFunction = Callable[[Run], Any]
 class Task(NamedTuple):
     function: TaskFunction
     queue: str
+    on_failure: Callable[[Job], None] | None
 
 
 _declared: dict[str, Task] = {}
 warm_ups: dict[str, list[Callable[[], None]]] = {SHORT: [], LONG: []}
 
 
-def task(name: str, *, queue: str) -> Callable[[TaskFunction], TaskFunction]:
-    """The name is stored in job rows, so it must outlive any renaming of the function."""
+def task(
+    name: str, *, queue: str, on_failure: Callable[[Job], None] | None = None
+) -> Callable[[TaskFunction], TaskFunction]:
+    """The name is stored in job rows, so it must outlive any renaming of the function.
+
+    `on_failure` runs in the transaction that marks a job as failed, whatever the cause.
+    """
 
     def declare(function: TaskFunction) -> TaskFunction:
-        _declared[name] = Task(function, queue)
+        _declared[name] = Task(function, queue, on_failure)
         return function
 
     return declare

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -71,8 +71,13 @@ def _finish(mine: QuerySet[Job], **outcome: Any) -> None:
     mine.update(finished_at=timezone.now(), **outcome)
 
 
+@transaction.atomic
 def _fail(mine: QuerySet[Job], cause: str) -> None:
-    _finish(mine, status=Job.Status.FAILED, error=cause.replace("\0", ""))
+    if job := mine.select_for_update().first():
+        job.error = cause.replace("\0", "")
+        _finish(mine, status=Job.Status.FAILED, error=job.error)
+        if (declared := tasks().get(job.task)) and declared.on_failure:
+            declared.on_failure(job)
 
 
 def _lease_end() -> datetime:

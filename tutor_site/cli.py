@@ -25,7 +25,9 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains
-    except (InputError, ImproperlyConfigured) as error:
+    except InputError as error:
+        sys.exit(f"melil: {error.for_command}")
+    except ImproperlyConfigured as error:
         sys.exit(f"melil: {error}")
     except OperationalError as error:
         sys.exit(f"melil: the database is not available: {' '.join(str(error).split())}")

@@ -11,9 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
-_SWITCHES = dict.fromkeys(["1", "true", "yes", "on"], True) | dict.fromkeys(
-    ["0", "false", "no", "off"], False
-)
+from cards.text import truth
 
 
 def text(name: str) -> str:
@@ -21,9 +19,10 @@ def text(name: str) -> str:
 
 
 def switch(name: str, default: bool) -> bool:
-    if text(name) and text(name).lower() not in _SWITCHES:
+    value = truth(text(name)) if text(name) else default
+    if value is None:
         raise ImproperlyConfigured(f"{name} must be true or false, not {text(name)!r}.")
-    return _SWITCHES.get(text(name).lower(), default)
+    return value
 
 
 def count(name: str, default: int) -> int:
@@ -82,10 +81,11 @@ def database(folder: Path) -> dict[str, Any]:
     if config["ENGINE"].endswith("sqlite3"):
         # Without IMMEDIATE, a transaction that reads first fails at once instead of waiting for the lock.
         # FULL syncs every commit, so an acknowledged answer outlives a power cut.
+        # secure_delete overwrites what is erased.
         defaults = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         }
     else:
         defaults = {"connect_timeout": 5}

@@ -12,7 +12,7 @@ urlpatterns = [
     path("", include("studies.power.urls")),
     path("learn/", include("practice.urls")),
     path("decks/", include("cards.urls")),
-    path("logs/", include("students.logs.urls")),
+    path("logs/", include("studies.logs.urls")),
     path("", include("studies.exports.urls")),
     path("api/v1/", include("studies.api.urls")),
     path("models/", include("knowledge.urls")),
