@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 MTURK_PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+SIMULATED = "simulated"  # the parameter by which a bot says what it is
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,15 @@ class Platform:
     project: str = ""
     # What the experimenter's link must hold for the platform to fill those in. Others append them unasked.
     placeholders: tuple[str, ...] = ()
-    # The address that takes a completion code, where there is one.
+    # The address that takes a completion code, where there is one, its parameter, and the sites it has had.
     code_url: str = ""
+    code_parameter: str = ""
+    hosts: tuple[str, ...] = ()
     takes_codes: bool = True
+    # Whether it takes codes of our making, and not only those that it issues.
+    invents_codes: bool = False
+    # Whether the experimenter chooses the parameter that carries the id.
+    renames_id: bool = False
     # The bonus file: each column's header, and which of a payee's facts goes under it.
     columns: Mapping[str, str] = field(
         default_factory=lambda: {"participant": "learner", "id": "person", "amount": "amount"}
@@ -25,7 +32,8 @@ class Platform:
     header: bool = True
 
 
-LINK = Platform("A plain link", "id")
+# Where a platform has no submissions, a secret in a person's own link does the same work.
+LINK = Platform("A plain link", "id", "secret", invents_codes=True, renames_id=True)
 PROLIFIC = Platform(
     "Prolific",
     "PROLIFIC_PID",
@@ -33,6 +41,10 @@ PROLIFIC = Platform(
     "STUDY_ID",
     placeholders=("{{%PROLIFIC_PID%}}", "{{%SESSION_ID%}}", "{{%STUDY_ID%}}"),
     code_url="https://app.prolific.com/submissions/complete",
+    code_parameter="cc",
+    hosts=("app.prolific.com", "app.prolific.co", "app.prolific.ac"),
+    invents_codes=True,
+    renames_id=True,
     columns={"id": "person", "amount": "amount"},
     header=False,
 )
@@ -43,7 +55,14 @@ CONNECT = Platform(
     "projectId",
     columns={"Participant": "person", "Amount": "amount"},
 )
-SONA = Platform("SONA", "survey_code", placeholders=("%SURVEY_CODE%",), takes_codes=False)
+SONA = Platform(
+    "SONA",
+    "survey_code",
+    LINK.assignment,
+    placeholders=("%SURVEY_CODE%",),
+    takes_codes=False,
+    renames_id=True,
+)
 MTURK = Platform(
     "MTurk's external-question protocol",
     "workerId",

@@ -30,12 +30,27 @@ document.addEventListener("submit", async (event) => {
   const body = new URLSearchParams(new FormData(form));
   if (event.submitter?.name) body.set(event.submitter.name, event.submitter.value);
   const { reply, html } = await deliver(form.action, body);
-  if (reply.redirected) return location.assign(reply.url);
+  // Back must not lead to a form that sends itself.
+  if (reply.redirected) return form.dataset.keyName ? location.replace(reply.url) : location.assign(reply.url);
   // The same questions, with what was wrong.
   document.querySelector("main").replaceWith(new DOMParser().parseFromString(html, "text/html").querySelector("main"));
   document.querySelector("[aria-invalid], .errorlist")?.scrollIntoView({ block: "center" });
   sending = false;
 });
+
+// A browser keeps its user's return key, so that the study's link alone brings them back on it.
+try {
+  const shown = document.getElementById("return-key");
+  if (shown) localStorage.setItem(`melil-${shown.dataset.keyName}`, shown.textContent);
+  const form = document.querySelector("form[data-key-name]:not([data-refused])");
+  const kept = form && localStorage.getItem(`melil-${form.dataset.keyName}`);
+  if (kept) {
+    form.elements.key.value = kept;
+    form.requestSubmit();
+  }
+} catch {
+  // storage is blocked, so they type the key
+}
 
 // A page brought back from the browser's memory shows a step that has passed.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

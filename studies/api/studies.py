@@ -14,8 +14,9 @@ from studies.access import get_study, visible_studies
 from studies.api.base import StaffView, refuse_unknown, replies
 from studies.api.paging import PageQuery, page_of, serialized_page
 from studies.design import files, lifecycle
+from studies.design.faults import faults
 from studies.design.schema import MOST_PLACES, Design
-from studies.enrolment.places import tally
+from studies.enrolment.places import set_quotas, tally
 from studies.links import recruiting_link
 from studies.models import Study
 
@@ -34,13 +35,14 @@ class StudySerializer(serializers.ModelSerializer):
     link = serializers.SerializerMethodField(help_text="The address to give the recruiting platform.")
     preview_link = serializers.SerializerMethodField()
     conditions = serializers.SerializerMethodField()
+    faults = serializers.SerializerMethodField(help_text="What keeps it from opening, or must be corrected.")
     design = serializers.DictField(source="document", help_text=_DESIGN)
 
     class Meta:
         model = Study
         fields = read_only_fields = [
-            *("id", "name", "cohort", "status", "link", "preview_link"),
-            *("created_at", "opened_at", "closed_at", "conditions", "design"),
+            *("id", "name", "cohort", "status", "rehearsal", "link", "preview_link"),
+            *("created_at", "opened_at", "closed_at", "conditions", "faults", "design"),
         ]
 
     def get_link(self, study: Study) -> str:
@@ -53,6 +55,9 @@ class StudySerializer(serializers.ModelSerializer):
     def get_conditions(self, study: Study) -> Any:
         return ConditionSerializer(tally(study), many=True).data
 
+    def get_faults(self, study: Study) -> list[str]:
+        return [each.text for each in faults(study)]
+
     def _site(self) -> str:
         return settings.PUBLIC_URL or self.context["request"].build_absolute_uri("/").rstrip("/")
 
@@ -64,7 +69,10 @@ class NewStudySerializer(serializers.Serializer):
 
 
 class StudyChangeSerializer(serializers.Serializer):
-    design = serializers.DictField(required=False, help_text=f"{_DESIGN} Only a draft's can be replaced.")
+    design = serializers.DictField(
+        required=False,
+        help_text=f"{_DESIGN} Once opened, only codes, return addresses and what is at fault may differ.",
+    )
     status = serializers.ChoiceField(Study.Status.choices, required=False)
     quotas = serializers.DictField(
         child=serializers.IntegerField(min_value=0, max_value=MOST_PLACES),
@@ -114,7 +122,7 @@ class OneStudy(StaffView):
                 lifecycle.change_status(study, given["status"], self.user.username)
             if "quotas" in given:
                 refuse_unknown("condition", given["quotas"], study.conditions.values_list("name", flat=True))
-                lifecycle.set_quotas(study, given["quotas"], self.user.username)
+                set_quotas(study, given["quotas"], self.user.username)
         return _reply(request, study)
 
     @extend_schema(responses=replies({204: None}))

@@ -24,8 +24,9 @@ class Stuck(Exception):
 
 
 class Outcome(NamedTuple):
-    ending: str  # a participant's status, "delayed" or DROPPED_OUT
+    ending: str  # a participant's status, "delayed", "missed" or DROPPED_OUT
     code: str = ""
+    uncounted: bool = False  # the study knows it for a bot, and is no rehearsal
 
 
 @dataclass
@@ -40,14 +41,15 @@ class Bot:
 
     def visit(self, link: str) -> Outcome:
         page = self.browser.get(link)
+        uncounted = bool(page.html.css_first("#uncounted"))
         for _ in range(MOST_PAGES):
             _check(page)
             if ending := attribute_of(page.html, "#ending", "data-ending"):
-                return Outcome(ending, text_of(page.html, "#code"))
+                return Outcome(ending, text_of(page.html, "#code"), uncounted)
             if page.html.css_first("#play"):
                 self.play(page)
                 if self.quits_at is not None:
-                    return Outcome(DROPPED_OUT)
+                    return Outcome(DROPPED_OUT, uncounted=uncounted)
                 page = self.browser.get(page.url)
             elif stage := attribute_of(page.html, "[name=stage]"):
                 answers = dict(map(self._answer, page.html.css(".questions .field")))

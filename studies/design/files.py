@@ -9,10 +9,20 @@ from typing import IO
 import tomli_w
 
 from cards.errors import InputError
-from studies.design.schema import Design, Endings
-from studies.design.settings import within
+from studies.design.schema import Bonus, Design, Endings
+from studies.design.settings import LONGEST_LINE, within
 
 LARGEST_FILE = 1_000_000
+# A design needs 4 levels, and about 3,000 tables and dots at its largest.
+DEEPEST, MOST_TABLES = 32, 50_000
+# Strings and comments, whose insides don't count; bare words; and marks. An unclosed string still matches.
+_PIECE = re.compile(
+    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?|#[^\n]*+|(?P<bare>[\w-]++)|[][{}.=,\n]",
+    re.DOTALL,
+)
 _LOOK_ALIKE = re.compile("=[ \\[]{0,4}[“„‘\xa0]|\xa0=")
 TEMPLATES = {
     "paper": "The knowledge-tracing paper's study: 35 cards of an invented language, then a quiz",
@@ -21,11 +31,13 @@ TEMPLATES = {
 }
 
 
-def template(name: str) -> Design:
+def template(name: str, platform: str = "link") -> Design:
     """The study's own texts, over those that all templates share."""
     folder = files("studies.design") / "templates"
     common, own = (tomllib.loads((folder / f"{each}.toml").read_text("utf-8")) for each in ("common", name))
-    return Design.parse(common | own)
+    design = Design.parse(common | own | {"recruiter": {"platform": platform}})
+    # A bonus could not reach those who bring no id.
+    return design if design.recruiter.knows_everyone else replace(design, bonus=Bonus())
 
 
 def from_toml(stream: IO[bytes], name: str) -> Design:
@@ -34,14 +46,39 @@ def from_toml(stream: IO[bytes], name: str) -> Design:
         if len(content) > LARGEST_FILE:
             raise InputError(f"A design file has at most {LARGEST_FILE:,} bytes.")
         try:
-            document = tomllib.loads(text := content.decode("utf-8-sig"))
+            text = content.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise InputError("This is not UTF-8 text. Save it again with that encoding.") from None
-        except RecursionError:
-            raise InputError("Its lists or tables are nested too deeply.") from None
+        _check_shape(text)
+        try:
+            document = tomllib.loads(text)
         except ValueError as error:
             raise InputError(f"This is not valid TOML: {error}.{_advice(text)}") from None
         return Design.parse(document)
+
+
+def _check_shape(text: str) -> None:
+    """Reading TOML takes a kilobyte for each table, and memory that grows with the square of a key's dots."""
+    depth = dots = tables = 0
+    for found in _PIECE.finditer(text):
+        piece, problem = found[0], ""
+        if piece in "[{":
+            depth, tables = depth + 1, tables + 1
+        elif piece in "]}":
+            depth = max(depth - 1, 0)
+        elif piece == ".":
+            dots, tables = dots + 1, tables + 1
+        elif piece in "=,\n":
+            dots = 0
+        elif found["bare"] and len(piece) > LONGEST_LINE:
+            problem = f"an unquoted name or number of over {LONGEST_LINE} characters"
+        if max(depth, dots) > DEEPEST:
+            problem = "lists or tables that are nested too deeply"
+        if tables > MOST_TABLES:
+            problem = f"more lists and tables than the {MOST_TABLES:,} that a design may have"
+        if problem:
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(f"Line {line} has {problem}.")
 
 
 def _advice(text: str) -> str:

@@ -16,12 +16,13 @@ from cards.errors import InputError
 from cards.protocol import Protocol
 from cards.text import UNSTORABLE
 from studies.design.settings import read, setting, table, tables, text, written
-from studies.platforms import PLATFORMS, Platform
+from studies.platforms import LINK, PLATFORMS, Platform
 
 FORMAT = 1
 MOST_PLACES = 1_000_000
 MOST_MONEY = 10_000
 LONGEST_POLICY_SETTINGS = 10_000
+MOST_TABLES = 100  # in one policy's settings, so that no nesting of them exhausts the stack
 TIE_RULES = {
     "share": "Those tied share the remaining prizes equally",
     "all": "Everyone tied gets a full prize",
@@ -53,7 +54,7 @@ class Question:
         if self.kind == "choice":
             self._check_options()
         elif self.options:
-            raise InputError("Only a question of the kind choice has options.")
+            raise InputError("Only a question that offers a list has options.")
         if self.kind == "number":
             for each in self.accept:
                 _span(each)
@@ -68,6 +69,10 @@ class Question:
         _check_distinct("options", self.options)
         for each in set(self.accept) - set(self.options):
             raise InputError(f"{each!r} is listed as passing, but is not one of the options.")
+
+    @property
+    def can_be_failed(self) -> bool:
+        return bool(self.accept) and not (self.options and set(self.options) <= set(self.accept))
 
     def passes(self, answer: str | float) -> bool:
         if not self.accept:
@@ -105,16 +110,7 @@ class ConditionDesign:
             if self.cipher:
                 raise InputError("Give a cipher by its number or by its letters, not both.")
         protocol = Protocol.parse(self.protocol)
-        policy = {protocol.policy: protocol.policy_settings}
-        try:
-            tomli_w.dumps(policy)  # a design file and the database must both be able to hold them
-            stored = json.dumps(policy, allow_nan=False, ensure_ascii=False)
-        except (TypeError, ValueError, RecursionError):
-            raise InputError("Policy settings hold only text, finite numbers, lists and tables.") from None
-        if len(stored) > LONGEST_POLICY_SETTINGS or r"\u0000" in stored or UNSTORABLE.search(stored):
-            raise InputError(
-                f"A policy and its settings are up to {LONGEST_POLICY_SETTINGS:,} plain characters."
-            )
+        _check_storable({protocol.policy: protocol.policy_settings})
 
 
 @dataclass(frozen=True)
@@ -165,6 +161,10 @@ class Recruiter:
     @property
     def preset(self) -> Platform:
         return PLATFORMS[self.platform]
+
+    @property
+    def knows_everyone(self) -> bool:
+        return self.preset is not LINK or self.require_id
 
 
 @dataclass(frozen=True)
@@ -249,6 +249,23 @@ class Design:
 
     def questions_at(self, stage: str) -> tuple[Question, ...]:
         return {"screening": self.screening, "closing": self.closing}.get(stage, ())
+
+
+def _check_storable(policy: Mapping[str, Any]) -> None:
+    """A design file and the database must both be able to hold a policy's settings."""
+    try:
+        stored = json.dumps(policy, allow_nan=False, ensure_ascii=False)
+        # The length comes first, since TOML repeats a table's name for every table inside it.
+        fits = len(stored) <= LONGEST_POLICY_SETTINGS and stored.count("[") + stored.count("{") <= MOST_TABLES
+        if fits:
+            tomli_w.dumps(policy)
+    except (TypeError, ValueError, RecursionError):
+        raise InputError("Policy settings hold only text, finite numbers, lists and tables.") from None
+    if not fits or r"\u0000" in stored or UNSTORABLE.search(stored):
+        raise InputError(
+            f"A policy and its settings are up to {LONGEST_POLICY_SETTINGS:,} plain characters, "
+            f"in up to {MOST_TABLES} lists and tables."
+        )
 
 
 def _check_distinct(what: str, names: Iterable[str]) -> None:

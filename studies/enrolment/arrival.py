@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 
 from cards.errors import InputError
 from students.models import Learner, new_token
@@ -13,21 +16,27 @@ from studies.design.schema import Recruiter
 from studies.enrolment import delayed, places
 from studies.enrolment.hashing import person_hash
 from studies.models import Participant, Study, Withdrawal
-from studies.platforms import CONNECT, LINK, MTURK, PROLIFIC, SONA
+from studies.platforms import CONNECT, LINK, MTURK, PROLIFIC, SIMULATED, SONA
 
-Status = Participant.Status
+Stage, Status = Participant.Stage, Participant.Status
 
 # No comma, quote or leading sign, so an id is harmless in a payment file.
 _ID = re.compile(r"\w[\w.@+:-]{0,199}")
 _PLACEHOLDER = re.compile(r".*[{}%$\[\]<>].*|X{3,}", re.DOTALL)
 _SURVEY_CODE = re.compile(r"[0-9]{2,7}")
+_DOUBLE_CLICK = timedelta(seconds=5)  # both halves of one get the same address
+_MISREAD = str.maketrans("018", "OIB", " -")  # a return key has none of these digits
 
 
 class Arrival(NamedTuple):
+    """What someone brings: the platform's ids, whether they are `simulated`, and a return `key` if asked."""
+
     person: str = ""
     assignment: str = ""
     project: str = ""
     submit_to: str = ""
+    simulated: bool = False
+    key: str = ""
 
 
 class TurnedAway(Exception):
@@ -37,19 +46,30 @@ class TurnedAway(Exception):
         self.reason = reason
 
 
-def read_link(recruiter: Recruiter, parameters: Mapping[str, str]) -> Arrival:
+class KeyNeeded(Exception):
+    """The link names `participant`, and does not show that this is they."""
+
+    def __init__(self, participant: Participant) -> None:
+        self.participant = participant
+
+
+def read_link(study: Study, parameters: Mapping[str, str]) -> Arrival:
+    recruiter = study.design.recruiter
     preset = recruiter.preset
     name = recruiter.id_parameter or preset.person
     if preset is LINK and name not in parameters:
         # A plain link that was posted on a platform still admits each of its people once.
         preset = next((each for each in (PROLIFIC, CONNECT, MTURK) if each.person in parameters), LINK)
         name = name if preset is LINK else preset.person
-    arrival = Arrival(*(_id(parameters, each) for each in (name, preset.assignment, preset.project)))
-    if not arrival.person and (recruiter.preset is not LINK or recruiter.require_id):
+    person, assignment, project = (
+        _id(parameters, each) for each in (name, preset.assignment, preset.project)
+    )
+    arrival = Arrival(person, assignment, project, simulated=SIMULATED in parameters)
+    if not arrival.person and recruiter.knows_everyone:
         raise _misconfigured(f"it has no {name}")
     if preset is SONA and not _SURVEY_CODE.fullmatch(arrival.person):
         raise _misconfigured(f"its {name} is not a number of 2 to 7 digits")
-    if recruiter.preset is MTURK:
+    if recruiter.preset is MTURK and not study.rehearsal:
         if not arrival.assignment:
             raise _misconfigured(f"it has no {MTURK.assignment}")
         return arrival._replace(submit_to=_listed_host(recruiter, parameters.get("turkSubmitTo", "")))
@@ -65,30 +85,34 @@ def arrive_for_preview(study: Study, condition: str = "") -> Participant:
 
 @transaction.atomic
 def arrive(study: Study, arrival: Arrival) -> Participant:
-    """This person's one record in the study: the one they have, or a new one."""
+    """This person's one record in the study, old or new. `address` says how much of it they may see."""
     study = Study.lock(study.pk)
-    person = person_hash(arrival.person)
+    is_stray_bot = arrival.simulated and not study.rehearsal
+    # No id has a space, so a bot never uses up a person's entry.
+    person = person_hash(f"bot {arrival.person}" if is_stray_bot and arrival.person else arrival.person)
     participant = None
     if person:
         if study.withdrawals.filter(person_hash=person).exists():
             raise TurnedAway("withdrawn")
         participant = _entries_of(person).filter(study=study).first()
-    if participant and participant.status not in (Status.ARRIVED, Status.FULL):
-        return _resume(participant, arrival)
-    if study.status != Study.Status.OPEN:
+    is_open, is_known = study.status == Study.Status.OPEN, participant and _proves(participant, arrival)
+    if participant and not _may_start_again(participant):
+        return participant if is_known else _admit_to_delayed_test(participant, arrival)
+    if not is_open:
+        if participant and is_known:
+            return participant
         raise TurnedAway(study.status)
 
-    participant = participant or Participant(
-        study=study, learner=Learner.objects.create(), person_hash=person
-    )
-    if participant.assignment_id != arrival.assignment:
-        participant.token = new_token()  # whoever held the old address has not shown this submission's id
-    participant.recruiter_id, participant.assignment_id, participant.project_id, participant.submit_to = (
-        arrival
-    )
+    if participant is None:
+        participant = Participant(study=study, learner=Learner.objects.create(), person_hash=person)
+        participant.simulated, participant.preview = arrival.simulated or study.rehearsal, is_stray_bot
+    elif not is_known:
+        _start_again(participant, arrival)
+    participant.recruiter_id, participant.assignment_id = arrival.person, arrival.assignment
+    participant.project_id, participant.submit_to = arrival.project, arrival.submit_to
     if person and _took_an_excluded_study(study, person):
         participant.end(Status.INELIGIBLE)
-    elif not places.draw_condition(study):  # said now, before they spend time on the consent form
+    elif not (participant.preview or places.draw_condition(study)):  # said before they read the consent form
         participant.end(Status.FULL)
     else:
         participant.status, participant.ended_at = Status.ARRIVED, None
@@ -96,17 +120,58 @@ def arrive(study: Study, arrival: Arrival) -> Participant:
     return participant
 
 
-def _resume(participant: Participant, arrival: Arrival) -> Participant:
-    """Other researchers know a person's id too, so only the id of their submission reopens their record."""
-    known = (participant.assignment_id, participant.delayed_assignment_id or participant.assignment_id)
-    if arrival.assignment in known:
-        return participant
-    # A platform runs the delayed test as a second study, with submissions of its own.
-    if arrival.assignment and delayed.state(participant) in (delayed.DUE, delayed.BEGUN):
-        participant.delayed_assignment_id = arrival.assignment
-        participant.save(update_fields=["delayed_assignment_id"])
-        return participant
-    raise TurnedAway("repeat")
+def address(participant: Participant, arrival: Arrival) -> str:
+    """Whoever was let in for the delayed test, without showing who they are, reaches only that."""
+    if participant.status == Status.COMPLETED and not _proves(participant, arrival):
+        return participant.delayed_path
+    return participant.get_absolute_url()
+
+
+def is_return_key(participant: Participant, typed: str) -> bool:
+    key = participant.return_key
+    return bool(key) and constant_time_compare(typed.strip().upper().translate(_MISREAD), key)
+
+
+def _proves(participant: Participant, arrival: Arrival) -> bool:
+    """Others know or can guess a person's id, so it takes their submission's id too, or their return key."""
+    if participant.assignment_id:
+        return constant_time_compare(arrival.assignment, participant.assignment_id)
+    return is_return_key(participant, arrival.key)
+
+
+def _may_start_again(participant: Participant) -> bool:
+    only_looked = participant.status == Status.ARRIVED and not participant.consented_at
+    return only_looked or participant.status == Status.FULL
+
+
+def _start_again(participant: Participant, arrival: Arrival) -> None:
+    """At a new address and from the consent form, since this may not be who came before."""
+    is_double_click = (
+        arrival.assignment == participant.assignment_id
+        and not participant.consented_at
+        and timezone.now() - participant.active_at < _DOUBLE_CLICK
+    )
+    if not is_double_click:
+        participant.token, participant.active_at = new_token(), timezone.now()
+        participant.stage, participant.consented_at = Stage.CONSENT, None
+        participant.answers, participant.attention_failures = {}, 0
+
+
+def _admit_to_delayed_test(participant: Participant, arrival: Arrival) -> Participant:
+    """A platform runs it as a second study, whose submission ids are new and so prove nothing."""
+    state, second = delayed.state(participant), participant.delayed_assignment_id
+    if arrival.assignment:
+        # Once begun, the test stays with its submission. One begun from the person's own page has none yet.
+        unclaimed = state in (delayed.BEGUN, delayed.DONE) and not second
+        admitted = state == delayed.DUE or unclaimed or arrival.assignment == second
+    else:
+        admitted = bool(participant.return_key) and state in (delayed.DUE, delayed.BEGUN) and not second
+    if not admitted:
+        raise KeyNeeded(participant) if participant.return_key else TurnedAway("repeat")
+    if arrival.assignment != second or not participant.delayed_token:
+        participant.delayed_assignment_id, participant.delayed_token = arrival.assignment, new_token()
+        participant.save(update_fields=["delayed_assignment_id", "delayed_token"])
+    return participant
 
 
 def _entries_of(person: str) -> QuerySet[Participant]:

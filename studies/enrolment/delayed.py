@@ -39,4 +39,9 @@ def state(participant: Participant) -> str:
 def protocol_and_plan(first: Session) -> tuple[Protocol, dict[str, list[int]]]:
     """Where the first session had no quiz, the test asks what it trained."""
     asked = [turn for turn in first.history if turn.phase == QUIZ] or first.history
-    return replace(first.setup.protocol, cards=0), {"quiz": sorted({turn.item for turn in asked})}
+    protocol, items = first.setup.protocol, sorted({turn.item for turn in asked})
+    if not first.finished_at:  # a preview that skipped the cards gets a quiz like the one it would have had
+        kept = first.deck.quiz if protocol.quiz else ()
+        trained = first.deck.training[: min(protocol.cards, protocol.quiz_trained)]
+        items = [*kept, *trained] or list(first.deck.training[: protocol.cards])
+    return replace(protocol, cards=0), {"quiz": items}

@@ -1,48 +1,40 @@
-"""The way back to the recruiter: a code, an address or a form."""
+"""One person's way back to the recruiter: their ending's handback, with their own ids in it."""
 
 from typing import NamedTuple
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from urllib.parse import quote
 
-from studies.design.schema import Recruiter
-from studies.enrolment import delayed
+from studies.design.endings import handback, with_parameter
 from studies.models import Participant
 from studies.platforms import MTURK, SONA
 
-SUCCESSES = ("completed", "delayed")
-
 
 class WayBack(NamedTuple):
+    """A `code` to show and a `url` to go to. `fields` are given when the url takes a POST."""
+
     code: str = ""
     url: str = ""
-    fields: dict[str, str] | None = None  # given when `url` takes a POST
+    fields: dict[str, str] | None = None
 
 
-def ending_of(participant: Participant) -> str:
-    return "delayed" if delayed.state(participant) == delayed.DONE else participant.status
+def way_back(participant: Participant, ending: str) -> WayBack:
+    if participant.simulated:
+        return WayBack()
+    recruiter = participant.study.design.recruiter
+    code, address, submits = handback(recruiter, ending)
+    if submits:
+        return _submission(participant, ending)
+    if address and recruiter.preset is SONA:
+        return WayBack(url=with_parameter(address, SONA.person, participant.recruiter_id))
+    return WayBack(code, address.replace("{id}", quote(participant.recruiter_id, safe="")))
 
 
-def way_back(participant: Participant) -> WayBack:
-    recruiter, ending = participant.study.design.recruiter, ending_of(participant)
-    if recruiter.preset is MTURK:
-        return _submission(recruiter, participant) if ending in SUCCESSES else WayBack()
-    code, url = recruiter.codes.get(ending), recruiter.redirects.get(ending)
-    if recruiter.preset is SONA:
-        return WayBack(url=url and _with_parameter(url, SONA.person, participant.recruiter_id))
-    if code and not url and recruiter.preset.code_url:
-        url = _with_parameter(recruiter.preset.code_url, "cc", code)
-    return WayBack(code, url.replace("{id}", quote(participant.recruiter_id, safe="")))
-
-
-def _submission(recruiter: Recruiter, participant: Participant) -> WayBack:
-    host = participant.submit_to or next(iter(recruiter.submit_hosts), "")
+def _submission(participant: Participant, ending: str) -> WayBack:
+    assignment = participant.delayed_assignment_id if ending == "delayed" else participant.assignment_id
+    if not (assignment or participant.preview):
+        return WayBack()
+    hosts = [each.rstrip("/") for each in participant.study.design.recruiter.submit_hosts]
+    # The list may have been corrected since they arrived.
+    host = participant.submit_to if participant.submit_to in hosts else hosts[0]
     # The protocol refuses a form that has no field besides the assignment.
-    fields = {
-        MTURK.assignment: participant.delayed_assignment_id or participant.assignment_id,
-        "participant": participant.learner.label,
-    }
-    return WayBack(url=f"{host.rstrip('/')}/mturk/externalSubmit", fields=fields)
-
-
-def _with_parameter(url: str, name: str, value: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(query=urlencode(dict(parse_qsl(parts.query)) | {name: value})).geturl()
+    fields = {MTURK.assignment: assignment, "participant": participant.learner.label}
+    return WayBack(url=f"{host}/mturk/externalSubmit", fields=fields)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Mapping
 from datetime import timedelta
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,9 +11,15 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
+from cards.errors import InputError
+from students.models import AuditRecord
+from studies.design.faults import MIXED_QUOTAS
+from studies.design.schema import MOST_PLACES
 from studies.models import Condition, Participant, ParticipantQuerySet, Study
 
 Status = Participant.Status
+
+REHEARSAL_IDLE_MINUTES = 0.1  # a bot that has left will not be back, and a rehearsal should not wait for it
 
 
 lock = Study.lock
@@ -37,8 +44,25 @@ def readmit(person: Participant) -> None:
     release_abandoned(person.study)
 
 
+@transaction.atomic
+def set_quotas(study: Study, quotas: Mapping[str, int], actor: str) -> None:
+    """The design keeps the first figures, and the audit trail the rest. Nobody who is counted drops out."""
+    if Study.lock(study.pk).status not in (Study.Status.OPEN, Study.Status.PAUSED):
+        raise InputError("Places can be changed only while a study is open or paused.")
+    wanted = {each.name: quotas.get(each.name, each.quota or 0) for each in study.conditions.all()}
+    if not all(0 <= quota <= MOST_PLACES for quota in wanted.values()):
+        raise InputError(f"A quota is a number from 0 to {MOST_PLACES:,}.")
+    if any(wanted.values()) and not all(wanted.values()):
+        raise InputError(MIXED_QUOTAS)
+    for name, quota in wanted.items():
+        study.conditions.filter(name=name).update(quota=quota or None)
+    release_abandoned(study)
+    AuditRecord.objects.create(actor=actor, action="places", cohort=study.cohort, detail=wanted)
+
+
 def _recent(study: Study) -> Q:
-    cutoff = timezone.now() - timedelta(minutes=study.design.abandon_minutes)
+    minutes = REHEARSAL_IDLE_MINUTES if study.rehearsal else study.design.abandon_minutes
+    cutoff = timezone.now() - timedelta(minutes=minutes)
     return Q(active_at__gte=cutoff) | Q(session__active_at__gte=cutoff)
 
 

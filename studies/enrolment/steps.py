@@ -58,11 +58,13 @@ def begin_cards(participant: Participant) -> Session | None:
         return person.session if person.stage == Stage.CARDS else None
 
 
-def begin_delayed_test(participant: Participant) -> Session | None:
+def begin_delayed_test(participant: Participant, by_delayed_address: bool = False) -> Session | None:
     with _changing(participant) as person:
-        waits = (delayed.DUE, delayed.WAITING) if person.preview else (delayed.DUE,)
+        waits = (delayed.DUE, delayed.WAITING) if person.may_skip else (delayed.DUE,)
         if person.session and delayed.state(person) in waits:
             person.delayed_session = _start(person, "delayed", *delayed.protocol_and_plan(person.session))
+        if by_delayed_address:  # the cards must not lead this visitor on to the person's own address
+            Session.objects.filter(pk=person.delayed_session_id or 0).update(exit_path=person.delayed_path)
         return person.delayed_session
 
 
@@ -70,7 +72,7 @@ def skip_cards(participant: Participant) -> None:
     """So that a preview can reach the last pages quickly."""
     begin_cards(participant)
     with _changing(participant) as person:
-        if person.preview and _is_at(person, Stage.CARDS):
+        if person.may_skip and _is_at(person, Stage.CARDS):
             person.stage = Stage.CLOSING
 
 

@@ -1,5 +1,6 @@
 """The pages that participants see. The address is the only credential; no cookie is read or set."""
 
+import hashlib
 from typing import Any
 
 from django.db.models import Q
@@ -12,6 +13,7 @@ from cards.errors import InputError
 from students.access import participant_page
 from students.models import Session
 from students.rates import limit_starts
+from studies.design.endings import PAID
 from studies.enrolment import arrival, delayed, endings, steps
 from studies.enrolment.forms import QuestionsForm
 from studies.enrolment.withdrawal import erase
@@ -24,7 +26,7 @@ _NOTICE_STATUS = {"unknown": 404, "erased": 200}
 
 
 @participant_page
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def arrive(request: HttpRequest, code: str) -> HttpResponse:
     study = Study.objects.filter(Q(code=code) | Q(preview_code=code)).first()
     if study is None:
@@ -35,7 +37,11 @@ def arrive(request: HttpRequest, code: str) -> HttpResponse:
     try:
         if code == study.preview_code:
             return _see(arrival.arrive_for_preview(study, request.GET.get("condition", "")))
-        return _see(arrival.arrive(study, arrival.read_link(study.design.recruiter, request.GET.dict())))
+        given = arrival.read_link(study, request.GET.dict())._replace(key=request.POST.get("key", ""))
+        return HttpResponseRedirect(arrival.address(arrival.arrive(study, given), given), status=303)
+    except arrival.KeyNeeded as needed:
+        context = {"design": study.design, "key_name": _key_name(needed.participant)}
+        return _render("key", context | {"wrong_key": "key" in request.POST}, 403)
     except arrival.TurnedAway as turned:
         return _notice(turned.reason)
     except InputError as error:
@@ -52,14 +58,31 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
         return _take_step(request, participant)
     participant = steps.caught_up(participant)
     if steps.must_wait(participant):
-        return _notice(participant.study.status)
+        return _page("notice", participant, 403, reason=participant.study.status)
     if participant.has_ended:
-        return _ending(participant)
+        return _ending(participant, first_visit=request.GET.get("visit") == "first")
     if questions := participant.study.design.questions_at(participant.stage):
         return _page("questions", participant, form=QuestionsForm(questions))
     conditions = participant.study.design.conditions
     own = next((each.instructions for each in conditions if each.name == participant.condition), "")
     return _page(participant.stage, participant, own_instructions=own)
+
+
+@participant_page
+@require_http_methods(["GET", "HEAD", "POST"])
+def delayed_test(request: HttpRequest, token: str) -> HttpResponse:
+    """The test and its ending, with nothing of the first visit and no way to erase it."""
+    participant = Participant.objects.select_related("study").filter(delayed_token=token).first()
+    if participant is None:
+        return _notice("unknown")
+    if "key" in request.POST:
+        limit_starts(request)
+        if arrival.is_return_key(participant, request.POST["key"]):
+            return _see(participant)
+    elif request.method == "POST":
+        session = steps.begin_delayed_test(participant, by_delayed_address=True)
+        return _see(session) if session else HttpResponseRedirect(request.path, status=303)
+    return _ending(participant, test_only=True, wrong_key="key" in request.POST)
 
 
 @participant_page
@@ -81,7 +104,7 @@ def erased(request: HttpRequest) -> HttpResponse:
 
 def _take_step(request: HttpRequest, participant: Participant) -> HttpResponse:
     stage, choice, session = request.POST.get("stage", ""), request.POST.get("choice"), None
-    if choice == "skip" and participant.preview:
+    if choice == "skip" and participant.may_skip:
         steps.skip_cards(participant)
     elif stage == Stage.CONSENT and choice in ("agree", "decline"):
         steps.give_consent(participant, choice == "agree")
@@ -98,21 +121,28 @@ def _take_step(request: HttpRequest, participant: Participant) -> HttpResponse:
     return _see(session or participant)
 
 
-def _ending(participant: Participant) -> HttpResponse:
+def _ending(participant: Participant, first_visit: bool = False, **context: Any) -> HttpResponse:
+    """The last page of the latest visit that has come due, or of the first."""
     state = delayed.state(participant)
-    if state in (delayed.DUE, delayed.BEGUN):
-        return _page("delayed", participant)
-    ending = endings.ending_of(participant)
-    return _page(
-        "ending",
-        participant,
-        ending=ending,
-        succeeded=ending in endings.SUCCESSES,
-        back=endings.way_back(participant),
-        delayed_state=state,
-        opens_at=delayed.opens_at(participant),
-        closes_at=delayed.closes_at(participant),
-    )
+    is_second = state not in (delayed.NONE, delayed.WAITING) and not first_visit
+    if context.get("test_only") and not is_second:
+        return _notice("repeat")
+    context |= {
+        "delayed_state": state,
+        "is_second": is_second,
+        "opens_at": delayed.opens_at(participant),
+        "closes_at": delayed.closes_at(participant),
+    }
+    if is_second and state != delayed.DONE:
+        return _page("missed" if state == delayed.MISSED else "delayed", participant, **context)
+    ending = "delayed" if is_second else participant.status
+    back = endings.way_back(participant, ending)
+    return _page("ending", participant, ending=ending, succeeded=ending in PAID, back=back, **context)
+
+
+def _key_name(participant: Participant) -> str:
+    """Under which a browser keeps this person's return key. It tells nothing about them."""
+    return hashlib.sha256(f"{participant.study_id} {participant.person_hash}".encode()).hexdigest()[:20]
 
 
 def _find(token: str) -> Participant | None:
@@ -124,7 +154,12 @@ def _see(target: Participant | Session) -> HttpResponse:
 
 
 def _page(name: str, participant: Participant, status: int = 200, **context: Any) -> HttpResponse:
-    return _render(name, {"participant": participant, "design": participant.study.design, **context}, status)
+    about = {
+        "participant": participant,
+        "design": participant.study.design,
+        "key_name": _key_name(participant),
+    }
+    return _render(name, about | context, status)
 
 
 def _notice(reason: str) -> HttpResponse:

@@ -1,5 +1,8 @@
 """The people in a study. A participant points at a learner, so recruiter ids stay out of the log."""
 
+import base64
+import hashlib
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -92,6 +95,22 @@ class Participant(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("join:page", args=[self.token])
+
+    @property
+    def delayed_path(self) -> str:
+        return reverse("join:delayed", args=[self.delayed_token])
+
+    @property
+    def return_key(self) -> str:
+        """Reopens the pages of someone whose link has only their id, which others may know."""
+        if not self.recruiter_id or self.assignment_id:
+            return ""
+        return base64.b32encode(hashlib.sha256(f"return {self.token}".encode()).digest())[:8].decode()
+
+    @property
+    def may_skip(self) -> bool:
+        """Not a bot, since anyone can claim to be one."""
+        return self.preview and not self.simulated
 
     @property
     def has_ended(self) -> bool:

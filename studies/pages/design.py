@@ -14,11 +14,13 @@ from cards.errors import InputError
 from cards.protocol import PAPER, Protocol
 from students.access import UserRequest, staff_required
 from studies.access import get_study
-from studies.design import files, lifecycle
+from studies.design import corrections, files, lifecycle
+from studies.design.faults import faults
 from studies.design.schema import Design
 from studies.models import Condition, Study
 from studies.pages.replies import attachment, reporting
 from studies.pages.sections import SECTIONS, Entry, Section
+from studies.pages.wording import in_form_terms
 
 
 @staff_required
@@ -32,7 +34,8 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
         "study": study,
         "design": study.design,
         "conditions": conditions,
-        "problems": list(lifecycle.problems(study.design)),
+        "faults": faults(study),
+        "correctable": corrections.open_sections(study),
     }
     return render(request, "studies/design.html", context)
 
@@ -42,29 +45,38 @@ def edit(request: UserRequest, pk: int, key: str) -> HttpResponse:
     study = get_study(request.user, pk)
     if key not in SECTIONS:
         raise Http404("A design has no such part.")
-    if not study.is_draft:
-        messages.error(request, lifecycle.FROZEN)
+    if not (study.is_draft or key in corrections.open_sections(study)):
+        messages.error(request, corrections.FROZEN)
         return redirect("studies:design", pk)
     entry = request.GET.get("name", "")
     if request.method != "POST":
-        section = SECTIONS[key](study, request.user, key, entry, None)
-        return render(request, section.template, {"study": study, "section": section})
-    error = ""
+        return _form_page(request, SECTIONS[key](study, request.user, key, entry, None))
+    error = "Please look at the fields marked below."
     with transaction.atomic():
         # Read under the lock, so that two people editing different parts keep each other's changes.
         section = SECTIONS[key](Study.lock(pk), request.user, key, entry, request.POST)
         try:
             if _change(section, request.POST.get("action", "")):
                 lifecycle.save_design(study, Design.parse(section.document), request.user)
-                return redirect(f"{reverse('studies:design', args=[pk])}#{key}")
+                return _after_saving(request, study, section)
         except InputError as refusal:
-            error = str(refusal)
-    context = {
-        "study": study,
-        "section": section,
-        "error": error or "Please look at the fields marked below.",
-    }
-    return render(request, section.template, context, status=400)
+            error = in_form_terms(str(refusal), section.forms.values())
+    return _form_page(request, section, error)
+
+
+def _form_page(request: UserRequest, section: Section, error: str = "") -> HttpResponse:
+    context = {"study": section.study, "section": section, "error": error}
+    return render(request, section.template, context, status=400 if error else 200)
+
+
+def _after_saving(request: UserRequest, study: Study, section: Section) -> HttpResponse:
+    if not isinstance(section, Entry) and any(each.section == section.key for each in faults(study)):
+        messages.success(request, "Saved.")
+        return redirect("studies:edit", study.pk, section.key)
+    if study.is_draft:
+        return redirect(f"{reverse('studies:design', args=[study.pk])}#{section.key}")
+    messages.success(request, "Saved. It holds from now on, also for those who reopen their last page.")
+    return redirect(study)
 
 
 def _change(section: Section, action: str) -> bool:
@@ -89,7 +101,7 @@ def download(request: UserRequest, pk: int) -> HttpResponse:
 @require_POST
 def upload(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
-    with reporting(request, "The design was replaced."):
+    with reporting(request, "The design was replaced." if study.is_draft else "The design was corrected."):
         if "file" not in request.FILES:
             raise InputError("Choose a design file first.")
         file = request.FILES.getlist("file")[0]

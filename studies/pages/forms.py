@@ -5,10 +5,11 @@ from dataclasses import fields
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from studies.design import files
 from studies.design.lifecycle import LONGEST_NAME
-from studies.design.settings import default_of
+from studies.design.settings import LONGEST_LINE, default_of
 
 
 class LinesField(forms.CharField):
@@ -79,8 +80,10 @@ def _field(default: Any, about: Mapping[str, Any], choices: Any) -> forms.Field:
         return number(min_value=about["range"][0], max_value=about["range"][1], **common)
     if isinstance(default, tuple):
         return SharesField(**common) if default else LinesField(required=False, **common)
+    # Not `max_length`, with which a browser cuts a pasted text short in silence.
+    longest = about.get("longest", LONGEST_LINE)
     text = forms.Textarea({"rows": about["lines"]}) if "lines" in about else forms.TextInput()
-    return forms.CharField(required=False, widget=text, **common)
+    return forms.CharField(required=False, widget=text, validators=[MaxLengthValidator(longest)], **common)
 
 
 class NameForm(forms.Form):

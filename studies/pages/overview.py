@@ -1,6 +1,5 @@
 """The list of studies, and a study's front page with its link and its switches."""
 
-from dataclasses import fields
 from urllib.parse import urlsplit
 
 from django import forms
@@ -14,11 +13,13 @@ from cards.errors import InputError
 from students.access import UserRequest, staff_required
 from studies.access import get_study, visible_studies
 from studies.design import files, lifecycle
-from studies.design.schema import MOST_PLACES, Endings
+from studies.design.faults import faults
+from studies.design.schema import MOST_PLACES
 from studies.enrolment import places
 from studies.links import recruiting_link
 from studies.models import Participant
 from studies.pages.forms import NameForm, NewStudyForm
+from studies.pages.handbacks import handbacks
 from studies.pages.replies import reporting
 
 _SWITCHED = {
@@ -51,19 +52,19 @@ def new(request: UserRequest) -> HttpResponse:
 
 
 @staff_required
-def copy(request: UserRequest, pk: int) -> HttpResponse:
+def copy(request: UserRequest, pk: int, rehearsal: bool = False) -> HttpResponse:
     study = get_study(request.user, pk)
+    make, suffix = (lifecycle.rehearse_study, "rehearsal") if rehearsal else (lifecycle.copy_study, "copy")
     form = NameForm(
-        request.POST if request.method == "POST" else None, initial={"name": f"{study.name} copy"}
+        request.POST if request.method == "POST" else None, initial={"name": f"{study.name} {suffix}"}
     )
     if form.is_valid():
         try:
-            return redirect(lifecycle.copy_study(study, form.cleaned_data["name"], request.user))
+            return redirect(make(study, form.cleaned_data["name"], request.user))
         except InputError as error:
             form.add_error(None, str(error))
-    return render(
-        request, "studies/new.html", {"form": form, "source": study}, status=400 if form.errors else 200
-    )
+    context = {"form": form, "source": study, "rehearsal": rehearsal}
+    return render(request, "studies/new.html", context, status=400 if form.errors else 200)
 
 
 @staff_required
@@ -71,17 +72,16 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
     site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     recruiter = study.design.recruiter
-    codes = [(each.metadata["label"], recruiter.codes.get(each.name)) for each in fields(Endings)]
     context = {
         "study": study,
         "recruiter": recruiter,
         "site": site,
         "link": recruiting_link(study, site),
         "is_local": urlsplit(site).hostname in ("localhost", "127.0.0.1", "::1"),
-        "codes": [(label, code) for label, code in codes if code and recruiter.preset.takes_codes],
+        "handbacks": handbacks(study),
         "id_parameter": recruiter.id_parameter or recruiter.preset.person,
         "tally": places.tally(study),
-        "problems": list(lifecycle.problems(study.design)) if study.is_draft else [],
+        "faults": faults(study),
         "members": study.cohort.members.order_by("username"),
     }
     return render(request, "studies/detail.html", context)
@@ -109,7 +109,7 @@ def quotas(request: UserRequest, pk: int) -> HttpResponse:
             }
         except forms.ValidationError as error:
             raise InputError(error.messages[0]) from None
-        lifecycle.set_quotas(study, wanted, request.user.username)
+        places.set_quotas(study, wanted, request.user.username)
     return redirect(study)
 
 

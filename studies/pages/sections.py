@@ -8,11 +8,14 @@ from django.http import Http404
 from cards import bundled, policies, store
 from cards.protocol import Protocol
 from studies.access import visible_studies
+from studies.design.faults import Fault, faults
 from studies.design.materials import POLICY_OPTIONS
 from studies.design.schema import Bonus, ConditionDesign, DelayedTest, Design, Endings, Question, Recruiter
 from studies.design.settings import read, written
 from studies.models import Study
 from studies.pages.forms import SettingsForm
+from studies.pages.handbacks import handbacks
+from studies.platforms import PLATFORMS
 
 Document = dict[str, Any]
 
@@ -25,6 +28,10 @@ class Section:
         self.study, self.user, self.key, self.entry, self.data = study, user, key, entry, data
         self.document: Document = study.design.to_document()
         self.forms = self.draw()
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [each for each in faults(self.study) if each.section == self.key]
 
     def draw(self) -> dict[str, SettingsForm]:
         raise NotImplementedError
@@ -49,6 +56,7 @@ class Rules(Section):
         others = visible_studies(self.user).exclude(pk=self.study.pk).values_list("name", flat=True)
         names = {name: name for name in (*self.study.design.exclude_studies, *others)}
         only = ["abandon_minutes", "attention_failures_allowed", *(["exclude_studies"] if names else [])]
+        only = only if self.study.is_draft else ["attention_failures_allowed"]
         return {
             "main": SettingsForm(
                 Design, self.document, self.data, only=only, choices={"exclude_studies": names}
@@ -78,16 +86,26 @@ class Recruiting(Table):
     title, part = "Recruiting", Recruiter
     template = "studies/edit/recruiter.html"
 
+    @property
+    def handbacks(self) -> list[Document]:
+        return handbacks(self.study)
+
     def draw(self) -> dict[str, SettingsForm]:
         recruiter = self.study.design.recruiter
-        return super().draw() | {
+        forms = super().draw() | {
             name: SettingsForm(Endings, vars(getattr(recruiter, name)), self.data, prefix=name)
             for name in ("codes", "redirects")
         }
+        forms["main"].fields["platform"].disabled = not self.study.is_draft
+        return forms
 
     def apply(self) -> None:
         super().apply()
-        self.document[self.key] |= {name: self.forms[name].cleaned_data for name in ("codes", "redirects")}
+        chosen = self.document[self.key]
+        chosen |= {name: self.forms[name].cleaned_data for name in ("codes", "redirects")}
+        # The page hides this field where it would turn everyone away.
+        if not PLATFORMS[chosen["platform"]].renames_id:
+            chosen["id_parameter"] = ""
 
 
 class Entry(Section):

@@ -7,6 +7,7 @@ from studies.design.schema import Design
 from studies.enrolment import arrival, steps
 from studies.models import Study
 
+SONA_CREDIT = "http://localhost/webstudy_credit.aspx?experiment_id=1&credit_token=t&survey_code=XXXX"
 SHORT = {"cards": 2, "quiz": False, "quiz_trained": 1, "example_seconds": 0}
 
 
@@ -16,6 +17,8 @@ def condition(name="only", **changes):
 
 def make_design(**changes):
     document = {"format": 1, "title": "Words", "consent": "Do you agree?", "conditions": [condition()]}
+    if "bonus" in changes:  # which needs an id to be paid to
+        changes["recruiter"] = {"require_id": True} | changes.get("recruiter", {})
     return Design.parse(document | changes)
 
 
@@ -26,6 +29,14 @@ def make_study(name=None, user=None, draft=False, **changes):
     if not draft:
         lifecycle.change_status(study, "open", "test")
     return study
+
+
+def stored_as_it_is(**changes):
+    """An open study whose design skipped today's checks, as one that an earlier version opened."""
+    study = make_study(draft=True, **changes)
+    document = make_design(**changes).to_document()
+    Study.objects.filter(pk=study.pk).update(status="open", opened_at=study.created_at, document=document)
+    return Study.objects.get(pk=study.pk)
 
 
 def enrol(study, person="p1", assignment=""):

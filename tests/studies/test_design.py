@@ -51,7 +51,7 @@ def test_a_template_survives_its_file_and_reaches_a_first_card(db, name):
 
 
 def test_the_paper_template_is_the_papers_study():
-    design = files.template("paper")
+    design = files.template("paper", "prolific")
     assert [(each.deck, Protocol.parse(each.protocol)) for each in design.conditions] == [("verbs", PAPER)]
     assert (design.bonus.top_places, design.bonus.top_amount) == (3, 10)
 
@@ -69,7 +69,15 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("format =\xa01", "Line 1 has .* a no-break space"),
         ((START + ONE).encode("utf-16"), "not UTF-8"),
         ("x = " + "[" * 5000, "nested too deeply"),
-        ("x = " + "9" * 5000, "not valid TOML"),
+        ("x = " + "9" * 5000, "number of over 200 characters"),
+        ("x = [0x" + "f" * 5000 + "]", "number of over 200 characters"),
+        (START + "a." * 20_000 + "a = 1", "Line 4 has .* nested too deeply"),
+        ("[" + " \"a\" . '=' ." * 9_000 + "a]", "nested too deeply"),
+        ("".join(f"[t{n}.a.b.c]\n" for n in range(20_000)), "more lists and tables"),
+        (
+            START + ONE + f"protocol.policy_settings.{'k' * 150} = [{'{a={}},' * 60}]",
+            "up to 100 lists and tables",
+        ),
         ("#" * 1_000_001, "at most 1,000,000 bytes"),
         (START.replace("1", "2") + ONE, "format = 1"),
         (START, "at least one condition"),
@@ -92,6 +100,13 @@ def test_a_file_saved_on_windows_reads_the_same():
 def test_a_faulty_file_gets_a_message_that_names_it_and_the_cause(text, cause):
     with pytest.raises(InputError, match=f"^study.toml: .*{cause}"):
         from_text(text)
+
+
+@pytest.mark.parametrize("quotes", ['"', "'", '"""', "'''"])
+def test_dots_and_brackets_in_texts_and_comments_are_only_text(quotes):
+    text = "a.[{" * 100 + "x" * 300
+    file = f"{START}debrief = {quotes}{text}{quotes} # {text}\n{ONE}"
+    assert from_text(file).debrief == text
 
 
 def _places_in(value):
@@ -187,7 +202,7 @@ def test_a_study_pauses_and_resumes_but_closes_for_good(db):
         ({"conditions": [condition(cipher_key="a to e")]}, "pairs of Latin letters"),
         ({"conditions": [condition(cipher_key="ß=s")]}, "changes none"),
         ({"recruiter": {"platform": "sona"}}, "completion URL"),
-        ({"recruiter": {"platform": "mturk"}}, "submit_hosts"),
+        ({"recruiter": {"platform": "mturk"}}, "site that receives the work"),
         ({"exclude_studies": ["missing"]}, "no earlier study"),
     ],
 )

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from students.models import Event, Learner, Session
 from studies.design import lifecycle
 from studies.models import Participant
-from tests.studies.helpers import answer_cards, condition, enrol, make_study, take_part
+from tests.studies.helpers import SONA_CREDIT, answer_cards, condition, enrol, make_study, take_part
 from tests.studies.visitor import Visitor
 
 pytestmark = pytest.mark.django_db
@@ -166,7 +166,7 @@ def test_two_studies_in_one_browser_stay_apart():
         ({}, {"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"}, "placeholder"),
         ({"require_id": True, "id_parameter": "who"}, {"id": "anna"}, "has no who"),
         (
-            {"platform": "sona", "redirects": {"completed": "http://localhost/"}},
+            {"platform": "sona", "redirects": {"completed": SONA_CREDIT}},
             {"survey_code": "7"},
             "digits",
         ),
@@ -191,7 +191,9 @@ def test_a_plain_link_recognises_a_platforms_id():
 
 
 def test_a_plain_link_can_return_with_the_id():
-    study = make_study(recruiter={"redirects": {"completed": "http://localhost/done?who={id}"}})
+    study = make_study(
+        recruiter={"require_id": True, "redirects": {"completed": "http://localhost/done?who={id}"}}
+    )
     assert Visitor(study, id="a@b").agree().play().way_back == "http://localhost/done?who=a%40b"
 
 
@@ -281,10 +283,3 @@ def test_the_delayed_test_repeats_the_quiz_by_the_same_link_as_a_second_submissi
     asked = Event.objects.filter(phase="quiz").order_by("pk").values_list("session__label", "prompt")
     assert list(asked) == [("main", asked[0][1]), ("delayed", asked[0][1])]
     assert later.record.delayed_session.events.count() == 1
-
-
-def test_the_delayed_test_closes():
-    visitor = Visitor(make_study(delayed_test={"after_days": 7, "window_days": 2})).agree().play()
-    _days_pass(10)
-    assert "second test closed" in visitor.post(stage="delayed").text
-    assert Session.objects.count() == 1

@@ -7,9 +7,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from students.models import Learner, Session
-from studies.design import lifecycle
 from studies.enrolment import arrival, places, steps
+from studies.enrolment.withdrawal import erase
 from studies.models import Participant
+from studies.monitor import exclusion
 from tests.studies.helpers import answer_cards, condition, enrol, finish, make_study, take_part
 from tests.studies.visitor import Visitor
 
@@ -39,7 +40,7 @@ def test_simultaneous_arrivals_fill_the_quotas_exactly(at_once):
 def test_one_person_clicking_six_times_gets_one_record_and_one_session(at_once):
     study = make_study()
     addresses = at_once(
-        lambda _: Visitor(study, id="anna").agree().post(stage="instructions").address, range(6)
+        lambda _: Visitor(study, id="anna", secret="s").agree().post(stage="instructions").address, range(6)
     )
     assert len(set(addresses)) == Learner.objects.count() == Session.objects.count() == 1
 
@@ -96,7 +97,7 @@ def test_a_full_study_says_so_at_once_and_admits_that_person_when_there_is_room(
     take_part(study, "first")
     second = Visitor(study, id="second")
     assert (second.ending, second.code) == ("full", "FULL")
-    lifecycle.set_quotas(study, {"only": 2}, "test")
+    places.set_quotas(study, {"only": 2}, "test")
     assert second.enter().agree().play().ending == "completed"
 
 
@@ -105,3 +106,46 @@ def test_exclusion_frees_a_place():
     take_part(study, "careless")
     Participant.objects.update(excluded_at=timezone.now(), exclusion_reason="Too fast")
     assert not take_part(study, "careful").over_quota
+
+
+@pytest.mark.parametrize("noticed_at_the_cards", [True, False])
+def test_someone_back_from_being_idle_never_displaces_their_replacement(noticed_at_the_cards):
+    study = make_study(conditions=[condition(quota=1)])
+    away = take_part(study, "away", cards=0)
+    an_hour_passes()
+    replacement = take_part(study, "replacement", cards=1)
+    if noticed_at_the_cards:
+        answer_cards(away.session, cards=1)
+        places.tally(study)
+    assert finish(away).over_quota
+    assert list(study.participants.counted()) == []
+    assert [finish(replacement)] == list(study.participants.counted())
+
+
+@pytest.mark.parametrize("opening", ["more places", "no limit", "exclusion", "withdrawal", "idleness"])
+def test_a_place_that_opens_goes_to_whoever_finished_first_over_the_quota(opening):
+    study = make_study(conditions=[condition(quota=1)])
+    away = []
+    for name in ("second", "first"):
+        away.insert(0, take_part(study, name, cards=1))
+        an_hour_passes()
+    holder = take_part(study, "holder", cards=1)
+    first, second = map(finish, away)
+    {
+        "more places": lambda: places.set_quotas(study, {"only": 2}, "test"),
+        "no limit": lambda: places.set_quotas(study, {"only": 0}, "test"),
+        "exclusion": lambda: exclusion.exclude(holder, "Too fast", "test"),
+        "withdrawal": lambda: erase(holder),
+        "idleness": an_hour_passes,
+    }[opening]()
+    assert (enrol(study, "newcomer").status == "full") == (opening != "no limit")
+    assert set(study.participants.counted()) == ({first, second} if opening == "no limit" else {first})
+
+
+def test_someone_readmitted_waits_behind_whoever_took_their_place():
+    study = make_study(conditions=[condition(quota=1)])
+    doubted = take_part(study, "doubted")
+    exclusion.exclude(doubted, "Too fast", "test")
+    replacement = take_part(study, "replacement", cards=1)
+    exclusion.include(doubted, "test")
+    assert [finish(replacement)] == list(study.participants.counted())

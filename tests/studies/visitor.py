@@ -1,5 +1,6 @@
 from urllib.parse import urlencode
 
+from django.db.models import Q
 from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
 
@@ -14,10 +15,14 @@ class Visitor:
     def __init__(self, study, client=None, path=None, **parameters):
         self.client = client or Client(enforce_csrf_checks=True)
         self.link = f"{path or study.join_path}?{urlencode(parameters)}"
+        self.key = ""
         self.enter()
 
     def enter(self):
-        self.home = self.get(self.link).address
+        """With the return key, if this browser has been shown one."""
+        if self.get(self.link).html.css_first("h1 ~ form #key") and self.key:
+            self._see(self.client.post(self.link, {"key": self.key}, follow=True))
+        self.home = self.address
         return self
 
     def get(self, address):
@@ -45,9 +50,11 @@ class Visitor:
         self.stage = attribute_of(self.html, "[name=stage]")
         self.ending = attribute_of(self.html, "#ending", "data-ending")
         self.code = text_of(self.html, "#code")
+        self.key = text_of(self.html, "#return-key") or self.key
         self.way_back = attribute_of(self.html, "#return", "href")
         return self
 
     @property
     def record(self):
-        return Participant.objects.get(token=self.home.split("/")[-2])
+        token = self.home.split("/")[-2]
+        return Participant.objects.get(Q(token=token) | Q(delayed_token=token))

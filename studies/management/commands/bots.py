@@ -18,7 +18,7 @@ FIRST_CONTACT_SECONDS = 5
 
 
 class Command(BaseCommand):
-    help = "Play simulated participants through a study's link, over HTTP."
+    help = "Play simulated participants through a study's link, over HTTP. Only a rehearsal counts them."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -29,6 +29,11 @@ class Command(BaseCommand):
         )
         parser.add_argument("--at-once", type=int, default=8, metavar="N", help="bots at a time (default: 8)")
         parser.add_argument("--pace", type=float, default=0, metavar="SECONDS", help="per card (default: 0)")
+        parser.add_argument(
+            "--as-people",
+            action="store_true",
+            help="let them take places and be paid like anyone, for load tests and checks",
+        )
         parser.add_argument("--batch", help="a name that brings the same bots back, as for a delayed test")
         parser.add_argument(
             "--deck",
@@ -68,10 +73,9 @@ class Command(BaseCommand):
                     drop_out=options["drop_out"],
                     at_once=options["at_once"],
                     seconds_per_card=options["pace"],
+                    as_people=options["as_people"],
                 )
-                endings = Counter(
-                    each.ending for each in tqdm(outcomes, total=learners, unit="bot", disable=None)
-                )
+                results = list(tqdm(outcomes, total=learners, unit="bot", disable=None))
         except (Unreachable, Stuck) as error:
             raise InputError(str(error)) from None
         if by_rote:
@@ -80,8 +84,15 @@ class Command(BaseCommand):
                 "is a synonym card, or of a deck that they do not know. For such a deck, add --deck.",
                 str,
             )
+        endings = Counter(each.ending for each in results)
         counts = ", ".join(f"{count} {ending.replace('_', ' ')}" for ending, count in endings.most_common())
         self.stdout.write(f"{learners} bots of batch {batch}: {counts}.")
+        if any(each.uncounted for each in results):
+            self.stderr.write(
+                "This study is no rehearsal, so they took no places and are not counted, exported or paid. "
+                "`melil study rehearse NAME` makes a copy in which they count.",
+                str,
+            )
 
 
 def _check(url: str, learners: int, batch: str, options: dict[str, Any]) -> None:

@@ -7,13 +7,16 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import transaction
+from django.db.models import Q
 
 from cards import bundled, store
 from cards.errors import InputError
 from studies import payments
 from studies.access import named_study
 from studies.design import files, lifecycle
-from studies.design.schema import MOST_PLACES, Design
+from studies.design.endings import handback
+from studies.design.faults import faults
+from studies.design.schema import ENDINGS, MOST_PLACES, Design
 from studies.enrolment import places
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.withdrawal import erase
@@ -21,7 +24,7 @@ from studies.links import recruiting_link
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
 
-ACTOR = "command line"
+ACTOR = lifecycle.COMMAND_LINE
 _STATUSES = {"open": Study.Status.OPEN, "pause": Study.Status.PAUSED, "close": Study.Status.CLOSED}
 
 
@@ -55,11 +58,16 @@ class Command(BaseCommand):
         actions.add_parser("list", help="List all studies.")
         on_study("show", "Print a study's counts, codes and links.")
         on_study("design", "Print a study's design file.")
-        on_study("update", "Replace a draft's design.").add_argument("--file", type=Path, required=True)
+        on_study(
+            "update", "Replace a draft's design, or correct an opened study's codes and addresses."
+        ).add_argument("--file", type=Path, required=True)
         on_study("open", "Open a draft, which freezes it, or resume a paused study.")
         on_study("pause", "Take no new participants for now.")
         on_study("close", "Take no new participants again.")
         on_study("copy", "Make a draft with the same design.").add_argument("new_name")
+        on_study("rehearse", "Make an open copy in which bots count, and print its path.").add_argument(
+            "new_name", nargs="?", help="the copy's name (default: NAME rehearsal)"
+        )
         on_study("bonuses", "Print a payment file of the bonuses that no earlier file holds.").add_argument(
             "--again", type=int, metavar="BATCH", help="print an earlier file instead"
         )
@@ -86,7 +94,8 @@ class Command(BaseCommand):
         elif action == "bonuses":
             self._bonuses(study, options["again"])
         elif action == "erase":
-            erase(_participant(study, options["participant"]), ACTOR)
+            for participant in _records_of(study, options["participant"].strip()):
+                erase(participant, ACTOR)
             self.stdout.write("Erased.")
         else:
             if action == "update":
@@ -94,13 +103,18 @@ class Command(BaseCommand):
                     lifecycle.save_design(study, _read(options["file"]))
             elif action == "copy":
                 study = lifecycle.copy_study(study, options["new_name"])
+            elif action == "rehearse":
+                study = lifecycle.rehearse_study(study, options["new_name"] or f"{study.name} rehearsal")
             elif action in _STATUSES:
                 lifecycle.change_status(study, _STATUSES[action], ACTOR)
             self._show(study)
 
     def _create(self, options: dict[str, Any]) -> None:
         with transaction.atomic():
-            design = _read(options["file"]) if options["file"] else files.template(options["template"])
+            if options["file"]:
+                design = _read(options["file"])
+            else:
+                design = files.template(options["template"], options["recruiter"] or "link")
             if options["recruiter"]:
                 design = replace(design, recruiter=replace(design.recruiter, platform=options["recruiter"]))
             if (quota := options["quota"]) is not None:
@@ -124,13 +138,14 @@ class Command(BaseCommand):
                 f"Condition {row.condition.name}: {row.completed}{wanted} completed, "
                 f"{row.active} in progress, {row.abandoned} abandoned"
             )
-        lines += [
-            f"Code for {ending}: {code}"
-            for ending, code in vars(study.design.recruiter.codes).items()
-            if code
-        ]
+        recruiter = study.design.recruiter
+        for ending in ENDINGS:
+            code, address, _ = handback(recruiter, ending)
+            lines += [f"Code for {ending}: {code}"] if code else []
+            lines += [f"Return address for {ending}: {address}"] if recruiter.redirects.get(ending) else []
+        heading = "Before opening" if study.is_draft else "To correct"
+        lines += [f"{heading}: {fault.text}" for fault in faults(study)]
         if study.is_draft:
-            lines += [f"Before opening: {problem}" for problem in lifecycle.problems(study.design)]
             lines += ["Preview path:", study.preview_path]
         else:
             lines.append(f"Preview path: {study.preview_path}")
@@ -167,9 +182,9 @@ def _read(path: Path) -> Design:
     return replace(design, conditions=conditions)
 
 
-def _participant(study: Study, name: str) -> Participant:
-    people = study.participants.real()
-    found = people.filter(learner__label=name) | people.filter(person_hash=person_hash(name) or None)
-    if participant := found.first():
-        return participant
+def _records_of(study: Study, name: str) -> list[Participant]:
+    """By the id itself too: a record made under another secret key has another hash."""
+    named = Q(learner__label=name) | Q(recruiter_id__iexact=name) | Q(person_hash=person_hash(name))
+    if name and (found := list(study.participants.filter(named))):
+        return found
     raise InputError(f"{study.name} has no participant {name!r}.")

@@ -1,0 +1,51 @@
+"""What may change in a design that has been opened: how people are paid, and what is at fault."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from cards.errors import InputError
+from students.models import AuditRecord
+from studies.design.faults import faults
+from studies.design.schema import Design
+from studies.models import Study
+
+FROZEN = (
+    "This study has been opened, so its design is frozen, but for its codes, its return addresses "
+    "and anything at fault. Copy it to make other changes."
+)
+# The setting that a correction may change, by the section of the design that has it.
+_SETTINGS = {"recruiter": "recruiter", "bonus": "bonus", "rules": "attention_failures_allowed"}
+
+
+def open_sections(study: Study) -> set[str]:
+    return {"recruiter", *(each.section for each in faults(study))} & _SETTINGS.keys()
+
+
+def correct(study: Study, design: Design, actor: str) -> None:
+    """`study` is locked. Everyone's last page shows the correction from now on."""
+    before = study.design
+    free = {_SETTINGS[each]: getattr(before, _SETTINGS[each]) for each in open_sections(study)}
+    if design.recruiter.platform != before.recruiter.platform or replace(design, **free) != before:
+        raise InputError(FROZEN)
+    known = faults(study)
+    if added := [each.text for each in faults(study, design) if each not in known]:
+        raise InputError(" ".join(added))
+    old, new = (dict(_settings_in(each.to_document())) for each in (before, design))
+    changes = {
+        name: {"from": old.get(name), "to": new.get(name)}
+        for name in old | new
+        if old.get(name) != new.get(name)
+    }
+    if changes:
+        study.document, study.design = design.to_document(), design
+        study.save(update_fields=["document"])
+        AuditRecord.objects.create(actor=actor, action="correct", cohort=study.cohort, detail=changes)
+
+
+def _settings_in(table: Mapping[str, Any], place: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _settings_in(value, f"{place}{name}.")
+        else:
+            yield place + name, value

@@ -1,0 +1,165 @@
+"""Why a study may not open. The rule: every ending that a person can reach pays or credits them rightly."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from cards import store
+from cards.protocol import Protocol
+from studies.design import endings
+from studies.design.endings import LABELS, PAID
+from studies.design.schema import Design, Recruiter
+from studies.models import Condition, Study
+from studies.platforms import LINK, MTURK, PROLIFIC, SIMULATED, SONA
+
+MIXED_QUOTAS = "Give every condition a quota, or none of them."
+_LIKE_AN_ADDRESS = re.compile(r"://|^www\.|\w\.[a-z]{2,}/|[?&]\w+=|^cc=", re.IGNORECASE)
+# Whether those who are screened out or inattentive are paid in full is the experimenter's choice.
+_NOT_AS_COMPLETED = ("no_consent", "full", "delayed")
+_CREDIT_PAGE = "/webstudy_credit.aspx"
+
+
+class Fault(NamedTuple):
+    """One reason: the `section` of the design in which it is mended, and the `text` that says how."""
+
+    section: str
+    text: str
+
+
+def faults(study: Study, design: Design | None = None) -> list[Fault]:
+    """Those of the study as it stands, or as it would with another `design`."""
+    design, conditions = design or study.design, list(study.conditions.all())
+    found = list(_of_rules(design, study.is_draft))
+    if not study.rehearsal:  # which pays nobody
+        texts = [*_of_link(design), *_of_endings(design, reachable_in(study, design))]
+        found += [Fault("recruiter", text) for text in texts]
+        found += [Fault("bonus", text) for text in _of_bonus(design, conditions)]
+    return found
+
+
+def reachable_in(study: Study, design: Design) -> list[str]:
+    return endings.reachable(design, study.conditions.exclude(quota=None).exists())
+
+
+def _of_rules(design: Design, is_draft: bool) -> Iterator[Fault]:
+    quotas = [each.quota for each in design.conditions]
+    if any(quotas) and not all(quotas):
+        yield Fault("conditions", MIXED_QUOTAS)
+    checks = [each for each in design.questions if each.attention]
+    for each in checks:
+        if is_draft and not each.can_be_failed:  # an open study's questions stay as they were asked
+            section = "screening" if each in design.screening else "closing"
+            yield Fault(section, f"Every option passes the attention check {each.name}.")
+    count, allowed = sum(each.can_be_failed for each in checks), design.attention_failures_allowed
+    if 0 < count <= allowed:
+        yield Fault(
+            "rules",
+            f"Nobody can fail the attention checks: the study has {count}, and {allowed} may be failed. "
+            f"Allow {count - 1}{', or add a check' if is_draft else ''}.",
+        )
+
+
+def _of_link(design: Design) -> Iterator[str]:
+    """What would turn everyone away, or let in people who cannot be told apart."""
+    recruiter, platform = design.recruiter, design.recruiter.preset
+    name = recruiter.id_parameter
+    if name and name != platform.person and not platform.renames_id:
+        yield f"{platform.title} sends the id as {platform.person}, not {name}. Clear the id's parameter."
+    elif name and name in (platform.assignment, platform.project, SIMULATED):
+        yield f"The link uses {name} for something else. Choose another parameter for the id."
+    if design.exclude_studies and not recruiter.knows_everyone:
+        yield "To turn away those who took earlier studies, a plain link must require an id."
+    for host in recruiter.submit_hosts if platform is MTURK else ():
+        if host.rstrip("/") != (site := "{}://{}".format(*urlsplit(host))):
+            yield f"List the site that receives the work with nothing after its name: {site}"
+
+
+def _of_endings(design: Design, reached: Sequence[str]) -> Iterator[str]:
+    recruiter, platform = design.recruiter, design.recruiter.preset
+    completion = endings.handback(recruiter, "completed")
+    if platform is MTURK:
+        if completion.is_empty:
+            yield "List the site that receives the work, such as https://www.mturk.com."
+        return
+    for ending in reached:
+        given, label = endings.handback(recruiter, ending), f"“{LABELS[ending]}”"
+        if platform is SONA and ending == "delayed":
+            if given.address:
+                yield (
+                    f"Clear the return address for {label}. A survey code belongs to one sign-up, "
+                    "so it cannot bring credit for a second."
+                )
+        elif given.is_empty:
+            if ending in PAID and platform is SONA:
+                yield f"Paste SONA's client-side completion URL as the return address for {label}."
+            elif ending in PAID:
+                yield f"Enter {platform.title}'s completion code or redirect URL for {label}."
+        elif problem := _of_code(recruiter, ending) or _of_address(recruiter, ending):
+            yield problem.replace("{label}", label)
+        elif ending in _NOT_AS_COMPLETED and platform is not LINK and _overlap(given, completion):
+            yield f"{label} hands back the same as “{LABELS['completed']}”. Give it its own."
+
+
+def _overlap(one: endings.Handback, other: endings.Handback) -> bool:
+    return any(mine and mine == theirs for mine, theirs in zip(one, other, strict=True))
+
+
+def _of_code(recruiter: Recruiter, ending: str) -> str:
+    platform, code = recruiter.preset, recruiter.codes.get(ending)
+    if not (platform.takes_codes and code):
+        return ""
+    if _LIKE_AN_ADDRESS.search(code):
+        return "The code for {label} is a web address. Move it to the return addresses."
+    if not platform.invents_codes and endings.is_invented(code):
+        return f"The code for {{label}} was made up by Melil. {platform.title} takes only its own."
+    if (carried := endings.code_in(recruiter.redirects.get(ending))) and carried != code:
+        return f"The code for {{label}} is {code}, but its return address carries {carried}. Make them agree."
+    return ""
+
+
+def _of_address(recruiter: Recruiter, ending: str) -> str:
+    platform, address = recruiter.preset, recruiter.redirects.get(ending)
+    if not address:
+        return ""
+    parts = urlsplit(address)
+    is_sonas = parts.path.lower().endswith(_CREDIT_PAGE)
+    is_prolifics = parts.hostname in PROLIFIC.hosts
+    if platform is SONA and (ending in PAID or is_sonas):
+        if not (is_sonas and endings.parameters_of(address).keys() >= {"experiment_id", "credit_token"}):
+            return (
+                "The return address for {label} grants no credit. Paste SONA's client-side completion URL, "
+                "which has webstudy_credit.aspx, experiment_id and credit_token in it."
+            )
+    elif platform is not LINK and (is_sonas or (is_prolifics and platform is not PROLIFIC)):
+        return f"The return address for {{label}} belongs to another platform than {platform.title}."
+    if is_prolifics and ending in PAID and not endings.code_in(address):
+        return "The return address for {label} carries no code. Paste Prolific's whole completion URL."
+    if "{id}" in address and not recruiter.knows_everyone:
+        return "The return address for {label} needs each person's id, so the link must require one."
+    return ""
+
+
+def _of_bonus(design: Design, conditions: Sequence[Condition]) -> Iterator[str]:
+    bonus, recruiter = design.bonus, design.recruiter
+    if bonus.is_offered and not recruiter.knows_everyone:
+        yield "A bonus cannot reach someone who has no id. Make the link require one, or offer no bonus."
+    if bonus.delayed_test and not design.delayed_test.after_days:
+        yield "There is a bonus for the delayed test, but no delayed test."
+    if recruiter.preset is SONA and design.delayed_test.after_days and not bonus.delayed_test:
+        yield (
+            "The delayed test would earn nothing, since SONA credits a sign-up only once. "
+            "Set a bonus for finishing it: Melil then lists the survey codes that you owe it to."
+        )
+    for condition in conditions:
+        protocol = Protocol.parse(condition.protocol)
+        if (bonus.per_quiz_answer or bonus.top_places) and not _has_quiz(condition, protocol):
+            yield f"There is a bonus for the quiz, but the condition {condition.name} has no quiz."
+        if bonus.per_training_answer and (not protocol.cards or protocol.policy == "examples"):
+            yield f"There is a bonus for training answers, but the condition {condition.name} asks for none."
+
+
+def _has_quiz(condition: Condition, protocol: Protocol) -> bool:
+    if protocol.cards and protocol.quiz_trained:
+        return True
+    return protocol.quiz and bool(store.load(condition.deck_version_id).facing(protocol.direction).quiz)
