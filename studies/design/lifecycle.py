@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from cards import bundled, store
 from cards.errors import InputError
+from cards.orphans import delete_orphaned_decks
 from cards.protocol import Protocol
 from knowledge.fits import visible_fits
 from knowledge.planning.options import Options as PlannerOptions
@@ -87,6 +88,7 @@ def delete_draft(study: Study) -> None:
     _delete_previews(study)
     study.delete()
     study.cohort.delete()
+    delete_orphaned_decks()
 
 
 @transaction.atomic

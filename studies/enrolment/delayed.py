@@ -15,7 +15,9 @@ NONE, WAITING, DUE, BEGUN, DONE, MISSED = "none", "waiting", "due", "begun", "do
 
 def opens_at(participant: Participant) -> datetime | None:
     days = participant.study.design.delayed_test.after_days
-    if not days or participant.status != Participant.Status.COMPLETED or not participant.ended_at:
+    # A restore may carry over someone who was paid, without the session whose quiz this would repeat.
+    has_quiz_to_repeat = participant.status == Participant.Status.COMPLETED and participant.session_id
+    if not (days and has_quiz_to_repeat and participant.ended_at):
         return None
     return participant.ended_at + timedelta(days=days)
 

@@ -131,9 +131,13 @@ class Withdrawal(models.Model):
 
 
 class HashKey(models.Model):
-    """The key of the person hashes, on a site restored from another. It is masked with this site's secret."""
+    """The key of the person hashes.
+
+    `masked` is the key, masked with the site's secret; `fingerprint` shows whether the secret is the same.
+    """
 
     masked = models.CharField(max_length=64)
+    fingerprint = models.CharField(max_length=64, blank=True)
 
     def __str__(self) -> str:
         return "Hash key"

@@ -241,7 +241,7 @@ def test_study_text_stays_text():
 
 
 def test_joining_is_rate_limited(settings, monkeypatch):
-    monkeypatch.setattr("students.rates.time", type("Clock", (), {"time": lambda: 0}))
+    monkeypatch.setattr("cards.rates.time", type("Clock", (), {"time": lambda: 0}))
     settings.STARTS_PER_MINUTE = 2
     study = make_study()
     assert [Visitor(study).reply.status_code for _ in range(3)] == [200, 200, 429]
