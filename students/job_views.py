@@ -1,6 +1,9 @@
 """The two requests behind `_job.html`."""
 
-from django.http import HttpResponse
+from collections.abc import Callable
+
+from django.contrib.auth.models import User
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
@@ -11,10 +14,16 @@ from jobs.queue import retry
 from jobs.worker import live_workers
 from students.access import UserRequest, staff_required
 
+# By task: whether a user may see the page that shows this job. Any other job is its owner's alone.
+audiences: dict[str, Callable[[User, Job], bool]] = {}
+
 
 def _job(request: UserRequest, job_id: int) -> Job:
-    jobs = Job.objects.all() if request.user.is_superuser else Job.objects.filter(owner=request.user)
-    return get_object_or_404(jobs, pk=job_id)
+    job, user = get_object_or_404(Job, pk=job_id), request.user
+    may_see = audiences.get(job.task)
+    if user.is_superuser or (may_see(user, job) if may_see else job.owner_id == user.pk):
+        return job
+    raise Http404("There is no such job.")
 
 
 @staff_required

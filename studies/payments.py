@@ -184,7 +184,9 @@ def _filed(study: Study) -> defaultdict[Claim, list[Payment]]:
 
 def _excess(earned: Earnings, claim: Claim, filed: list[Payment]) -> Decimal:
     amount = earned.amounts.get(claim, NOTHING)
-    return NOTHING if amount is None else max(_total(filed) - amount, NOTHING)
+    if amount is None or any(each.answers_lost for each in filed):
+        return NOTHING
+    return max(_total(filed) - amount, NOTHING)
 
 
 def _next_instalment(filed: list[Payment]) -> int:

@@ -16,9 +16,11 @@ from jobs.models import Job
 from knowledge import fits
 from knowledge.models import Fit
 from models_pkt.registry import DEFAULT_MODEL, available_models
+from students.counting import counted_sessions
 from studies.api.base import StaffView, replies
 from studies.api.paging import PageQuery, page_of, serialized_page
 from studies.exports.selection import Selection, Status
+from studies.results.samples import Sample
 
 
 class NewFitSerializer(serializers.Serializer):
@@ -26,6 +28,12 @@ class NewFitSerializer(serializers.Serializer):
     cohort = serializers.IntegerField(required=False, min_value=1, help_text="Or its id.")
     condition = serializers.CharField(required=False)
     status = serializers.ChoiceField(Status.choices, required=False)
+    sample = serializers.ChoiceField(
+        Sample.choices,
+        required=False,
+        help_text="By default the counted sample's first visits are fitted, as on the Live tab. "
+        "A sample, a status other than completed, or without_excluded=false chooses others.",
+    )
     since = serializers.DateField(required=False)
     until = serializers.DateField(required=False)
     without_excluded = serializers.BooleanField(default=True)
@@ -76,8 +84,17 @@ class Fits(StaffView):
         """Queue a fit for a worker. Asking again while it runs gives the same fit."""
         filters = self.given(NewFitSerializer)
         models = [*filters.pop("models"), "uniform"]
-        fit = fits.queue_comparison(self.user, Selection(self.user, filters).sessions, models)
+        sessions = Selection(self.user, filters).sessions
+        if _asks_for_the_counted(filters):
+            sessions = counted_sessions(sessions)
+        fit = fits.queue_comparison(self.user, sessions, models)
         return Response(FitSerializer(fit).data, status=202)
+
+
+def _asks_for_the_counted(filters: dict[str, Any]) -> bool:
+    if "sample" in filters:
+        return bool(filters["sample"] == Sample.COUNTED)
+    return bool(filters["without_excluded"] and filters.get("status", Status.COMPLETED) == Status.COMPLETED)
 
 
 class _OfOneFit(StaffView):

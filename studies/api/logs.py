@@ -62,7 +62,7 @@ class Logs(TableView):
     def get(self, request: Request) -> Response:
         """A row for each attempt at a card, in the order stored."""
         chosen = self.selection()
-        events, rows = Event.objects.filter(session__in=chosen.sessions), Rows(chosen.sessions)
+        events, rows = Event.objects.filter(session__in=chosen.sessions), Rows(chosen)
         return self.table_page("log", chosen, events, lambda ids: as_records(LOG_COLUMNS, rows.log(ids)))
 
     @extend_schema(
@@ -86,7 +86,7 @@ class Refusals(TableView):
     def get(self, request: Request) -> Response:
         """What was typed and turned down as not in the deck."""
         chosen = self.selection()
-        refusals, rows = Refusal.objects.filter(session__in=chosen.sessions), Rows(chosen.sessions)
+        refusals, rows = Refusal.objects.filter(session__in=chosen.sessions), Rows(chosen)
         return self.table_page(
             "refusals", chosen, refusals, lambda ids: as_records(REFUSAL_COLUMNS, rows.refusals(ids))
         )

@@ -14,7 +14,7 @@ class Scores(TableView):
     def get(self, request: Request) -> Response:
         """Every score, with those that a correction or a rescoring replaced."""
         chosen = self.selection()
-        scores, rows = Score.objects.filter(event__session__in=chosen.sessions), Rows(chosen.sessions)
+        scores, rows = Score.objects.filter(event__session__in=chosen.sessions), Rows(chosen)
         return self.table_page(
             "scores", chosen, scores, lambda ids: as_records(SCORE_COLUMNS, rows.scores(ids))
         )

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from students.models import AuditRecord
 from studies.api.base import StaffView, replies
 from studies.api.paging import PageQuery, page, page_of
-from studies.exports.selection import FilterForm, Selection, Status, Switch
+from studies.exports.selection import FilterForm, Selection, Switch, choices_of
 from studies.exports.tables.table import Column, Kind
 
 # A script that reads a thousand pages, or polls, leaves one audit record in this time.
@@ -35,7 +35,7 @@ FILTERS = [
         name,
         _TYPES.get(type(field), str),
         description=str(field.label),
-        enum=Status.values if name == "status" else None,
+        enum=choices_of(field),
     )
     for name, field in FilterForm.base_fields.items()
 ]

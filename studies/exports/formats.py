@@ -14,7 +14,7 @@ from studies.exports.selection import Selection
 from studies.exports.tables.layouts import datashop_table, pybkt_table
 from studies.exports.tables.log import log_table, refusal_table, score_table
 from studies.exports.tables.participants import participant_table
-from studies.exports.tables.table import Table, as_csv, as_json_lines
+from studies.exports.tables.table import Table, as_csv, as_json_lines, as_tab_delimited
 
 Content = tuple[int, Iterator[bytes]]
 _MEDIA_TYPES = {
@@ -37,18 +37,23 @@ class Format(NamedTuple):
         return _MEDIA_TYPES[self.extension]
 
 
-def _csv(table: Table, separator: str = ",") -> Content:
-    return table.rows, as_csv(table, separator)
+def _csv(table: Table) -> Content:
+    return table.rows, as_csv(table)
 
 
 def _for_excel(selection: Selection) -> Content:
-    rows, chunks = _csv(log_table(selection.sessions))
+    rows, chunks = _csv(log_table(selection))
     return rows, chain([BOM_UTF8], chunks)
 
 
 def _json_lines(selection: Selection) -> Content:
-    table = log_table(selection.sessions)
+    table = log_table(selection)
     return table.rows, as_json_lines(table)
+
+
+def _datashop(selection: Selection) -> Content:
+    table = datashop_table(selection)
+    return table.rows, as_tab_delimited(table)
 
 
 def _psych_ds(selection: Selection) -> Content:
@@ -68,7 +73,7 @@ FORMATS = {
         "Log",
         "A row for each attempt at a card. It imports back.",
         "csv",
-        lambda chosen: _csv(log_table(chosen.sessions)),
+        lambda chosen: _csv(log_table(chosen)),
     ),
     "participants": Format(
         "Participants",
@@ -83,25 +88,25 @@ FORMATS = {
         "Refused guesses",
         "What was typed and turned down as not in the deck.",
         "csv",
-        lambda chosen: _csv(refusal_table(chosen.sessions)),
+        lambda chosen: _csv(refusal_table(chosen)),
     ),
     "scores": Format(
         "Synonym scores",
         "Every score, with those that a correction replaced.",
         "csv",
-        lambda chosen: _csv(score_table(chosen.sessions)),
+        lambda chosen: _csv(score_table(chosen)),
     ),
     "pybkt": Format(
         "pyBKT",
         "First attempts, right or wrong, under pyBKT's own column names.",
         "csv",
-        lambda chosen: _csv(pybkt_table(chosen.sessions)),
+        lambda chosen: _csv(pybkt_table(chosen)),
     ),
     "datashop": Format(
         "DataShop",
         "Tab-delimited transactions.",
         "txt",
-        lambda chosen: _csv(datashop_table(chosen.sessions), "\t"),
+        _datashop,
     ),
 }
 

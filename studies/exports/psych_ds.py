@@ -33,9 +33,9 @@ class DataSet:
         self.selection, self.created = selection, timezone.now().replace(microsecond=0)
         self.name = selection.cohort.name if selection.cohort else "Melil"
         stem = re.sub("[^a-z0-9]", "", slugify(self.name))[:40] or "melil"
-        log = log_table(selection.sessions)
+        log = log_table(selection)
         tables = {"log": log, "participants": participant_table(selection)}
-        further = {"refusals": refusal_table(selection.sessions), "scores": score_table(selection.sessions)}
+        further = {"refusals": refusal_table(selection), "scores": score_table(selection)}
         tables |= {what: table for what, table in further.items() if table.rows}
         self.tables = {
             f"data/study-{stem}_description-{what}_data.csv": each for what, each in tables.items()

@@ -13,10 +13,12 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.http import Http404
 
 from cards.errors import InputError
-from students.access import visible_cohorts, visible_sessions
+from cards.text import truth
+from students.access import sessions_in, visible_cohorts, visible_sessions
 from students.models import AuditRecord, Cohort, Learner, Session
 from studies.enrolment.places import release_abandoned
 from studies.models import Condition, Participant, Study
+from studies.results import samples
 
 Status = Participant.Status
 
@@ -32,10 +34,10 @@ class Switch(forms.BooleanField):
     widget = Checkbox
 
     def to_python(self, value: Any) -> bool:
-        word = str(value or "false").lower()
-        if word not in ("true", "on", "yes", "1", "false", "off", "no", "0"):
+        said = truth(str(value or "false"))
+        if said is None:
             raise forms.ValidationError("Enter true or false.")
-        return word in ("true", "on", "yes", "1")
+        return said
 
 
 def _day(label: str) -> forms.DateField:
@@ -49,17 +51,24 @@ def _day(label: str) -> forms.DateField:
     )
 
 
+def choices_of(field: forms.Field) -> list[str] | None:
+    return [value for value, _ in getattr(field, "choices", ()) if value] or None
+
+
 class FilterForm(forms.Form):
     study = forms.CharField(label="Name of a study, class or import", required=False, max_length=200)
     cohort = forms.IntegerField(
         label="Its id, as the Logs page links to it", required=False, min_value=1, max_value=2**31
     )
     condition = forms.CharField(label="Condition", required=False, max_length=200)
+    sample = forms.ChoiceField(
+        label="Sample", required=False, choices=[("", "Everyone"), *samples.Sample.choices]
+    )
     status = forms.ChoiceField(label="Status", required=False, choices=[("", "Any"), *Status.choices])
     since = _day("Began on or after (UTC)")
     until = _day("Began on or before (UTC)")
     without_excluded = Switch(label="Leave out excluded participants", required=False)
-    previews = Switch(label="Include previews", required=False)
+    previews = Switch(label="Include previews, and bots in a real study", required=False)
     recruiter_ids = Switch(label="Add recruiter ids to the participants table (admins only)", required=False)
 
 
@@ -118,34 +127,37 @@ class Selection:
         return sorted({*designed, *logged} - {""})
 
     def _unfiltered_sessions(self) -> QuerySet[Session]:
-        sessions = visible_sessions(self.user) if self.user else Session.objects.all()
-        return sessions.filter(cohort__in=self.cohorts) if self._narrowed else sessions
+        if self._narrowed:
+            return sessions_in(self.cohorts)
+        return visible_sessions(self.user) if self.user else Session.objects.all()
 
     @cached_property
     def sessions(self) -> QuerySet[Session]:
         sessions = self._unfiltered_sessions()
-        if status := self.filters.get("status"):
-            wanted = Q(learner__participant__status=status, learner__participant__study__in=self.studies)
-            if status in (Status.COMPLETED, Status.ACTIVE):  # all that can be said of those in no study
-                wanted |= Q(learner__participant=None, finished_at__isnull=status == Status.ACTIVE)
-            sessions = sessions.filter(wanted)
-        if "without_excluded" in self.filters:
-            sessions = sessions.filter(learner__participant__excluded_at=None)
+        if self.filters.keys() & {"sample", "status", "without_excluded"}:
+            outsiders = Q(learner__participant=None)
+            if status := self.filters.get("status"):  # whether it is finished is all that can be said
+                known = status in (Status.COMPLETED, Status.ACTIVE)
+                outsiders &= Q(finished_at__isnull=status == Status.ACTIVE) if known else Q(pk__in=[])
+            sessions = sessions.filter(outsiders | Q(learner__in=self._participants().values("learner")))
         # By the participant's arrival, so that a delayed test stays with its first session.
         return self._filtered(sessions, Coalesce("learner__participant__arrived_at", "started_at"))
 
     @cached_property
     def learners(self) -> QuerySet[Learner]:
         """Also the participants who never reached a card."""
-        people = Participant.objects.filter(study__in=self.studies)
-        if status := self.filters.get("status"):
-            people = people.filter(status=status)
-        if "without_excluded" in self.filters:
-            people = people.filter(excluded_at=None)
-        arrived = self._filtered(people, "arrived_at")
+        arrived = self._filtered(self._participants(), "arrived_at")
         return Learner.objects.filter(
             Q(pk__in=arrived.values("learner")) | Q(pk__in=self.sessions.values("learner"))
         )
+
+    def _participants(self) -> QuerySet[Participant]:
+        people: QuerySet[Participant] = Participant.objects.filter(study__in=self.studies)
+        if sample := self.filters.get("sample"):
+            people = samples.members(people, sample)
+        if status := self.filters.get("status"):
+            people = people.filter(status=status)
+        return people.filter(excluded_at=None) if "without_excluded" in self.filters else people
 
     def _filtered(self, records: QuerySet[Any], began: Any) -> QuerySet[Any]:
         lookups = {"condition": "condition", "since": "day__gte", "until": "day__lte"}

@@ -33,7 +33,11 @@ class PaymentBatch(models.Model):
 
 
 class Payment(models.Model):
-    """What one file gives one participant by one rule. An `instalment` after the first is a top-up."""
+    """What one file gives one participant by one rule.
+
+    instalment: from 1. A later one is a top-up.
+    answers_lost: a restore lost the answers that earned it, so it stands as it is.
+    """
 
     class Rule(models.TextChoices):
         CORRECT = "correct", "Correct answers"
@@ -45,6 +49,7 @@ class Payment(models.Model):
     rule = models.CharField(max_length=10, choices=Rule)
     amount = models.DecimalField(max_digits=10, decimal_places=2)
     instalment = models.PositiveIntegerField(default=1)
+    answers_lost = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

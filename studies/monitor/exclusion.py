@@ -6,7 +6,7 @@ from django.utils import timezone
 from cards.errors import InputError
 from students.models import AuditRecord
 from studies.enrolment import places
-from studies.models import Participant
+from studies.models import Participant, Study
 
 LONGEST_REASON = 1000
 
@@ -24,17 +24,16 @@ def include(participant: Participant, actor: str) -> None:
 
 @transaction.atomic
 def _set_reason(participant: Participant, reason: str, actor: str) -> None:
-    study = places.lock(participant.study_id)
+    study = Study.lock(participant.study_id)
     person = study.participants.filter(pk=participant.pk).first()
     if person is None or bool(person.excluded_at) == bool(reason):
         return
-    if not reason and person.status == Participant.Status.COMPLETED and not person.preview:
-        # Their place may have been given to someone else meanwhile.
-        quota = study.conditions.get(name=person.condition).quota
-        taken = study.participants.counted().filter(condition=person.condition).count()
-        person.over_quota = quota is not None and taken >= quota
     person.excluded_at, person.exclusion_reason = timezone.now() if reason else None, reason
-    person.save(update_fields=["excluded_at", "exclusion_reason", "over_quota"])
+    person.save(update_fields=["excluded_at", "exclusion_reason"])
+    if reason:
+        places.release_abandoned(study)
+    else:
+        places.readmit(person)
     # The reason describes a person, so it stays in their own row, where a withdrawal erases it.
     action = "exclude" if reason else "include"
     AuditRecord.objects.create(

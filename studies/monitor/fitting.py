@@ -11,9 +11,9 @@ from cards.errors import InputError
 from cards.protocol import Protocol
 from knowledge import fits
 from students.access import UserRequest, staff_required
+from students.counting import counted_sessions
 from studies.access import get_study
 from studies.models import Study
-from studies.monitor.outcomes import kept_sessions
 
 
 @staff_required
@@ -23,7 +23,7 @@ def fit_models(request: UserRequest, pk: int) -> HttpResponse:
     names = conditions_by_deck(study).get(request.POST.get("deck", ""))
     if names is None:
         raise InputError("This study has no such deck to fit a model on.")
-    sessions = kept_sessions(study).filter(condition__in=names)
+    sessions = counted_sessions(study.cohort.sessions.filter(condition__in=names))
     if request.POST.get("action") == "compare":
         return redirect(fits.queue_comparison(request.user, sessions))
     return redirect(fits.queue_fit(request.user, sessions))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from django.db.models import BooleanField, Case, Count, F, Q, QuerySet, When
 
-from cards.attempt import EX, MC
+from cards.attempt import MC
 from cards.text import split_cell
 from students.models import Event, Session
+from studies.results.blocks import QUESTION
 
 FAST_MS = 1000
 FAST_SHARE, FEWEST_QUESTIONS = 1 / 3, 6
@@ -52,7 +53,6 @@ class Flags(NamedTuple):
 def session_flags(sessions: QuerySet[Session] | list[int]) -> defaultdict[int, Flags]:
     """By session id, in two queries. A session with no answers has `Flags()`."""
     events = Event.objects.filter(session__in=sessions)
-    question = Q(attempt=1) & ~Q(kind=EX)
     # The browser's stopwatch leaves out the network and the feedback. A script may not send one.
     # CASE, since with OR, SQLite would do its slow arithmetic on dates for every row.
     fast = Case(
@@ -61,8 +61,8 @@ def session_flags(sessions: QuerySet[Session] | list[int]) -> defaultdict[int, F
         output_field=BooleanField(),
     )
     counts = events.values_list("session").annotate(
-        questions=Count("pk", filter=question),
-        fast_answers=Count("pk", filter=question & fast),
+        questions=Count("pk", filter=QUESTION),
+        fast_answers=Count("pk", filter=QUESTION & fast),
         tab_aways=Count("pk", filter=Q(tabbed_away=True)),
         pastes=Count("pk", filter=Q(pasted=True)),
     )

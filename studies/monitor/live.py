@@ -1,7 +1,8 @@
-"""The live page. Its two halves refresh apart, since only the results need to read the log."""
+"""The live page. Its two halves refresh apart, since the results take far longer to work out."""
 
 import time
 from collections import Counter
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -10,9 +11,12 @@ from django.views.decorators.http import require_safe
 from knowledge.fits import visible_fits
 from students.access import UserRequest, staff_required
 from studies.access import get_study
-from studies.monitor import flags, outcomes
+from studies.models import Study
+from studies.monitor import flags
 from studies.monitor.fitting import conditions_by_deck
 from studies.monitor.turnout import turnout
+from studies.results import outcomes, samples
+from studies.results.samples import Sample
 
 # An open page takes at most a fiftieth of a core from the participants, however large the study.
 _REST_PER_SECOND_OF_WORK = 50
@@ -23,11 +27,8 @@ MOST_READ = 2000
 @staff_required
 @require_safe
 def live(request: UserRequest, pk: int) -> HttpResponse:
-    started, study = time.monotonic(), get_study(request.user, pk)
-    context = {"study": study, **turnout(study), "pause": _pause(started, at_least=5)}
-    if request.headers.get("HX-Target") == "turnout":
-        return render(request, "monitor/_turnout.html", context)
-    context |= {
+    study = get_study(request.user, pk)
+    context = _turnout(study) | {
         "decks": conditions_by_deck(study),
         "fits": visible_fits(request.user).filter(cohorts=study.cohort_id).defer("results")[:5],
     }
@@ -36,20 +37,49 @@ def live(request: UserRequest, pk: int) -> HttpResponse:
 
 @staff_required
 @require_safe
+def counts(request: UserRequest, pk: int) -> HttpResponse:
+    """It has an address of its own, or Back could take this fragment for the page."""
+    return render(request, "monitor/_turnout.html", _turnout(get_study(request.user, pk)))
+
+
+@staff_required
+@require_safe
 def results(request: UserRequest, pk: int) -> HttpResponse:
     started, study = time.monotonic(), get_study(request.user, pk)
-    latest = list(outcomes.kept_sessions(study).order_by("-pk").values_list("pk", flat=True)[:MOST_READ])
-    raised = Counter(name for each in flags.session_flags(latest).values() for name in each.raised)
-    curves = outcomes.learning_curves(study, latest)
+    counted, kept = _latest_sessions(study, Sample.COUNTED), _latest_sessions(study, Sample.KEPT)
+    raised = Counter(name for each in flags.session_flags(kept).values() for name in each.raised)
+    curves = outcomes.learning_curves(study, counted)
     context = {
         "study": study,
-        "only_latest": MOST_READ if len(latest) == MOST_READ else None,
+        "most_read": MOST_READ,
+        "in_curves": len(counted),
+        "in_flags": len(kept),
         "curves": curves if any(curve["points"] for curve in curves) else None,
-        "outcomes": [(outcome, outcomes.bars(outcome)) for outcome in outcomes.quiz_outcomes(study)],
+        "outcomes": [(outcome, _bars(outcome)) for outcome in outcomes.quiz_outcomes(study)],
         "flags": [(name, label, flags.RULES[name], raised[name]) for name, label in flags.LABELS.items()],
+        "policy_failures": study.participants.real().filter(samples.policy_failed()).count(),
         "pause": _pause(started, at_least=15),
     }
     return render(request, "monitor/_results.html", context)
+
+
+def _turnout(study: Study) -> dict[str, Any]:
+    started = time.monotonic()
+    return {"study": study, **turnout(study), "pause": _pause(started, at_least=5)}
+
+
+def _latest_sessions(study: Study, sample: Sample) -> list[int]:
+    people = samples.members(study.participants.exclude(session=None), sample)
+    return list(people.order_by("-session").values_list("session", flat=True)[:MOST_READ])
+
+
+def _bars(outcome: outcomes.Outcome) -> list[dict[str, Any]]:
+    return [
+        {"label": group.name, "value": group.mean, "text": f"{group.mean:.{outcome.scale.digits}f}"}
+        | ({"low": group.interval.low, "high": group.interval.high} if group.interval else {})
+        for group in outcome.groups
+        if group.mean is not None
+    ]
 
 
 def _pause(started: float, at_least: int) -> int:

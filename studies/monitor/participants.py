@@ -17,10 +17,12 @@ from studies.enrolment.hashing import person_hash
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
 from studies.monitor import exclusion, flags
-from studies.monitor.outcomes import quiz_scores
+from studies.results import blocks, samples
+from studies.results.samples import Standing
 
 PAGE_SIZE = 50
-EXCLUDED, PREVIEW, ANY_FLAG = "excluded", "preview", "any"
+ANY_FLAG = "any"
+_STANDINGS = (Standing.COUNTED, Standing.EXCLUDED, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
 
 
 @staff_required
@@ -89,7 +91,8 @@ def _find(request: UserRequest, pk: int, label: str) -> Participant:
 
 
 def _with_sessions(people: QuerySet[Participant]) -> QuerySet[Participant]:
-    return people.select_related("learner", "session").defer("session__state")
+    marked = samples.with_standing(people).annotate(policy_failed=samples.policy_failed())
+    return marked.select_related("learner", "session").defer("session__state")
 
 
 def _filters(study: Study) -> list[tuple[str, str, list[Any]]]:
@@ -97,7 +100,10 @@ def _filters(study: Study) -> list[tuple[str, str, list[Any]]]:
         (
             "status",
             "Any status",
-            [*Participant.Status.choices, (EXCLUDED, "Excluded"), (PREVIEW, "Previews")],
+            [
+                *((each.value, each.label) for each in (*_STANDINGS, *Participant.Status)),
+                (Standing.PREVIEW, "Previews and bots"),
+            ],
         ),
         ("condition", "Any condition", list(study.conditions.values_list("name", "name"))),
         ("flag", "Flagged or not", [(ANY_FLAG, "Any flag"), *flags.LABELS.items()]),
@@ -107,9 +113,11 @@ def _filters(study: Study) -> list[tuple[str, str, list[Any]]]:
 def _matching(study: Study, query: QueryDict) -> list[int]:
     """Their ids, the latest to arrive first."""
     status = query.get("status")
-    people = study.participants.filter(preview=status == PREVIEW)
-    if status == EXCLUDED:
-        people = people.exclude(excluded_at=None)
+    people = study.participants.filter(preview=status == Standing.PREVIEW)
+    if status == Standing.POLICY_FAILED:  # whether or not they have finished
+        people = people.filter(samples.policy_failed())
+    elif status in _STANDINGS:
+        people = samples.with_standing(people).filter(standing=status)
     elif status in Participant.Status.values:
         people = people.filter(status=status)
     if condition := query.get("condition"):
@@ -126,14 +134,11 @@ def _matching(study: Study, query: QueryDict) -> list[int]:
 
 def _reports(sessions: list[Session]) -> dict[int, dict[str, Any]]:
     ids = [session.pk for session in sessions]
-    found, scores = (
-        flags.session_flags(ids),
-        quiz_scores(Session.objects.filter(pk__in=ids).exclude(finished_at=None)),
-    )
+    found, table = flags.session_flags(ids), blocks.block_table(ids)
     return {
         session.pk: {
             "session": session,
-            "score": scores.get(session.pk),
+            "score": table[session.learner_id].test_in(session) if session.finished_at else None,
             "flags": found[session.pk],
             "raised": [flags.LABELS[name] for name in found[session.pk].raised],
         }

@@ -1,4 +1,4 @@
-"""How far people got. The database counts it from one row per participant, and never reads the log."""
+"""How far people got. The database counts it from one row per participant."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,7 +9,9 @@ from django.db.models import Count, F
 from django.db.models.lookups import IsNull
 
 from studies.enrolment.places import release_abandoned
-from studies.models import Condition, Participant, Study
+from studies.models import Participant, Study
+from studies.results import samples
+from studies.results.samples import Sample, Standing
 
 Status = Participant.Status
 _TURNED_AWAY = (
@@ -19,6 +21,9 @@ _TURNED_AWAY = (
     Status.INELIGIBLE,
     Status.FULL,
 )
+# Everyone who was given a condition has exactly one of these standings.
+_LEFT_OUT = (Standing.EXCLUDED, Standing.FAILED_ATTENTION, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
+_COLUMNS = (Standing.COUNTED, Standing.ACTIVE, Standing.ABANDONED, *_LEFT_OUT)
 
 
 class Alike(NamedTuple):
@@ -26,21 +31,16 @@ class Alike(NamedTuple):
 
     status: str
     condition: str
-    over_quota: bool
+    standing: str
     cards_done: int | None  # None before the cards begin
     consented: bool
-    excluded: bool
     finished_cards: bool
     took_delayed_test: bool
     people: int
 
     @property
     def left_the_cards(self) -> bool:
-        return self.status == Status.ABANDONED and self.cards_done is not None and not self.finished_cards
-
-    @property
-    def place(self) -> str:
-        return "excluded" if self.excluded else "over_quota" if self.over_quota else self.status
+        return self.standing == Standing.ABANDONED and self.cards_done is not None and not self.finished_cards
 
 
 def turnout(study: Study) -> dict[str, Any]:
@@ -51,26 +51,29 @@ def turnout(study: Study) -> dict[str, Any]:
         condition: [each for each in everyone if each.condition == condition.name]
         for condition in study.conditions.all()
     }
+    placed = _tally([each for each in everyone if each.condition], lambda each: each.standing)
     return {
         "arrived": statuses.total(),
-        "active": statuses[Status.ACTIVE],
-        "completed": statuses[Status.COMPLETED],
-        "abandoned": statuses[Status.ABANDONED],
+        "counted": placed[Standing.COUNTED],
+        "active": placed[Standing.ACTIVE],
+        "abandoned": placed[Standing.ABANDONED],
+        "left_out": sum(placed[standing] for standing in _LEFT_OUT),
+        "totals": [(standing, placed[standing]) for standing in _COLUMNS],
         "withdrawn": study.withdrawals.count(),
-        "median_minutes": _median_minutes(study, statuses[Status.COMPLETED]),
+        "median_minutes": _median_minutes(study, placed[Standing.COUNTED]),
         "funnel": _funnel(study, everyone),
         "turned_away": [(status, statuses[status]) for status in _TURNED_AWAY if statuses[status]],
-        "conditions": [_counts(condition, group) for condition, group in groups.items()],
+        "conditions": [(condition, _counts(group)) for condition, group in groups.items()],
         "staying": [{"name": each.name, "points": _staying(group)} for each, group in groups.items()],
         "left_most_at": [(done + 1, people) for done, people in _left_after(everyone).most_common(3)],
     }
 
 
 def _everyone(study: Study) -> list[Alike]:
-    moments = ("consented_at", "excluded_at", "session__finished_at", "delayed_session__finished_at")
+    moments = ("consented_at", "session__finished_at", "delayed_session__finished_at")
     reached = (IsNull(F(moment), False) for moment in moments)
-    people = study.participants.real()
-    rows = people.values_list("status", "condition", "over_quota", "session__cards_done", *reached)
+    people = samples.with_standing(study.participants.real())
+    rows = people.values_list("status", "condition", "standing", "session__cards_done", *reached)
     return list(map(Alike._make, rows.annotate(Count("pk")).order_by("session__cards_done")))
 
 
@@ -81,10 +84,10 @@ def _tally(group: list[Alike], key: Callable[[Alike], Any]) -> Counter[Any]:
     return counts
 
 
-def _median_minutes(study: Study, completed: int) -> float | None:
-    people = study.participants.real().filter(status=Status.COMPLETED)
+def _median_minutes(study: Study, counted: int) -> float | None:
+    people = samples.members(study.participants.all(), Sample.COUNTED)
     taken = people.annotate(taken=F("ended_at") - F("arrived_at")).order_by("taken")
-    middle = taken.values_list("taken", flat=True)[max(completed - 1, 0) // 2 : completed // 2 + 1]
+    middle = taken.values_list("taken", flat=True)[max(counted - 1, 0) // 2 : counted // 2 + 1]
     return fmean(each.total_seconds() / 60 for each in middle) if middle else None
 
 
@@ -96,24 +99,16 @@ def _funnel(study: Study, everyone: list[Alike]) -> list[dict[str, Any]]:
         "Began the cards": lambda each: each.cards_done is not None,
         "Finished the cards": lambda each: each.finished_cards,
         "Completed": lambda each: each.status == Status.COMPLETED,
+        "Counted": lambda each: each.standing == Standing.COUNTED,
     }
     if study.design.delayed_test.after_days:
-        steps["Took the delayed test"] = lambda each: each.took_delayed_test
+        steps["Took the delayed test"] = lambda each: each.took_delayed_test and steps["Counted"](each)
     return [{"label": label, "value": _tally(everyone, reached)[True]} for label, reached in steps.items()]
 
 
-def _counts(condition: Condition, group: list[Alike]) -> dict[str, Any]:
-    """Everyone who was given the condition is in exactly one column."""
-    places = _tally(group, lambda each: each.place)
-    columns = (
-        Status.COMPLETED,
-        Status.ACTIVE,
-        Status.ABANDONED,
-        Status.FAILED_ATTENTION,
-        "over_quota",
-        "excluded",
-    )
-    return {"name": condition.name, "quota": condition.quota, "counts": [places[each] for each in columns]}
+def _counts(group: list[Alike]) -> list[int]:
+    standings = _tally(group, lambda each: each.standing)
+    return [standings[each] for each in _COLUMNS]
 
 
 def _left_after(group: list[Alike]) -> Counter[int]:
@@ -122,7 +117,8 @@ def _left_after(group: list[Alike]) -> Counter[int]:
 
 def _staying(group: list[Alike]) -> list[tuple[int, float]]:
     """Kaplan–Meier, so that someone still at work counts for as far as they got, and not as a drop-out."""
-    stopped = _tally([each for each in group if each.cards_done is not None], lambda each: each.cards_done)
+    began = [each for each in group if each.cards_done is not None and each.standing != Standing.EXCLUDED]
+    stopped = _tally(began, lambda each: each.cards_done)
     left = _left_after(group)
     remaining, staying = stopped.total(), 1.0
     points = [(0, staying)] if remaining else []

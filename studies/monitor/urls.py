@@ -8,6 +8,7 @@ from studies.pages import bonuses
 app_name = "monitor"
 urlpatterns = [
     path("studies/<int:pk>/live/", live.live, name="live"),
+    path("studies/<int:pk>/live/counts/", live.counts, name="counts"),
     path("studies/<int:pk>/live/results/", live.results, name="results"),
     path("studies/<int:pk>/live/fit/", fit_models, name="fit"),
     path("studies/<int:pk>/participants/", participants.participants, name="participants"),

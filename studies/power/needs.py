@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from django import forms
@@ -51,6 +52,7 @@ def needs(conditions: Sequence[Simulated], aims: Aims) -> list[Need]:
     from models_pkt.simulation.power import group_size
 
     control, *others = conditions
+    staying = 1 - Fraction(str(aims.drop_out))  # exact: in floating point, 42 / 0.7 is a little over 60
     found = []
     for other in others or [control]:
         differences = {"Your smallest difference": aims.difference}
@@ -62,7 +64,7 @@ def needs(conditions: Sequence[Simulated], aims: Aims) -> list[Need]:
         for basis, difference in differences.items():
             deviations = control.deviation, other.deviation
             size = group_size(difference, deviations, aims.alpha / max(len(others), 1), aims.power)
-            recruited = size and math.ceil(size / (1 - aims.drop_out)) * max(len(conditions), 2)
+            recruited = size and math.ceil(size / staying) * max(len(conditions), 2)
             found.append(Need(comparison, basis, difference, size, recruited))
     return found
 

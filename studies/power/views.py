@@ -8,12 +8,14 @@ from cards.errors import InputError
 from jobs.models import Job
 from jobs.queue import enqueue
 from students.access import UserRequest, staff_required
-from studies.access import get_study
-from studies.enrolment import places
+from students.job_views import audiences
+from studies.access import get_study, visible_studies
 from studies.models import Study
 from studies.power import tasks
 from studies.power.needs import ASSUMPTIONS, Aims, AimsForm, needs, standard_error
 from studies.power.simulating import Simulated, check_suitable, fingerprint
+
+audiences[tasks.NAME] = lambda user, job: visible_studies(user).filter(pk=job.payload["study"]).exists()
 
 
 @staff_required
@@ -25,7 +27,7 @@ def power(request: UserRequest, pk: int) -> HttpResponse:
         return render(request, "power/study.html", {"study": study, "refusal": refusal})
     if request.method == "POST":
         with transaction.atomic():
-            if not _job_of(places.lock(pk)):  # under the lock, so that a double click queues one
+            if not _job_of(Study.lock(pk)):  # under the lock, so that a double click queues one
                 enqueue(tasks.NAME, {"study": pk, "conditions": fingerprint(study)}, owner=request.user)
         return redirect("power:study", pk)
 

@@ -1,12 +1,13 @@
 """The participant-by-block table: what each person scored in training, the quiz and the delayed test."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Avg, Case, Count, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThanOrEqual
 
-from cards.attempt import EX, QUIZ, TRAIN
+from cards.attempt import EX
 from scoring.verdict import ACCEPTED
 from students.models import Event, Session
 from students.scores import with_scores
@@ -14,7 +15,7 @@ from studies.models import Participant
 
 DELAYED = "delayed"  # also the label of a delayed test's session, which an imported study keeps
 QUESTION = Q(attempt=1) & ~Q(kind=EX)
-RIGHT = Q(correct=True) | Q(score_level__gte=ACCEPTED)
+RIGHT = Q(right=True)
 _GRADED = Q(correct=None)  # of a question: it is given a level, since it is neither right nor wrong
 _PASSED = 1  # the level that scoring.rules gives to an empty response
 _UNSCORED = _GRADED & Q(score_level=None) & ~Q(response="")
@@ -40,26 +41,32 @@ class Blocks(NamedTuple):
     quiz: Marks = Marks()
     delayed: Marks = Marks()
 
-
-def questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:
-    """With their scores, which `RIGHT` reads."""
-    return with_scores(Event.objects.filter(QUESTION, session__in=sessions))
+    def test_in(self, session: Session) -> Marks:
+        return self.delayed if session.label == DELAYED else self.quiz
 
 
-def answered_for_good(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:
-    """The questions that are known to be right or not."""
-    return questions(sessions).filter(
-        Q(correct__isnull=False) | Q(score_level__isnull=False) | Q(response="")
-    )
+def with_right(events: QuerySet[Event]) -> QuerySet[Any]:
+    """Annotates `right`, for typed answers and synonyms alike. It is None for an example, or until scored."""
+    accepted = GreaterThanOrEqual(F("score_level"), ACCEPTED)
+    return with_scores(events).annotate(right=Coalesce("correct", accepted))
+
+
+def _questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Any]:
+    return with_right(Event.objects.filter(QUESTION, session__in=sessions))
+
+
+def judged(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:
+    """The questions that do not wait for a score."""
+    return _questions(sessions).filter(~_UNSCORED)
 
 
 def block_table(sessions: QuerySet[Session] | list[int]) -> defaultdict[int, Blocks]:
     """By learner id, in one query."""
     block = Case(When(session__label=DELAYED, then=Value(DELAYED)), default=F("phase"))
-    asked = questions(sessions).filter(phase__in=(TRAIN, QUIZ)).values_list("session__learner", block)
+    asked = _questions(sessions).values_list("session__learner", block)
     rows = asked.annotate(
         answered=Count("pk"),
-        right=Count("pk", filter=RIGHT),
+        accepted=Count("pk", filter=RIGHT),
         level=Avg(Coalesce("score_level", _PASSED), filter=_GRADED),
         unscored=Count("pk", filter=_UNSCORED),
     )

@@ -16,12 +16,13 @@ from cards.play import Refused
 from students.models import Event, Session
 from students.sessions.answers import submit_answer
 from studies.design import files
+from studies.enrolment import steps
 from studies.exports.formats import FORMATS, start_export
 from studies.exports.selection import Selection
 from synonyms import scores
-from tests.logs.helpers import LOG, export, forget_learners, log_of, records, store, unzipped
+from tests.logs.helpers import HEADER, LOG, export, forget_learners, log_of, records, store, unzipped
 from tests.playing import ANIMALS, play_to_the_end, start_scripted
-from tests.studies.helpers import condition, make_study, take_part
+from tests.studies.helpers import answer_cards, condition, make_study, take_part
 
 PACKED_LOG = "data/study-pilot_description-log_data.csv"
 
@@ -106,7 +107,41 @@ def test_datashop_gets_one_line_for_each_transaction(db):
     assert [row["Problem View"] for row in rows[:4]] == ["1", "1", "1", "2"]
     assert all(re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", row["Time"]) for row in rows)
     assert len({row["Time"] for row in rows[:5]}) == 5
-    assert "a big" in rows[-1]["Input"]
+    assert rows[-1]["Input"] == 'a big "one"'
+
+
+def transactions():
+    header, *lines = (line.split("\t") for line in export("datashop").decode().splitlines())
+    return [dict(zip(header, line, strict=True)) for line in lines]
+
+
+def test_datashop_keeps_a_delayed_test_apart_from_the_quiz(db):
+    study = make_study(delayed_test={"after_days": 1e-9})
+    for name in ("anna", "ben"):
+        answer_cards(steps.begin_delayed_test(take_part(study, name)))
+    assert [row["Problem View"] for row in transactions() if row["Level (Phase)"] == "quiz"] == list("1212")
+
+
+def test_datashop_gets_what_fits_its_columns_and_no_formula(db):
+    long = "😀" * 60
+    rows = [
+        f'{long}{n},1,1,train,TP,gato,cat,,"{typed}",incorrect,false,{long}{n}'
+        for n, typed in enumerate(["x" * 300, '""=1+1""'])
+    ]
+    store(log_of(*rows, header=f"{HEADER},condition"), decks.save_deck(ANIMALS, "animals"))
+    first, second = transactions()
+    for column, longest in (("Anon Student Id", 55), ("Condition Name", 80), ("Input", 255)):
+        assert longest - 1 <= len(first[column].encode("utf-16-le")) // 2 <= longest
+        assert first[column] != second[column]
+    assert second["Input"] == '\'"=1+1"'
+
+
+def test_the_log_names_the_skill_that_a_table_deck_trains(db):
+    forms = [("I speak", "hablo", "1sg"), ("you speak", "hablas", "2sg")]
+    table = Deck(tuple(Item(prompt, (form,), lemma="hablar", tags=(tag,)) for prompt, form, tag in forms))
+    store(log_of("ann,1,1,train,EX,I speak,hablo,,,none,true"), decks.save_deck(table, "table"))
+    [row] = records(export())
+    assert (row["direction"], row["skill"]) == ("recognition", "production")
 
 
 def test_the_data_set_follows_psych_ds(study):

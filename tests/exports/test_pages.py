@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from studies.monitor import exclusion
 from tests.logs.helpers import records
 from tests.studies.helpers import make_study
 
@@ -19,6 +20,21 @@ def test_filters_change_the_count_and_the_download(study, staff, page, log_in):
     page.get_by_label("Began on or before").fill("2025-03-01")
     expect(page.locator("#downloads")).to_contain_text("The first day is after the last one")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_back_and_reload_keep_the_filters_and_their_file(study, staff, page, log_in):
+    exclusion.exclude(study.participants.order_by("pk").first(), "took notes", "test")
+    log_in(staff)
+    page.goto(f"/studies/{study.pk}/export/")
+    page.get_by_label("Leave out excluded").check()
+    expect(page.locator("#downloads")).to_contain_text("from 3 people")
+    page.goto("/logs/")
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        expect(page.get_by_label("Leave out excluded")).to_be_checked()
+        with page.expect_download() as started:
+            page.get_by_label("Download Participants").click()
+        assert [row["excluded"] for row in records(started.value.path().read_bytes())] == ["false"] * 3
 
 
 def test_the_pages_are_for_the_studys_own_experimenters(staff_client, client):

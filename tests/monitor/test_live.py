@@ -11,8 +11,9 @@ from knowledge.models import Fit
 from students.models import Session
 from studies.enrolment import arrival, steps, withdrawal
 from studies.models import Participant
-from studies.monitor import exclusion, intervals, live, outcomes
+from studies.monitor import exclusion, live
 from studies.monitor.turnout import turnout
+from studies.results import intervals, outcomes
 from synonyms import scores
 from tests.studies.helpers import SHORT, condition, enrol, finish, make_study, take_part
 
@@ -51,8 +52,10 @@ def test_the_funnel_and_the_counts_follow_everyone_but_previews(db):
         "Began the cards": 3,
         "Finished the cards": 2,
         "Completed": 2,
+        "Counted": 1,
     }
-    assert found["conditions"][0]["counts"] == [1, 1, 1, 0, 0, 1]
+    assert found["conditions"][0][1] == [1, 1, 1, 1, 0, 0, 0]
+    assert [found[tile] for tile in ("counted", "active", "abandoned", "left_out")] == [1, 1, 1, 1]
     assert found["turned_away"] == [("no_consent", 1)]
     assert (found["withdrawn"], found["left_most_at"]) == (1, [(2, 1)])
 
@@ -77,10 +80,17 @@ def test_someone_still_at_work_is_no_drop_out(db):
 def test_intervals_agree_with_scipy():
     first, second = [3, 9, 4, 12, 7], [1, 2, 2, 5]
     assert intervals.share(2, 9)[1:] == pytest.approx(stats.binomtest(2, 9).proportion_ci(method="wilson"))
-    assert intervals.mean(first)[1:] == pytest.approx(stats.ttest_1samp(first, 0).confidence_interval())
+    assert intervals.mean(first, 0, 100)[1:] == pytest.approx(stats.t.interval(0.95, 4, 7, stats.sem(first)))
     welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    assert intervals.difference(first, second)[1:] == pytest.approx(welch)
-    assert intervals.mean([5, 5]) is intervals.difference([5, 5], [4, 4]) is None
+    assert intervals.difference(first, second, 100)[1:] == pytest.approx(welch)
+    assert intervals.mean([5, 5], 0, 100) is intervals.difference([5, 5], [4, 4], 100) is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_interval_leaves_its_scale():
+    assert intervals.mean([43, 61], 0, 100) == (52, 0, 100)
+    assert intervals.mean([1.5, 3.5], 1, 4) == (2.5, 1, 4)
+    assert intervals.difference([0, 100], [30, 30], 100) == (20, -100, 100)
 
 
 def test_quiz_scores_compare_conditions_without_the_excluded(db):
@@ -128,10 +138,18 @@ def queries_of(client, view, study):
     return [query["sql"] for query in captured]
 
 
-def test_the_page_opens_without_reading_the_log(staff, staff_client):
+def test_the_page_opens_without_reading_answers(staff, staff_client):
     study = make_study(user=staff)
     take_part(study)
-    assert not any("students_event" in sql for sql in queries_of(staff_client, "monitor:live", study))
+    of_the_log = [sql for sql in queries_of(staff_client, "monitor:live", study) if "students_event" in sql]
+    assert all("fallback_from" in sql for sql in of_the_log)
+
+
+def test_the_pages_address_never_gives_a_fragment(staff, staff_client):
+    study = make_study(user=staff)
+    take_part(study)
+    polling = {"HX-Request": "true", "HX-Target": "turnout"}
+    assert "<main" in staff_client.get(reverse("monitor:live", args=[study.pk]), headers=polling).text
 
 
 @pytest.mark.parametrize("view", ["monitor:live", "monitor:results", "monitor:participants"])
@@ -167,7 +185,7 @@ def test_an_open_page_fills_in_by_itself(page, log_in, staff):
     page.get_by_role("heading", name="Quiz: % correct").wait_for()
     take_part(study, "another")
     page.clock.fast_forward(120_000)
-    page.locator(".stats div", has_text="Completed").get_by_text("2", exact=True).wait_for()
+    page.locator(".stats div", has_text="Counted").get_by_text("2", exact=True).wait_for()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

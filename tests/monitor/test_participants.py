@@ -131,7 +131,7 @@ def test_a_replay_shows_each_attempt_as_it_was(admin_client):
     assert "2.5 s" in first.css_first(".facts").text() and "Tabbed away" in first.css_first(".facts").text()
     assert len(replay(2).css(".offered li")) == len(options) - 1
     assert [each.text() for each in replay(3).css(".facts bdi")] == ["hound", "DOG", "dog"]
-    assert "whale" in replay("last").css_first(".notice").text()
+    assert "whale" in replay("last").css_first("main .notice").text()
 
 
 def test_arrow_keys_step_through_a_replay(page, log_in, staff):

@@ -55,6 +55,28 @@ def test_needs_allow_for_drop_out_and_several_comparisons_and_ignore_noise():
     assert found[0][3:] == (78, 234)
 
 
+def test_an_exact_number_to_recruit_is_not_rounded_up():
+    [need] = needs([Simulated("a", 400, 30, 16.1, False)], Aims(drop_out=0.3))
+    assert (need.completed, need.recruited) == (42, 120)
+
+
+def test_a_simulation_is_followed_and_retried_by_all_who_share_the_study(staff, staff_client, client):
+    study = make_study(user=staff, draft=True, conditions=[condition(protocol=SHORT)])
+    staff_client.post(reverse("power:study", args=[study.pk]))
+    job = Job.objects.get()
+    progress, retry = (reverse(f"students:{name}", args=[job.pk]) for name in ("job", "retry-job"))
+    colleague = type(staff).objects.create_user("colleague", is_staff=True)
+    client.force_login(colleague)
+    assert client.get(progress).status_code == 404
+
+    study.cohort.members.set([colleague])
+    assert (client.get(progress).status_code, staff_client.get(progress).status_code) == (200, 404)
+    Job.objects.update(status="failed")
+    assert client.get(progress)["HX-Refresh"] == "true"
+    client.post(retry)
+    assert Job.objects.get().is_pending
+
+
 def test_the_command_simulates_each_condition_and_stores_nobody(db):
     make_study("s", draft=True, conditions=[condition("a", protocol=SHORT), condition("b", protocol=PLANNED)])
     said = power("s", "--learners", "12", "--difference", "5")

@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 from hashlib import sha256
-from itertools import count
+from itertools import count, groupby
 
-from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from cards.attempt import EX, MC
-from students.logs.stored import Snapshot, learner_ids
+from cards.text import shield
+from students.logs.stored import Snapshot
 from students.models import Event, Session
+from studies.exports.selection import Selection
+from studies.exports.tables.log import SIMULATED
+from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText
+from studies.models import Participant
+from studies.results import blocks, samples
 
 PYBKT_COLUMNS = (
     Column("order_id", "integer", "Rises through each learner's responses."),
@@ -24,6 +29,7 @@ PYBKT_COLUMNS = (
     Column("lemma", "text", "A coarser skill: the item's lemma, or the item if it has none."),
     Column("deck", "text", "The coarsest skill."),
     Column("phase", "text", "train or quiz."),
+    SIMULATED,
 )
 DATASHOP_COLUMNS = tuple(
     Column(name, "text", "")
@@ -38,95 +44,100 @@ DATASHOP_COLUMNS = tuple(
         ),
         *("Level (Deck)", "Level (Phase)", "Problem Name", "Problem View", "Step Name", "Outcome"),
         *("Selection", "Action", "Input", "Condition Name", "Condition Type", "KC (Item)", "KC (Lemma)"),
-        *("CF (Revealed)", "CF (Time Is Made Up)"),
+        *("CF (Revealed)", "CF (Time Is Made Up)", "CF (Standing)", "CF (Simulated)"),
     )
 )
-_LONGEST_STUDENT_ID, _LONGEST_TEXT = 55, 255  # DataShop's limits
+# DataShop's limits, from its help page on the tab-delimited format.
+_LONGEST_STUDENT_ID, _LONGEST_CONDITION, _LONGEST_LEVEL, _LONGEST_TEXT = 55, 80, 100, 255
 
 
 @lru_cache(maxsize=4096)
 def ascii_id(text: str) -> str:
     """pyBKT reads Latin-1 and treats a skill as a regular expression. The hash keeps `miro` from `miró`."""
-    return f"{slugify(text)[:40] or 'x'}_{sha256(text.encode()).hexdigest()[:8]}"
+    return f"{slugify(text)[:40] or 'x'}_{_digest(text)}"
 
 
-def _lemma(session: Session, prompt: str) -> str:
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:8]
+
+
+def _lemma(session: Session, item: str, prompt: str) -> str:
     deck = session.deck
-    return deck.items[deck.index_of[prompt]].lemma or prompt
+    return deck.items[deck.position_of[item]].lemma or prompt
 
 
-def pybkt_table(sessions: QuerySet[Session]) -> Table:
+def pybkt_table(selection: Selection) -> Table:
     """First attempts that were right or wrong. A retry is no new chance to learn."""
-    snapshot = Snapshot(sessions, Event.objects.filter(attempt=1, correct__isnull=False))
-    id_of, order = learner_ids(sessions), count(1)
+    snapshot = Snapshot(selection.sessions, Event.objects.filter(attempt=1, correct__isnull=False))
+    origins, order = Origins(selection), count(1)
 
     def batches() -> Iterator[list[Row]]:
-        for session, events in snapshot.read("prompt", "correct", "kind", "phase"):
-            learner, deck = id_of(session.learner), session.deck_version.deck.name
+        for session, events in snapshot.read("item", "prompt", "correct", "kind", "phase"):
+            learner, deck = origins.learner_id(session.learner), session.deck_version.deck.name
             yield [
                 (
-                    next(order),
-                    learner,
-                    ascii_id(prompt),
-                    int(correct),
-                    kind,
-                    ascii_id(_lemma(session, prompt)),
-                    deck,
-                    phase,
+                    *(next(order), learner, ascii_id(prompt), int(correct), kind),
+                    *(ascii_id(_lemma(session, item, prompt)), deck, phase, origins.is_simulated(session)),
                 )
-                for prompt, correct, kind, phase in events
+                for item, prompt, correct, kind, phase in events
             ]
 
     return Table(PYBKT_COLUMNS, snapshot.rows, batches())
 
 
-def datashop_table(sessions: QuerySet[Session]) -> Table:
-    snapshot, id_of = Snapshot(sessions), learner_ids(sessions)
-    fields = (
-        "sequence",
-        "attempt",
-        "phase",
-        "kind",
-        "prompt",
-        "response",
-        "correct",
-        "revealed",
-    )
-    batches = (
-        list(_transactions(id_of(each.learner), each, events))
-        for each, events in snapshot.read(*fields, TimeText("answered_at"))
-    )
-    return Table(DATASHOP_COLUMNS, snapshot.rows, batches)
+def datashop_table(selection: Selection) -> Table:
+    snapshot, origins = Snapshot(selection.sessions), Origins(selection)
+    people = samples.with_standing(Participant.objects.filter(study__in=selection.studies))
+    standings = dict(people.values_list("learner", "standing"))
+    fields = ("attempt", "phase", "kind", "item", "prompt", "response", "right", "revealed")
+
+    def batches() -> Iterator[list[Row]]:
+        read = snapshot.read(*fields, TimeText("answered_at"), annotate=blocks.with_right)
+        for learner, sessions in groupby(read, lambda each: each[0].learner):
+            student = _Student(_cell(origins.learner_id(learner), _LONGEST_STUDENT_ID))
+            for session, events in sessions:
+                marks = standings.get(learner.pk, ""), str(origins.is_simulated(session)).lower()
+                yield [(*row, *marks) for row in student.transactions(session, events)]
+
+    return Table(DATASHOP_COLUMNS, snapshot.rows, batches())
 
 
-def _transactions(learner: str, session: Session, events: list[tuple]) -> Iterator[Row]:
-    student = _plain(learner) if len(learner) < _LONGEST_STUDENT_ID else ascii_id(learner)
-    sitting, deck = _plain(f"{student}/{session.label}"), session.deck_version.deck.name
-    condition = _plain(session.condition), "assigned" if session.condition else ""
-    views: Counter[str] = Counter()
-    for sequence, attempt, phase, kind, prompt, response, correct, revealed, answered_at in events:
-        views[prompt] += attempt == 1
-        # DataShop orders by time and needs one. A log without times gets a row a second.
-        time = answered_at or (session.started_at + timedelta(seconds=sequence)).isoformat()
-        outcome = "STUDY" if correct is None else "CORRECT" if correct else "INCORRECT"
-        action, item = {EX: "study", MC: "choose"}.get(kind, "type"), _plain(prompt)
-        yield (
-            *(student, sitting, f"{time[:10]} {time[11:19]}", "UTC", "ATTEMPT", "RESULT", deck, phase),
-            *(
-                item,
-                str(max(views[prompt], 1)),
-                kind,
-                outcome,
-                "answer",
-                action,
-                _plain(response),
-                *condition,
-            ),
-            *(item, _plain(_lemma(session, prompt)), str(revealed).lower(), str(not answered_at).lower()),
-        )
+class _Student:
+    """What DataShop counts across one learner's sessions: the views of each problem, and a clock."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._views = name, Counter[tuple[str, str, str]]()
+        self._clock: datetime | None = None
+
+    def transactions(self, session: Session, events: list[tuple]) -> Iterator[Row]:
+        sitting = _cell(f"{self._name}/{session.label}")
+        deck = _cell(session.deck_version.deck.name, _LONGEST_LEVEL)
+        condition = _cell(session.condition, _LONGEST_CONDITION), "assigned" if session.condition else ""
+        self._clock = max(self._clock or session.started_at, session.started_at)
+        for attempt, phase, kind, item, prompt, response, right, revealed, answered_at in events:
+            name, lemma = _cell(prompt), _cell(_lemma(session, item, prompt))
+            problem = deck, phase, name  # DataShop tells problems apart by their levels too
+            self._views[problem] += attempt == 1
+            # DataShop orders by time and needs one. A log without times gets a row a second.
+            self._clock += timedelta(seconds=1)
+            time = answered_at or self._clock.isoformat()
+            outcome = "STUDY" if right is None else "CORRECT" if right else "INCORRECT"
+            action = {EX: "study", MC: "choose"}.get(kind, "type")
+            yield (
+                *(self._name, sitting, f"{time[:10]} {time[11:19]}", "UTC", "ATTEMPT", "RESULT", *problem),
+                *(str(max(self._views[problem], 1)), kind, outcome, "answer", action, _cell(response)),
+                *(*condition, name, lemma, str(bool(revealed)).lower(), str(not answered_at).lower()),
+            )
 
 
 @lru_cache(maxsize=4096)
-def _plain(text: str) -> str:
-    """On one line, with no tab, and short enough to take an apostrophe before it."""
-    return " ".join(text.split())[: _LONGEST_TEXT - 1]
+def _cell(text: str, longest: int = _LONGEST_TEXT) -> str:
+    """On one line and within the limit. What is cut ends in a hash, so that different texts stay so."""
+    cell = " ".join(text.split())
+    bare = cell.lstrip('"')  # a spreadsheet drops these before it looks for a formula
+    cell = shield(cell) if shield(bare) == bare else f"'{cell}"
+    units = cell.encode("utf-16-le")  # which DataShop, in Java, counts as characters
+    if len(units) <= 2 * longest:
+        return cell
+    ending = f"_{_digest(text)}"
+    return units[: 2 * (longest - len(ending))].decode("utf-16-le", "ignore") + ending

@@ -8,16 +8,19 @@ from django.db.models.functions import Cast
 from students.logs.entries import Details, Scored
 from students.logs.importing.decks import version_id
 from students.logs.log_csv import FORMAT_VERSION
-from students.logs.stored import ATTEMPT_FIELDS, Snapshot, learner_ids, sessions_by_id
+from students.logs.stored import ATTEMPT_FIELDS, Snapshot, sessions_by_id
 from students.models import Event, Refusal, Score, Session
 from students.scores import with_scores
+from studies.exports.selection import Selection
+from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 
 LEARNER = Column("learner", "text", "An opaque id for the person.")
 SESSION = Column("session", "text", "Tells a learner's sessions apart. In a study: main or delayed.")
 STUDY = Column("study", "text", "The study, class or import. Empty for guests and private practice.")
 CONDITION = Column("condition", "text", "The condition of the study.")
-PREVIEW = Column("preview", "boolean", "Whether this was an experimenter's preview.")
+PREVIEW = Column("preview", "boolean", "Whether this was a preview, or a bot in a real study.")
+SIMULATED = Column("simulated", "boolean", "Whether this was a bot, and no person.")
 CARD = Column("card", "integer", "The card's number in its session, from 1. Quiz cards continue the count.")
 ATTEMPT = Column("attempt", "integer", "The attempt at the card, from 1.")
 PROMPT = Column("prompt", "text", "The phrase that was shown.")
@@ -50,7 +53,7 @@ LOG_COLUMNS = (
     SESSION,
     Column("deck", "text", "The deck's name."),
     Column("deck_version", "text", "The start of a checksum of the deck's content: the same on every site."),
-    Column("direction", "text", "recognition (prompt to answer) or production (the deck turned around)."),
+    Column("direction", "text", "recognition: the deck as stored. production: turned around. See skill."),
     STUDY,
     CONDITION,
     PREVIEW,
@@ -60,7 +63,7 @@ LOG_COLUMNS = (
     Column("context", "text", "Whether a SYN card's sentence was of high or low constraint."),
     Column("policy", "text", "The policy that chose the card."),
     Column("probability", "number", "The probability with which the policy chose the card."),
-    Column("reason", "json", "Why the policy chose it, as JSON."),
+    Column("reason", "json", "Why the policy chose it, as JSON. fallback_from names a policy that failed."),
     Column("served_at", "time", "When the server drew the card, in UTC."),
     ANSWERED_AT,
     Column("client_at", "time", "When it was answered by the browser's clock, which may be wrong."),
@@ -68,6 +71,12 @@ LOG_COLUMNS = (
     Column("pasted", "boolean", "Whether text was pasted. Empty when no browser reported."),
     Column("tabbed_away", "boolean", "Whether the page was left. Empty when no browser reported."),
     *_SCORED,
+    Column(
+        "skill",
+        "text",
+        "recognition or production. The opposite of direction where the answers are the foreign forms.",
+    ),
+    SIMULATED,
     Column("log_format", "integer", "The version of this format."),
 )
 _AS_TEXT: dict[str, Func | str] = {
@@ -77,44 +86,38 @@ _AS_TEXT: dict[str, Func | str] = {
 _EVENT_FIELDS = [
     _AS_TEXT.get(name, name) for name in (*ATTEMPT_FIELDS, "item", *Details._fields, *Scored._fields)
 ]
-REFUSAL_COLUMNS = (LEARNER, SESSION, CARD, PROMPT, TYPED, ANSWERED_AT)
+REFUSAL_COLUMNS = (LEARNER, SESSION, CARD, PROMPT, TYPED, ANSWERED_AT, SIMULATED)
 SCORE_COLUMNS = (
     *(LEARNER, SESSION, CARD, ATTEMPT, PROMPT, RESPONSE, *_SCORED),
     Column("score_current", "boolean", "Whether this is the score that the log shows, or one it replaced."),
     Column("scored_at", "time", "When the score was stored, in UTC."),
+    SIMULATED,
 )
 
 
-def study_name(session: Session) -> str:
-    if session.token is None and "study" in session.plan:
-        return str(session.plan["study"])
-    return session.cohort.name if session.cohort else ""
-
-
-def _log_rows(learner: str, session: Session, events: Sequence[Row]) -> list[Row]:
-    version, split = session.deck_version, len(ATTEMPT_FIELDS)
+def _log_rows(origins: Origins, session: Session, events: Sequence[Row]) -> list[Row]:
+    learner, version, split = origins.learner_id(session.learner), session.deck_version, len(ATTEMPT_FIELDS)
     deck = version.deck.name, version_id(version), session.direction
-    setting = session.label, *deck, study_name(session), session.condition, session.preview
-    return [(learner, *event[:split], *setting, *event[split:], FORMAT_VERSION) for event in events]
+    setting = session.label, *deck, origins.study(session), session.condition, session.preview
+    last = origins.skill(version.pk, session.direction), origins.is_simulated(session), FORMAT_VERSION
+    return [(learner, *event[:split], *setting, *event[split:], *last) for event in events]
 
 
-def log_table(sessions: QuerySet[Session]) -> Table:
-    snapshot, id_of = Snapshot(sessions), learner_ids(sessions)
+def log_table(selection: Selection) -> Table:
+    snapshot, origins = Snapshot(selection.sessions), Origins(selection)
     read = snapshot.read(*_EVENT_FIELDS, annotate=with_scores)
-    return Table(
-        LOG_COLUMNS, snapshot.rows, (_log_rows(id_of(each.learner), each, rows) for each, rows in read)
-    )
+    return Table(LOG_COLUMNS, snapshot.rows, (_log_rows(origins, each, rows) for each, rows in read))
 
 
 class Rows:
     """Rows for chosen records of these sessions, which the exports and the API's pages both ask for."""
 
-    def __init__(self, sessions: QuerySet[Session]) -> None:
-        self._id_of = learner_ids(sessions)
+    def __init__(self, selection: Selection) -> None:
+        self._origins = Origins(selection)
 
     def log(self, ids: Sequence[int]) -> list[Row]:
         events = with_scores(Event.objects.filter(pk__in=ids)).values_list("session_id", *_EVENT_FIELDS)
-        return [_log_rows(learner, session, [row])[0] for learner, session, row in self._placed(events)]
+        return [_log_rows(self._origins, session, [row])[0] for session, row in self._placed(events)]
 
     def refusals(self, ids: Sequence[int]) -> list[Row]:
         fields = "card", "prompt", "typed", TimeText("answered_at")
@@ -128,19 +131,25 @@ class Rows:
         )
 
     def _labelled(self, records: QuerySet) -> list[Row]:
-        return [(learner, session.label, *row) for learner, session, row in self._placed(records)]
+        origins = self._origins
+        return [
+            (origins.learner_id(session.learner), session.label, *row, origins.is_simulated(session))
+            for session, row in self._placed(records)
+        ]
 
-    def _placed(self, records: QuerySet) -> Iterator[tuple[str, Session, Row]]:
+    def _placed(self, records: QuerySet) -> Iterator[tuple[Session, Row]]:
         rows = list(records.order_by("pk"))
         sessions = sessions_by_id({row[0] for row in rows})
         for pk, *row in rows:
             if session := sessions.get(pk):
-                yield self._id_of(session.learner), session, row
+                yield session, row
 
 
-def refusal_table(sessions: QuerySet[Session]) -> Table:
-    return table_of(REFUSAL_COLUMNS, Refusal.objects.filter(session__in=sessions), Rows(sessions).refusals)
+def refusal_table(selection: Selection) -> Table:
+    refusals = Refusal.objects.filter(session__in=selection.sessions)
+    return table_of(REFUSAL_COLUMNS, refusals, Rows(selection).refusals)
 
 
-def score_table(sessions: QuerySet[Session]) -> Table:
-    return table_of(SCORE_COLUMNS, Score.objects.filter(event__session__in=sessions), Rows(sessions).scores)
+def score_table(selection: Selection) -> Table:
+    scores = Score.objects.filter(event__session__in=selection.sessions)
+    return table_of(SCORE_COLUMNS, scores, Rows(selection).scores)

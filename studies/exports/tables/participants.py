@@ -2,23 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Any
 
-from django.db.models import F
-
-from cards.attempt import QUIZ, SYN
-from scoring.verdict import ACCEPTED
-from students.logs.stored import learner_ids, sessions_by_id
-from students.models import Event, Learner, Session
-from students.scores import with_scores
+from students.logs.stored import sessions_by_id
+from students.models import Learner, Session
 from studies.exports.selection import Selection, Status
-from studies.exports.tables.log import CONDITION, LEARNER, PREVIEW, STUDY, study_name
+from studies.exports.tables.log import CONDITION, LEARNER, PREVIEW, SIMULATED, STUDY
+from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 from studies.models import Participant
 from studies.monitor import flags
+from studies.results import blocks, samples
+from studies.results.samples import Standing
 
-Levels = defaultdict[int, list[int | None]]  # of each session's quiz; None is not scored yet
 _FLAG_COUNTS = {
     "questions": "First attempts at cards other than examples.",
     "fast_answers": "Those of them answered in under a second.",
@@ -38,7 +34,7 @@ _FROM_PARTICIPANT = (
 _TIMES = [column.name for column in _FROM_PARTICIPANT if column.kind == "time"]
 COLUMNS = (
     *(LEARNER, STUDY, CONDITION, PREVIEW),
-    Column("counted", "boolean", "Completed, within the quota and not excluded: the sample to analyse."),
+    Column("counted", "boolean", "Whether their standing is counted: the sample to analyse."),
     Column("excluded", "boolean", "Whether an experimenter excluded them."),
     *_FROM_PARTICIPANT,
     Column("cards_done", "integer", "Cards finished, with the quiz and without a delayed test."),
@@ -55,6 +51,15 @@ COLUMNS = (
     Column("delayed_level", "number", "As quiz_level, for the delayed test."),
     *(Column(f"flag_{name}", "boolean", rule) for name, rule in flags.RULES.items()),
     *(Column(name, "integer", description) for name, description in _FLAG_COUNTS.items()),
+    Column(
+        "standing", "text", f"Counted, or the first reason why not. One of: {', '.join(Standing.values)}."
+    ),
+    Column(
+        "policy_failed",
+        "boolean",
+        "Whether their condition's policy failed, so that the paper's chose some of their cards.",
+    ),
+    SIMULATED,
 )
 IDENTIFYING = (
     Column("recruiter_id", "text", "The person's id on the recruiting platform."),
@@ -67,70 +72,63 @@ IDENTIFYING = (
 class People:
     def __init__(self, selection: Selection) -> None:
         self.columns = COLUMNS + IDENTIFYING if selection.recruiter_ids else COLUMNS
-        self._sessions, self._id_of = selection.sessions, learner_ids(selection.sessions)
+        self._sessions, self._origins = selection.sessions, Origins(selection)
         self._studies = {study.pk: study.name for study in selection.studies}
 
     def rows(self, ids: Sequence[int]) -> list[Row]:
         """For these learners: `columns`, and then their answers to questions, by name."""
         people = Participant.objects.filter(learner__in=ids, study__in=self._studies)
-        people = people.annotate(**{f"{name}_text": TimeText(name) for name in _TIMES})
+        times = {f"{name}_text": TimeText(name) for name in _TIMES}
+        people = samples.with_standing(people).annotate(policy_failed=samples.policy_failed(), **times)
         participants = {person.learner_id: person for person in people}
         found = sessions_by_id(list(self._sessions.filter(learner__in=ids).values_list("pk", flat=True)))
         sessions, raised = defaultdict(list), flags.session_flags(list(found))
-        levels = _synonym_levels(list(found))
+        table = blocks.block_table(list(found))
         for session in found.values():
             sessions[session.learner_id].append(session)
 
         rows: list[Row] = []
         for learner in Learner.objects.filter(pk__in=ids).order_by("pk"):
             person, own = participants.get(learner.pk), sessions[learner.pk]
-            values = {"learner": self._id_of(learner)}
-            values |= _results(own, levels) | _flags([raised[session.pk] for session in own])
-            values |= self._enrolment(person) if person else _outside_a_study(own)
+            values: dict[str, Any] = {"learner": self._origins.learner_id(learner)}
+            values |= _results(own, table[learner.pk]) | _flags([raised[session.pk] for session in own])
+            values |= self._enrolment(person) if person else self._outside_a_study(own)
             rows.append(
                 [*(values.get(column.name) for column in self.columns), person.answers if person else {}]
             )
         return rows
 
-    def _enrolment(self, person: Participant) -> dict[str, Any]:
-        plain = (CONDITION, PREVIEW, *_FROM_PARTICIPANT, *IDENTIFYING)
-        set_aside = person.preview or person.over_quota or person.excluded_at
+    def _enrolment(self, person: Any) -> dict[str, Any]:
+        """Of a participant, with the annotations that `rows` adds."""
+        plain = (CONDITION, PREVIEW, SIMULATED, *_FROM_PARTICIPANT, *IDENTIFYING)
         return {column.name: getattr(person, column.name) for column in plain} | {
             **{name: getattr(person, f"{name}_text") for name in _TIMES},
             "study": self._studies[person.study_id],
-            "counted": person.status == Status.COMPLETED and not set_aside,
+            "standing": person.standing,
+            "counted": person.standing == Standing.COUNTED,
+            "policy_failed": person.policy_failed,
             "excluded": person.excluded_at is not None,
         }
 
-
-def _outside_a_study(sessions: list[Session]) -> dict[str, Any]:
-    if not sessions:
-        return {}
-    first = min(sessions, key=lambda session: session.pk)
-    return {"study": study_name(first), "condition": first.condition, "preview": first.preview}
-
-
-def _synonym_levels(session_ids: list[int]) -> Levels:
-    answers = with_scores(Event.objects.filter(session__in=session_ids, phase=QUIZ, kind=SYN))
-    levels: Levels = defaultdict(list)
-    for session, level in answers.values_list("session", F("score_level")):
-        levels[session].append(level)
-    return levels
+    def _outside_a_study(self, sessions: list[Session]) -> dict[str, Any]:
+        if not sessions:
+            return {}
+        first = min(sessions, key=lambda session: session.pk)
+        return {
+            "study": self._origins.study(first),
+            "condition": first.condition,
+            "preview": first.preview,
+            "simulated": self._origins.is_simulated(first),
+        }
 
 
-def _results(sessions: list[Session], levels: Levels) -> dict[str, Any]:
-    # An imported study has no participants, but its delayed tests keep their label.
-    delayed = [session for session in sessions if session.label == "delayed"]
-    main = [session for session in sessions if session.label != "delayed"]
+def _results(sessions: list[Session], row: blocks.Blocks) -> dict[str, Any]:
+    main = [session for session in sessions if session.label != blocks.DELAYED]
     values: dict[str, Any] = {"cards_done": sum(session.cards_done for session in main)}
-    for test, taken in (("quiz", main), ("delayed", delayed)):
-        answered = values[f"{test}_answered"] = sum(session.quiz_answered for session in taken)
-        synonyms = [level for session in taken for level in levels[session.pk]]
-        scored = [level for level in synonyms if level]
-        if answered and len(scored) == len(synonyms):
-            accepted = sum(level >= ACCEPTED for level in scored)
-            values[f"{test}_correct"] = sum(session.quiz_correct for session in taken) + accepted
-            values[f"{test}_level"] = fmean(scored) if scored else None
+    for test, marks in (("quiz", row.quiz), ("delayed", row.delayed)):
+        values[f"{test}_answered"] = marks.answered
+        if marks.answered:
+            values |= {f"{test}_correct": marks.right, f"{test}_level": marks.level}
     return values
 
 

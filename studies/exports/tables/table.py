@@ -59,12 +59,21 @@ class TimeText(Func):
         return self.as_sql(compiler, connection, template=template)
 
 
-def as_csv(table: Table, separator: str = ",") -> Iterator[bytes]:
+def as_csv(table: Table) -> Iterator[bytes]:
     def text(value: str) -> str:
         cell = shield(value)
-        quoted = separator in cell or '"' in cell or "\n" in cell or "\r" in cell
+        quoted = "," in cell or '"' in cell or "\n" in cell or "\r" in cell
         return '"' + cell.replace('"', '""') + '"' if quoted else cell
 
+    return _delimited(table, ",", text)
+
+
+def as_tab_delimited(table: Table) -> Iterator[bytes]:
+    """With no quoting, so no text may hold a tab or a line break."""
+    return _delimited(table, "\t", str)
+
+
+def _delimited(table: Table, separator: str, text: Spelling) -> Iterator[bytes]:
     def spelling(column: Column) -> Spelling:
         how = text if column.kind in ("text", "list", "json") else _flag if column.kind == "boolean" else str
         return lambda value: "" if value is None else how(value)

@@ -15,7 +15,7 @@ from cards.store import stored_version
 from students.logs.files import read_sittings
 from students.logs.importing import store_log
 from studies.exports.formats import FORMATS, start_export
-from studies.exports.selection import FilterForm, Selection, Status, Switch
+from studies.exports.selection import FilterForm, Selection, Switch, choices_of
 
 
 class Command(BaseCommand):
@@ -49,8 +49,8 @@ class Command(BaseCommand):
         exporting.add_argument("--out", type=Path, metavar="FILE", help="write a file instead of printing")
         for name, field in FilterForm.base_fields.items():
             how: dict[str, Any] = {"action": "store_true"} if isinstance(field, Switch) else {}
-            if name == "status":
-                how["choices"] = Status.values
+            if choices := choices_of(field):
+                how["choices"] = choices
             exporting.add_argument(f"--{name.replace('_', '-')}", help=str(field.label), **how)
 
     def handle(self, *, action: str, **options: Any) -> None:
