@@ -2,6 +2,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("studies", "0003_top_ups_and_cancelled_batches")]
+    dependencies = [("studies", "0004_key_fingerprint")]
 
     operations = [migrations.AddField("payment", "answers_lost", models.BooleanField(default=False))]
