@@ -1,7 +1,9 @@
 """The tables that a set of migrations makes, and their values as JSON that either database takes back."""
 
 import base64
+import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from django.db import connection, models
@@ -12,8 +14,11 @@ Model = type[models.Model]
 Converter = Callable[[Any], Any]
 
 # These describe running processes, or are signed with the site's secret.
-TRANSIENT = {"django_session", "jobs_worker", "accounts_logincounter"}
+TRANSIENT = {"django_session", "jobs_worker", "accounts_logincounter", "accounts_formreceipt"}
 _AS_TEXT = (models.DateField, models.TimeField, models.DecimalField, models.DurationField, models.UUIDField)
+# The largest legal value is a deck of 20,000 items with 50 answers and 50 tags each: about 2.2 million parts.
+_MOST_JSON_PARTS = 3_000_000
+_JSON_PART = re.compile(r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+"?)*+[\[{,]?', re.DOTALL)
 
 
 def known_migrations() -> dict[str, tuple[str, str]]:
@@ -47,7 +52,14 @@ def decoder(field: models.Field) -> Converter | None:
     if isinstance(field, (models.BinaryField, *_AS_TEXT)):
         database = connection.ops.connection  # `connection` is a proxy, and slow when used for every value
         return lambda value: field.get_db_prep_save(field.to_python(value), database)
-    return None
+    return _bounded_json if isinstance(field, models.JSONField) else None
+
+
+def _bounded_json(text: str) -> str:
+    """It is stored as it comes, but a migration or a page will parse it."""
+    if len(text) > _MOST_JSON_PARTS and next(islice(_JSON_PART.finditer(text), _MOST_JSON_PARTS, None), None):
+        raise ValueError(f"a value has over {_MOST_JSON_PARTS:,} parts")
+    return text
 
 
 def converted(rows: Iterable[Sequence[Any]], converters: Iterable[Converter | None]) -> Iterable[list[Any]]:
