@@ -4,7 +4,6 @@ import lzma
 import re
 from pathlib import Path
 
-import pandas
 import pytest
 
 from cards import policies
@@ -44,7 +43,7 @@ def test_an_example_runs_beside_a_log(name, tmp_path, monkeypatch):
     monkeypatch.setenv("MELIL_EMBEDDINGS", "off")
     for file in ("log.csv", "pilot.csv"):
         Path(file).write_bytes(lzma.decompress((RELEASES / "205bd90/paper.csv.xz").read_bytes()))
-    run(EXAMPLES[name], pandas=pandas)
+    run(EXAMPLES[name])
 
 
 def test_the_paging_example_reads_the_whole_log(live_server, staff):
