@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -11,7 +12,7 @@ from django.views.decorators.http import require_safe
 from knowledge.fits import visible_fits
 from students.access import UserRequest, staff_required
 from studies.access import get_study
-from studies.models import Study
+from studies.models import Participant, Study
 from studies.monitor import flags
 from studies.monitor.fitting import conditions_by_deck
 from studies.monitor.turnout import turnout
@@ -57,7 +58,7 @@ def results(request: UserRequest, pk: int) -> HttpResponse:
         "curves": curves if any(curve["points"] for curve in curves) else None,
         "outcomes": [(outcome, _bars(outcome)) for outcome in outcomes.quiz_outcomes(study)],
         "flags": [(name, label, flags.RULES[name], raised[name]) for name, label in flags.LABELS.items()],
-        "policy_failures": study.participants.real().filter(samples.policy_failed()).count(),
+        "policy_failures": _members(study, Sample.KEPT).filter(samples.policy_failed()).count(),
         "pause": _pause(started, at_least=15),
     }
     return render(request, "monitor/_results.html", context)
@@ -68,8 +69,12 @@ def _turnout(study: Study) -> dict[str, Any]:
     return {"study": study, **turnout(study), "pause": _pause(started, at_least=5)}
 
 
+def _members(study: Study, sample: Sample) -> QuerySet[Participant]:
+    return samples.members(study.participants.all(), sample)
+
+
 def _latest_sessions(study: Study, sample: Sample) -> list[int]:
-    people = samples.members(study.participants.exclude(session=None), sample)
+    people = _members(study, sample).exclude(session=None)
     return list(people.order_by("-session").values_list("session", flat=True)[:MOST_READ])
 
 
