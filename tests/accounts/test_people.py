@@ -104,6 +104,58 @@ def test_deactivating_ends_logins_and_tokens_and_keeps_the_studies(admin_client,
     assert holder_of(secret) is None
 
 
+def reset_link(admin_client, user):
+    return link_in(admin_client.post(reverse("accounts:reset-link", args=[user.pk])))
+
+
+def opens(link):
+    return "no longer works" not in Client().get(link, follow=True).text
+
+
+def set_active(admin_client, user, *states):
+    for state in states:
+        admin_client.post(reverse("accounts:active", args=[user.pk]), {"active": state})
+
+
+@pytest.fixture
+def deputy(db):
+    """A second admin, and their browser."""
+    user, client = User.objects.create_superuser("deputy", password=PASSWORD), Client()
+    client.force_login(user)
+    return user, client
+
+
+@pytest.mark.parametrize("by_an_older_version", [False, True])
+def test_reactivating_brings_back_only_the_password(admin_client, staff, deputy, by_an_older_version):
+    user, browser = deputy
+    links = reset_link(admin_client, user), reset_link(browser, staff), invite(browser)
+    secret = create_token(user, "script")
+    set_active(admin_client, user, "true")  # of an active account, this changes nothing
+    assert all(map(opens, links)) and holder_of(secret) and browser.get("/status/").status_code == 200
+
+    if by_an_older_version:
+        User.objects.filter(pk=user.pk).update(is_active=False)
+    else:
+        set_active(admin_client, user, "false")
+    set_active(admin_client, user, "true")
+    assert not any(map(opens, links)) and not holder_of(secret)
+    assert (browser.get("/status/").status_code, admin_client.get("/status/").status_code) == (302, 200)
+    assert browser.login(username="deputy", password=PASSWORD)
+    assert opens(reset_link(admin_client, user))
+
+
+def test_a_role_that_is_given_back_revives_nothing(admin_client, staff, deputy):
+    user, browser = deputy
+    links, secret = (reset_link(browser, staff), invite(browser)), create_token(user, "script")
+    for role in ("learner", "admin"):
+        admin_client.post(reverse("accounts:role", args=[user.pk]), {"role": role})
+    assert not any(map(opens, links)) and not holder_of(secret)
+
+
+def test_only_the_newest_reset_link_works(admin_client, staff):
+    assert [*map(opens, [reset_link(admin_client, staff) for _ in range(2)])] == [False, True]
+
+
 def test_the_last_admin_cannot_step_down(admin_user, admin_client):
     for view, form in (("accounts:role", {"role": "learner"}), ("accounts:active", {"active": "false"})):
         assert admin_client.post(reverse(view, args=[admin_user.pk]), form).status_code == 400

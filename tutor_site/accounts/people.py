@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
@@ -19,7 +18,8 @@ from cards.errors import InputError
 from students.access import UserRequest, admin_required
 from tutor_site.accounts.invitations import open_invitations
 from tutor_site.accounts.links import show_link
-from tutor_site.accounts.records import ROLES, give_role, record, role_of
+from tutor_site.accounts.records import LEARNER, ROLES, give_role, record, role_of
+from tutor_site.accounts.revoking import end_all_access, end_links_made_by, end_reset_link, reset_tokens
 
 PAGE_SIZE = 50
 
@@ -57,6 +57,10 @@ def set_role(request: UserRequest, pk: int) -> HttpResponse:
     user, role = _somebody_else(request, pk), request.POST.get("role", "")
     if role not in ROLES:
         raise InputError(f"A role is one of: {', '.join(ROLES)}.")
+    if role != role_of(user):
+        end_links_made_by(user)
+        if LEARNER in (role, role_of(user)):
+            user.api_tokens.all().delete()
     give_role(user, role)
     user.save(update_fields=["is_staff", "is_superuser"])
     record(request.user, "role", account=user.username, role=role)
@@ -66,14 +70,18 @@ def set_role(request: UserRequest, pk: int) -> HttpResponse:
 
 @admin_required
 @require_POST
-@transaction.atomic
 def set_active(request: UserRequest, pk: int) -> HttpResponse:
     user = _somebody_else(request, pk)
-    user.is_active = request.POST.get("active") == "true"
-    user.save(update_fields=["is_active"])
+    wanted = request.POST.get("active") == "true"
+    if not wanted:
+        user.is_active = False
+        user.save(update_fields=["is_active"])
+    # Before a reactivation too, for a login that was under way as the account was deactivated.
     if not user.is_active:
-        user.api_tokens.all().delete()
-        user.invitations.all().delete()
+        end_all_access(user)
+    if wanted:
+        user.is_active = True
+        user.save(update_fields=["is_active"])
     record(request.user, "reactivate" if user.is_active else "deactivate", account=_audit_name(user))
     messages.success(request, f"{user.username} can {'' if user.is_active else 'no longer '}log in.")
     return redirect("accounts:person", pk)
@@ -85,7 +93,8 @@ def set_active(request: UserRequest, pk: int) -> HttpResponse:
 def reset_link(request: UserRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk, is_active=True)
     record(request.user, "reset-link", account=_audit_name(user))
-    parts = [urlsafe_base64_encode(str(pk).encode()), default_token_generator.make_token(user)]
+    end_reset_link(user, next_made_by=request.user)
+    parts = [urlsafe_base64_encode(str(pk).encode()), reset_tokens.make_token(user)]
     lifetime = timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
     return show_link(
         request, f"New password for {user.username}", reverse("accounts:reset", args=parts), lifetime

@@ -1,0 +1,43 @@
+"""Ending for good what an account holds or handed out, so that none of it returns with its rights."""
+
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session as BrowserSession
+from django.utils import timezone
+
+from students.models import new_token
+from tutor_site.accounts.models import ResetSalt
+
+
+class ResetTokens(PasswordResetTokenGenerator):
+    """Django's own last until the password changes or the account logs in. These can be ended sooner."""
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        salt = ResetSalt.objects.filter(user=user).values_list("salt", flat=True).first()
+        return super()._make_hash_value(user, timestamp) + (salt or "")
+
+
+reset_tokens = ResetTokens()
+
+
+def end_reset_link(user: User, next_made_by: User | None = None) -> None:
+    ResetSalt.objects.update_or_create(user=user, defaults={"salt": new_token(), "made_by": next_made_by})
+
+
+def end_links_made_by(admin: User) -> None:
+    admin.invitations.all().delete()
+    ResetSalt.objects.filter(made_by=admin).update(salt=new_token(), made_by=None)
+
+
+def end_all_access(user: User) -> None:
+    """All but the password."""
+    user.api_tokens.all().delete()
+    end_links_made_by(user)
+    end_reset_link(user)
+    # Django keeps no index of an account's logins. Reading them all is slow, but this is rare.
+    live = BrowserSession.objects.filter(expire_date__gt=timezone.now()).values_list("pk", "session_data")
+    decode = SessionStore().decode
+    own = [key for key, data in live.iterator() if decode(data).get(SESSION_KEY) == str(user.pk)]
+    BrowserSession.objects.filter(pk__in=own).delete()
