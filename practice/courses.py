@@ -14,8 +14,9 @@ from cards import policies
 from cards.deck import PRODUCTION, RECOGNITION, Deck, Item
 from cards.models import StoredDeck
 from cards.protocol import PAPER, Protocol
+from cards.skills import skill
 from practice import history, policy
-from practice.models import Classroom
+from practice.models import Classroom, Membership
 from practice.schedule import Schedule, replay
 from practice.selection import Selection, select
 from students.models import Learner, Session
@@ -65,6 +66,10 @@ class Course:
         return directions_of(self.stored)
 
     @property
+    def skill(self) -> str:
+        return skill(self.stored.latest, self.direction)
+
+    @property
     def sample(self) -> Item:
         """Shows which way round the cards go."""
         return self.deck.items[self.deck.training[0]]
@@ -95,12 +100,15 @@ class Course:
         return self.sessions.filter(step__gt=1).order_by("active_at", "pk").last()
 
     @cached_property
-    def classroom(self) -> Classroom | None:
-        """The class that sittings count for: of several on this deck, the last joined."""
-        if not self.learner:
-            return None
-        seat = self.learner.memberships.filter(classroom__deck=self.stored).order_by("joined_at", "pk").last()
-        return seat.classroom if seat else None
+    def seats(self) -> list[Membership]:
+        """In the classes that sittings count for, the last joined last."""
+        own = self.learner.memberships.all() if self.learner else Membership.objects.none()
+        on_deck = own.filter(classroom__deck=self.stored).select_related("classroom__cohort")
+        return list(on_deck.order_by("joined_at", "pk"))
+
+    @property
+    def classrooms(self) -> list[Classroom]:
+        return [seat.classroom for seat in self.seats]
 
     @cached_property
     def unfinished(self) -> Session | None:
@@ -108,8 +116,9 @@ class Course:
         last = self.latest
         if not last or last.finished_at or self.now - last.active_at > RESUMABLE_FOR:
             return None
-        cohort_id = self.classroom.cohort_id if self.classroom else None
-        return last if (last.deck_version_id, last.cohort_id) == (self.stored.current_id, cohort_id) else None
+        if self.seats and (not last.cohort_id or last.started_at < self.seats[-1].joined_at):
+            return None  # a teacher would not see the rest of it
+        return last if last.deck_version_id == self.stored.current_id else None
 
     @property
     def style(self) -> Style:
@@ -135,7 +144,7 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
         course.stored.current,
         _protocol(course, style),
         learner=course.learner,
-        cohort=course.classroom.cohort if course.classroom else None,
+        cohort=course.classrooms[-1].cohort if course.classrooms else None,
         plan={"pool": review + new, "seen": sorted({*review, *lately_met}), "guessable": guessable},
         seed=seed,
     )

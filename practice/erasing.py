@@ -1,35 +1,31 @@
 """Deleting a learner's progress, or a whole account."""
 
-from contextlib import suppress
-
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import ProtectedError
 
+from cards.orphans import delete_orphaned_decks
 from practice.classes import close_class
 from practice.models import Classroom
-from students.models import AuditRecord, Event, Learner
+from students.erasure.erasing import erase_account, erase_learner
+from students.models import AuditRecord, Learner
 
 
 @transaction.atomic
 def erase_progress(learner: Learner) -> None:
     """Sittings, answers, scores and places in classes."""
-    # Locked, so that an answer in flight cannot add a row behind the deletion.
-    sessions = len(learner.sessions.select_for_update().values_list("pk"))
-    erased = {"sessions": sessions, "rows": Event.objects.filter(session__learner=learner).count()}
-    learner.delete()
+    erased = erase_learner(learner)
+    delete_orphaned_decks()
     AuditRecord.objects.create(actor="the learner", action="erase", detail=erased)
 
 
 @transaction.atomic
 def delete_account(user: User) -> None:
-    """Also its progress, the classes that only it teaches, and the decks that nobody else has used."""
+    """Also its progress, the classes that only it teaches, and its decks, each once no record needs it."""
     if learner := Learner.objects.filter(user=user).first():
         erase_progress(learner)
     for classroom in Classroom.objects.filter(cohort__members=user):
         if classroom.cohort.members.count() == 1:
             close_class(classroom)
-    for deck in user.decks.all():
-        with suppress(ProtectedError):  # other people's logs would lose their meaning
-            deck.delete()
-    user.delete()
+    user.decks.update(public=False)
+    erase_account(user)
+    delete_orphaned_decks()

@@ -3,8 +3,9 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import cache
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -15,6 +16,7 @@ from django.db.models import F
 
 from cards.exporting import deck_csv
 from cards.models import StoredDeck
+from cards.skills import skill
 from cards.text import shield
 from practice.courses import courses_of
 from practice.models import Classroom
@@ -22,7 +24,7 @@ from students.models import Event, Learner, Refusal
 from students.scores import COLUMNS as SCORE_COLUMNS
 from students.scores import with_scores
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # since 2, a `direction` is named as the pages name it
 _SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "stability_days", "difficulty")
 _OF_SITTING = {
     "learner": "session__learner__label",
@@ -68,11 +70,12 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         deck_name=F("deck_version__deck__name"),
         class_name=F("cohort__name"),
     )
+    named = _direction_names()
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
         "learner": learner.label,
         "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
-        "sittings": list(sittings),
+        "sittings": [each | {"direction": named(each["deck_name"], each["direction"])} for each in sittings],
         "refused_guesses": list(
             refusals.values("prompt", "typed", "answered_at", sitting=F("session__label"))
         ),
@@ -82,7 +85,15 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
 def _answer_rows(learner: Learner) -> Iterator[Sequence[Any]]:
     yield [*_OF_SITTING, *_OF_ANSWER, *SCORE_COLUMNS]
     events = with_scores(Event.objects.filter(session__learner=learner)).order_by("session", "sequence")
-    yield from events.values_list(*_OF_SITTING.values(), *_OF_ANSWER, *SCORE_COLUMNS).iterator()
+    rows = events.values_list(*_OF_SITTING.values(), *_OF_ANSWER, *SCORE_COLUMNS)
+    named = _direction_names()
+    for label, sitting, deck, direction, *answer in rows.iterator():
+        yield label, sitting, deck, named(deck, direction), *answer
+
+
+def _direction_names() -> Callable[[str, str], str]:
+    """From a deck's name and a stored direction. It reads each deck once."""
+    return cache(lambda deck, direction: skill(StoredDeck.objects.get(name=deck).latest, direction))
 
 
 def _schedule_rows(learner: Learner, now: datetime) -> Iterator[Sequence[Any]]:
@@ -92,7 +103,7 @@ def _schedule_rows(learner: Learner, now: datetime) -> Iterator[Sequence[Any]]:
         for index, memory in course.schedule.memories.items():
             item, card = course.deck.items[index], memory.card
             strength = (f"{card.stability:.2f}", f"{card.difficulty:.2f}") if card else ("", "")
-            asked = course.stored.name, course.direction, item.prompt, item.answer
+            asked = course.stored.name, course.skill, item.prompt, item.answer
             yield *asked, memory.due, memory.reviewed_at, *strength
 
 

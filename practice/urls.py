@@ -8,6 +8,7 @@ urlpatterns = [
     path("decks/<slug:name>/", learning.course, name="course"),
     path("decks/<slug:name>/start/", learning.start, name="start"),
     path("sign-up/", account.sign_up, name="sign-up"),
+    path("guest-progress/", account.guest_progress, name="guest-progress"),
     path("data/", account.data, name="data"),
     path("data/download/", account.download, name="download"),
     path("join/<slug:code>/", membership.join, name="join"),

@@ -14,7 +14,7 @@ document.addEventListener("click", async (event) => {
 // <form data-confirm="Erase this?">, or the same on its button
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (question && !confirm(question.replace(/\s+/g, " "))) event.preventDefault();
 });
 
 // The server takes a repeated form once. This spares it the second click, and a download its twin.

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.contrib import messages
+from django.contrib import auth
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
@@ -11,40 +11,50 @@ from django.http import HttpRequest
 from students.models import Learner
 
 GUEST_LIFETIME = timedelta(days=365)  # from the last sitting
-_GUEST = "guest_learner"
+_GUEST, _DISOWNED = "guest_learner", "guest_disowned"
 
 
 def find_learner(request: HttpRequest) -> Learner | None:
     """None until this visitor has practised or joined a class. Looking at pages stores nothing."""
     if request.user.is_authenticated:
         return Learner.objects.filter(user=request.user).first()
-    pk = request.session.get(_GUEST)
-    return Learner.objects.filter(pk=pk, user=None).first() if pk else None
+    return _guest(request)
 
 
 def own_learner(request: HttpRequest) -> Learner:
     if request.user.is_authenticated:
         return Learner.objects.get_or_create(user=request.user)[0]
-    learner = find_learner(request) or Learner.objects.create()
-    request.session[_GUEST] = learner.pk
-    request.session.set_expiry(GUEST_LIFETIME)
+    learner = _guest(request) or Learner.objects.create()
+    _remember_guest(request, learner)
     return learner
 
 
-def keep_guest_progress(request: HttpRequest, user: User, **signal: Any) -> None:
-    """On any login, what this browser did as a guest becomes the account's."""
-    if pk := request.session.pop(_GUEST, None):
-        request.session.set_expiry(None)  # a login must not last as long as a guest does
-        if merge_guest(pk, user):
-            messages.success(
-                request, "Your progress as a guest is now part of this account.", fail_silently=True
-            )
+def keep_guest_progress(request: HttpRequest, **signal: Any) -> None:
+    """On a login it stays the guest's, since browsers are shared, until the account claims it."""
+    request.session.set_expiry(None)  # a login must not last as long as a guest does
+
+
+def log_out(request: HttpRequest) -> None:
+    """The browser is its guest's again."""
+    guest = _guest(request)
+    auth.logout(request)
+    if guest:
+        _remember_guest(request, guest)
+
+
+def unclaimed_guest(request: HttpRequest) -> Learner | None:
+    """This browser's guest, unless whoever is logged in has said that it was somebody else."""
+    return None if request.session.get(_DISOWNED) else _guest(request)
+
+
+def disown_guest(request: HttpRequest) -> None:
+    request.session[_DISOWNED] = True
 
 
 @transaction.atomic
-def merge_guest(guest_pk: int, user: User) -> bool:
+def claim_guest(request: HttpRequest, user: User) -> bool:
     """Schedules come from the log, so moving the sessions is all that a merge takes."""
-    guest = Learner.objects.select_for_update().filter(pk=guest_pk, user=None).first()
+    guest = Learner.objects.select_for_update().filter(pk=request.session.pop(_GUEST, 0), user=None).first()
     if guest is None:
         return False
     if account := Learner.objects.filter(user=user).first():
@@ -54,3 +64,13 @@ def merge_guest(guest_pk: int, user: User) -> bool:
         guest.user = user
         guest.save(update_fields=["user"])
     return True
+
+
+def _guest(request: HttpRequest) -> Learner | None:
+    pk = request.session.get(_GUEST)
+    return Learner.objects.filter(pk=pk, user=None).first() if pk else None
+
+
+def _remember_guest(request: HttpRequest, guest: Learner) -> None:
+    request.session[_GUEST] = guest.pk
+    request.session.set_expiry(GUEST_LIFETIME)

@@ -4,16 +4,16 @@ from typing import Any
 
 from django import template
 from django.conf import settings
+from django.db.models import Max, Sum
 from django.http import HttpRequest
 from django.utils import timezone
 
-from cards.deck import RECOGNITION
+from cards import skills
 from cards.models import StoredDeck
-from cards.paradigms import paradigms
 from cards.store import readable_decks
 from practice.courses import Course, courses_of
 from practice.reach import practisable_decks
-from students.learners import find_learner
+from students.learners import find_learner, unclaimed_guest
 from students.models import Cohort, Session
 
 register = template.Library()
@@ -35,6 +35,16 @@ def recent_courses(request: HttpRequest) -> list[Course]:
 
 
 @register.simple_tag
+def guest_work(request: HttpRequest) -> dict[str, Any] | None:
+    """Enough of what this browser did as a guest for someone to tell whether it was they."""
+    if not (guest := unclaimed_guest(request)):
+        return None
+    done = guest.sessions.aggregate(cards=Sum("cards_done"), last=Max("active_at"))
+    decks = StoredDeck.objects.filter(versions__sessions__learner=guest).distinct()
+    return done | {"decks": decks} if done["cards"] else None
+
+
+@register.simple_tag
 def deck_rights(request: HttpRequest, stored: StoredDeck) -> dict[str, bool]:
     return {
         "practise": practisable_decks(request.user).filter(pk=stored.pk).exists(),
@@ -53,9 +63,7 @@ def course_of(session: Session) -> Course | None:
 
 @register.filter
 def skill(direction: str, stored: StoredDeck) -> str:
-    """A table of forms asks for the foreign word as it stands, so there the names change places."""
-    asks_for_forms = paradigms(stored.latest).forms_are_answers == (direction == RECOGNITION)
-    return "Production" if asks_for_forms else "Recognition"
+    return skills.skill(stored.latest, direction).capitalize()
 
 
 @register.filter

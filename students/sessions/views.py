@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -10,11 +12,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from cards.attempt import EX, QUIZ, TRAIN
 from cards.errors import InputError
-from students.access import participant_page
+from students.access import SomebodyElsesSession, open_session, participant_page
 from students.learners import own_learner
 from students.models import Session
 from students.rates import limit_starts
-from students.sessions.answers import Observed, find_session, submit_answer
+from students.sessions.answers import Observed, submit_answer
 from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
 
@@ -31,13 +33,26 @@ def start(request: HttpRequest) -> HttpResponse:
 @participant_page
 @require_http_methods(["GET", "HEAD", "POST"])
 def play(request: HttpRequest, token: str) -> HttpResponse:
-    session = find_session(token)
+    try:
+        session = open_session(request, token)
+    except SomebodyElsesSession:
+        if "HTTP_HX_REQUEST" in request.META:
+            raise  # on a 404 the card page reloads, and so comes here again
+        return _turn_away(request)
     if request.method == "POST":
         return _answer(request, session)
     if session.finished_at:
         return redirect(session.exit_path) if session.exit_path else _results(session)
     # The page notes in its address which feedback was read, so a reload neither repeats nor loses it.
     return _page(session, screen(session, with_feedback=_number(request.GET, "seen") != session.step))
+
+
+def _turn_away(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        messages.warning(request, "That sitting belongs to another account.")
+        return redirect("home")
+    messages.info(request, "That sitting belongs to an account. If it is yours, log in to go on with it.")
+    return redirect_to_login(request.path)
 
 
 def _answer(request: HttpRequest, session: Session) -> HttpResponse:

@@ -8,6 +8,7 @@ from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
 from cards.deck import RECOGNITION, Deck, Item
+from practice.models import Membership
 from students.models import Event, Session
 from tests.playing import play_to_the_end, right_answer
 
@@ -40,6 +41,7 @@ def wait(**span):
     """Let time pass, by moving all that happened into the past."""
     ago = timedelta(**span)
     Event.objects.update(answered_at=F("answered_at") - ago)
+    Membership.objects.update(joined_at=F("joined_at") - ago)
     Session.objects.update(started_at=F("started_at") - ago, active_at=F("active_at") - ago)
 
 

@@ -1,17 +1,20 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
 from django.contrib.auth.models import User
 
 from cards import store
+from cards.deck import Deck
 from cards.models import StoredDeck
+from practice.classes import open_class
 from students.models import Cohort, Event, Learner, Session
 from students.sessions.answers import submit_answer
 from tests.playing import ANIMALS, right_answer
-from tests.practice.helpers import PASSWORD, Person, wait
+from tests.practice.helpers import PASSWORD, VERBS, Person, wait
 
 pytestmark = pytest.mark.django_db
 
@@ -32,14 +35,6 @@ def test_signing_up_keeps_a_guests_progress_for_every_device(guest):
     assert Person(User.objects.get()).course().schedule.tally.met == 6
     guest.post("/accounts/logout/")
     assert guest.course().schedule.tally.met == 0
-
-
-def test_logging_in_adds_a_guests_progress_to_the_accounts(guest, teacher):
-    Person(teacher).sit()
-    guest.sit(direction="production")
-    guest.post("/accounts/login/", {"username": "teacher", "password": PASSWORD})
-    assert Learner.objects.get().sessions.count() == 2
-    assert guest.course(direction="production").schedule.tally.met == 6
 
 
 def test_guests_are_kept_apart(guest):
@@ -95,7 +90,7 @@ def test_the_download_has_every_answer_and_nobody_elses(guest):
     assert {row["prompt"] for row in rows_of(archive, "schedule.csv")} == {row["prompt"] for row in answers}
     assert len(rows_of(archive, "decks/animals.csv")) == 6
     account = json.loads(archive.read("account.json"))
-    assert (account["format"], account["account"]["username"], len(account["sittings"])) == (1, "ana", 1)
+    assert (account["format"], account["account"]["username"], len(account["sittings"])) == (2, "ana", 1)
     assert "password" not in account["account"]
 
 
@@ -131,5 +126,58 @@ def test_a_teachers_deletion_leaves_the_learners_records(classroom, teacher):
 
 def test_staff_can_delete_only_their_progress(five, staff):
     (person := Person(staff)).sit()
-    person.post("/learn/data/", {"account": "", "password": PASSWORD})
+    assert person.post("/learn/data/", {"account": "", "password": PASSWORD}).status_code == 400
+    assert (User.objects.count(), Session.objects.count()) == (1, 1)
+    person.post("/learn/data/", {"progress": "", "password": PASSWORD})
     assert (User.objects.count(), Session.objects.count()) == (1, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_enter_deletes_nothing_and_each_dialog_says_what_goes(five, teacher, page, log_in):
+    Person(teacher).sit()
+    log_in(teacher)
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.goto("/learn/data/")
+    page.get_by_label("Your password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    for name in ("Delete my progress", "Delete my account"):
+        page.get_by_role("button", name=name).click()
+    assert [question[:20] for question in asked] == ["Delete your progress", "Delete the account t"]
+    assert Session.objects.exists()
+
+
+@pytest.mark.parametrize("what", ["progress", "account"])
+def test_a_deleted_teachers_deck_goes_with_its_last_pupils_records(classroom, teacher, what):
+    kept = {store.save_deck(ANIMALS, "by-command").deck, store.save_deck(ANIMALS, "open", public=True).deck}
+    pupils = Person(), Person()
+    for name, pupil in zip(("ana", "ben"), pupils, strict=True):
+        pupil.sign_up(name, classroom.join_path)
+        pupil.sit()
+    Person(teacher).post("/learn/data/", {"account": "", "password": PASSWORD})
+    for pupil in pupils:
+        assert StoredDeck.objects.filter(name="five").exists()
+        pupil.post("/learn/data/", {what: "", "password": PASSWORD})
+    assert set(StoredDeck.objects.all()) == kept
+
+
+def test_a_deleted_owners_deck_goes_with_the_last_class_on_it(classroom, teacher, admin_user):
+    admins = open_class(admin_user, classroom.deck, "Cover")
+    Person(teacher).post("/learn/data/", {"account": "", "password": PASSWORD})
+    assert StoredDeck.objects.exists()
+    Person(admin_user).post(admins.get_absolute_url() + "close/")
+    assert not StoredDeck.objects.exists()
+
+
+@pytest.mark.parametrize(("stored", "named"), [("production", "recognition"), ("recognition", "production")])
+def test_a_table_decks_course_has_one_name_everywhere(guest, stored, named):
+    forms = [replace(each, prompt=each.answer, answers=(each.prompt.split()[1],)) for each in VERBS.items]
+    store.save_deck(Deck(tuple(forms), "Table"), "table", public=True)
+    guest.sit(deck="table", direction=stored)
+    for address in ("/", "/learn/"):
+        page = guest.read(address).lower()
+        assert named in page and stored not in page
+    archive = archive_of(guest)
+    sittings = json.loads(archive.read("account.json"))["sittings"]
+    for rows in (rows_of(archive, "answers.csv"), rows_of(archive, "schedule.csv"), sittings):
+        assert {row["direction"] for row in rows} == {named}

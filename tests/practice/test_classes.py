@@ -4,7 +4,9 @@ from django.urls import reverse
 from cards import store
 from practice import classes
 from practice.models import Classroom, Membership
-from students.models import Session
+from students.access import visible_sessions
+from students.models import Event, Session
+from tests.playing import ANIMALS
 from tests.practice.helpers import VERBS, Person, missing, wait
 
 pytestmark = pytest.mark.django_db
@@ -50,16 +52,66 @@ def test_the_directions_are_reported_apart(classroom, teacher):
 
 def test_the_teacher_sees_only_what_was_done_in_the_class(five, teacher):
     classroom = classes.open_class(teacher, five, "Year 9")
-    ana = Person()
+    (ana := Person()).sign_up("ana")
     ana.sit()
     unfinished = ana.start()
-    ana.sign_up("ana", classroom.join_path)
+    ana.post(classroom.join_path)
     in_class = ana.sit()
     assert in_class != unfinished
     assert list(classroom.cohort.sessions.all()) == [in_class]
     ana.post(reverse("practice:leave", args=[classroom.pk]))
     assert not classroom.cohort.sessions.exists()
     assert ana.course().schedule.tally.met == 12
+
+
+@pytest.fixture
+def second(five, django_user_model):
+    return classes.open_class(django_user_model.objects.create_user("tutor"), five, "Evenings")
+
+
+def sittings_seen(classroom):
+    """By its teacher, who must get the same from the class's page, the pupil's and the replays."""
+    teacher = Person(classroom.cohort.members.get())
+    replayed = {
+        each
+        for each in Session.objects.all()
+        if teacher.get(reverse("knowledge:session", args=[each.pk])).status_code == 200
+    }
+    standings = teacher.get(classroom.get_absolute_url()).context["standings"]
+    questions = Event.objects.filter(session__in=replayed, attempt=1).exclude(kind="EX")
+    assert sum(each.asked for each in standings) == questions.count()
+    pages = [reverse("practice:pupil", args=[classroom.pk, each.seat.pk]) for each in standings]
+    assert {each for page in pages for each in teacher.get(page).context["sittings"]} == replayed
+    return replayed
+
+
+@pytest.mark.parametrize("ending", ["leave", "close"])
+@pytest.mark.parametrize("ended", [0, 1])
+def test_two_classes_on_one_deck_each_see_their_time(five, teacher, second, ending, ended):
+    both = classes.open_class(teacher, five, "Year 9"), second
+    ana = joined(both[0], "ana")
+    early, unfinished = ana.sit(), ana.start()
+    ana.post(second.join_path)
+    shared = ana.sit()
+    assert "count for Year 9 and Evenings" in ana.read("/learn/decks/five/")
+    unfinished.delete()
+    expected = [{early, shared}, {shared}]
+    assert [sittings_seen(each) for each in both] == expected
+
+    gone, kept = both[ended], both[1 - ended]
+    teacher_of_gone = gone.cohort.members.get()
+    (ana if ending == "leave" else Person(teacher_of_gone)).post(f"{gone.get_absolute_url()}{ending}/")
+    later = ana.sit()
+    assert sittings_seen(kept) == expected[1 - ended] | {later}
+    assert not visible_sessions(teacher_of_gone).exists()
+
+
+def test_a_class_sees_nothing_of_its_pupils_class_on_another_deck(classroom, second):
+    animals = store.save_deck(ANIMALS, "animals", public=True).deck
+    ana = joined(classroom, "ana")
+    ana.post(classes.open_class(second.cohort.members.get(), animals, "Pets").join_path)
+    assert ana.sit(deck="animals").cohort
+    assert sittings_seen(classroom) == set()
 
 
 def test_nobody_else_reaches_a_class_or_its_deck(classroom, staff):

@@ -1,4 +1,4 @@
-"""Logging in, and setting a password from an admin's link."""
+"""Logging in and out, and setting a password from an admin's link."""
 
 from typing import Any
 
@@ -6,11 +6,15 @@ from django.contrib.auth import views
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse_lazy
+from django.views.decorators.http import require_POST
 
 from cards.errors import TooOften
+from students import learners
 from tutor_site.accounts.attempts import password_attempt, remember_browser
+from tutor_site.accounts.revoking import reset_tokens
 
 
 class LoginForm(AuthenticationForm):
@@ -51,8 +55,15 @@ class Login(views.LoginView):
         return response
 
 
+@require_POST
+def log_out(request: HttpRequest) -> HttpResponse:
+    learners.log_out(request)
+    return redirect("home")
+
+
 class Reset(views.PasswordResetConfirmView):
     template_name = "accounts/reset.html"
+    token_generator = reset_tokens
     post_reset_login = True
     success_url = reverse_lazy("home")
 

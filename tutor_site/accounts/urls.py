@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from tutor_site.accounts import invitations, logins, own, people
@@ -8,7 +7,7 @@ from tutor_site.accounts.first_admin import first_admin
 app_name = "accounts"
 urlpatterns = [
     path("login/", logins.Login.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", logins.log_out, name="logout"),
     path("first-admin/<slug:secret>/", first_admin, name="first-admin"),
     path("invited/<slug:secret>/", invitations.accept, name="accept"),
     path("reset/<slug:uidb64>/<slug:token>/", logins.Reset.as_view(), name="reset"),
