@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from cards import store
+from students.models import new_token
 from tests.busy_site import fill_site
 
 
@@ -10,7 +11,10 @@ from tests.busy_site import fill_site
 def _filled(django_db_setup, django_db_blocker):
     store.load.cache_clear()
     with django_db_blocker.unblock(), transaction.atomic():
-        yield fill_site(User.objects.create_user("owner", is_staff=True))
+        site = fill_site(User.objects.create_user("owner", is_staff=True))
+        site.participant.delayed_token = new_token()
+        site.participant.save(update_fields=["delayed_token"])
+        yield site
         transaction.set_rollback(True)
 
 

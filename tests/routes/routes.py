@@ -8,6 +8,7 @@ from django.contrib.auth.tokens import default_token_generator
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlsafe_base64_encode
 
+from students.models import Cohort
 from studies.exports.formats import FORMATS
 from tests.busy_site import DECK, INVITATION
 
@@ -64,12 +65,15 @@ def _studies(site):
         *_group(For.MEMBERS, "studies", "detail design delete upload", site.draft.pk),
         *_group(For.MEMBERS, "studies", "edit", site.draft.pk, "texts"),
         *_group(For.MEMBERS, "studies", "payment-file", study.pk, study.payment_batches.get().pk),
+        *_group(For.MEMBERS, "monitor", "cancel-batch", study.pk, study.payment_batches.get().pk),
+        *_group(For.MEMBERS, "studies", "rehearse", study.pk),
         *_group(For.MEMBERS, "power", "study", study.pk),
-        *_group(For.MEMBERS, "monitor", "live results fit participants", study.pk),
+        *_group(For.MEMBERS, "monitor", "live counts results fit participants", study.pk),
         *_group(For.MEMBERS, "monitor", "participant exclude include erase", study.pk, person.learner.label),
         *_group(For.MEMBERS, "monitor", "replay", person.session_id),
         *_group(For.LINK, "join", "arrive", study.code),
         *_group(For.LINK, "join", "page withdraw", person.token),
+        *_group(For.LINK, "join", "delayed", person.delayed_token),
         *_group(For.ANYONE, "join", "erased"),
     ]
 
@@ -78,6 +82,9 @@ def _data(site):
     study, tables = site.study, "participants logs refusals"
     found = [
         *_group(For.ITS_VIEWER, "logs", "list"),
+        *_group(
+            For.MEMBERS, "logs", "imported delete", Cohort.objects.get(kind="import").pk, form={"name": "x"}
+        ),
         *_group(For.ITS_VIEWER, "exports", "all"),
         *_group(For.MEMBERS, "exports", "study", study.pk),
         *_group(For.ANYONE, "api", "schema"),
@@ -107,12 +114,13 @@ def _models(site):
         *_group(For.MEMBERS, "knowledge", "cohort", site.study.cohort_id),
         *_group(For.MEMBERS, "knowledge", "session", site.participant.session_id),
         *_group(For.ITS_VIEWER, "synonyms", "curves review models"),
-        *_group(For.MEMBERS, "synonyms", "curves review models choose rescore", query=cohort),
+        *_group(For.MEMBERS, "synonyms", "curves review models choose rescore fetch", query=cohort),
         *_group(For.MEMBERS, "synonyms", "correct", site.score.event_id, form={"level": 3}),
         *_group(For.OWNER, "synonyms", "refit download", site.refit.pk),
         *_group(For.ADMINS, "synonyms", "choose rescore"),
         *_group(For.LINK, "synonyms", "feedback", reader.token, 1),
         *_group(For.LINK, "synonyms", "progress", reader.token),
+        *_group(For.PUPIL, "synonyms", "progress", site.seat.learner.sessions.get().token),
         *_group(For.OWNER, "students", "job retry-job", site.refit.job_id),
     ]
 
@@ -129,7 +137,7 @@ def _learning(site):
         *_group(For.ANYONE, "cards", "new"),
         *_group(For.OWNER, "cards", of_a_deck, DECK),
         *_group(For.ITS_VIEWER, "practice", "home classes"),
-        *_group(For.ANYONE, "practice", "sign-up data download"),
+        *_group(For.ANYONE, "practice", "sign-up guest-progress data download"),
         *_group(For.OWNER, "practice", "course start", DECK),
         *_group(For.LINK, "practice", "join", classroom.code),
         *_group(For.MEMBERS, "practice", "class new-link close", classroom.pk),

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 import pytest
 from django.contrib.auth.models import User
 from django.urls import resolve
+from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.busy_site import TEXT
@@ -46,6 +47,8 @@ def crawl(visitor, addresses):
 
 def test_staff_pages(busy):
     User.objects.filter(pk=busy.owner.pk).update(is_superuser=True)
+    # Curves show only those who count.
+    busy.synonym_session.cohort.study.participants.update(status="completed", ended_at=timezone.now())
     pages = crawl(Visitor(busy.owner), [route.address for route in routes(busy)])
     shown_on = {name for name, address, html in pages if shows_it_as_text(html, address)}
     assert shown_on >= {
