@@ -10,34 +10,67 @@ from cards.errors import InputError
 from cards.importing.limits import MAX_ITEMS
 from cards.matching import carry_ids
 
+_DETAILS = {
+    "lemma": "lemma",
+    "tags": "tags",
+    "quiz": "place in the quiz",
+    "definition": "definition",
+    "high_context": "telling sentence",
+    "low_context": "vague sentence",
+}
+
+
+class Revision(NamedTuple):
+    """One item, `before` and `after` a change."""
+
+    before: Item
+    after: Item
+
+    @property
+    def other_fields(self) -> list[str]:
+        """What changed beside the prompt and the answers."""
+        return [
+            word for name, word in _DETAILS.items() if getattr(self.before, name) != getattr(self.after, name)
+        ]
+
 
 class Difference(NamedTuple):
-    added: int
-    changed: int
-    removed: int
+    """From one deck to another: the items that are `changed`, `new` and `dropped`."""
+
+    changed: list[Revision]
+    new: list[Item]
+    dropped: list[Item]
 
     def __str__(self) -> str:
-        counts = [f"{count:,} {name}" for name, count in self._asdict().items() if count]
-        return ", ".join(counts) or "the same items"
+        counts = [f"{len(items):,} {name}" for name, items in self._asdict().items() if items]
+        return ", ".join(counts) or "no item changed"
 
 
 def difference(before: Deck, after: Deck) -> Difference:
-    kept = [item for item in after.items if item.prompt in before.index_of]
-    changed = sum(item != before.items[before.index_of[item.prompt]] for item in kept)
-    return Difference(len(after.items) - len(kept), changed, len(before.items) - len(kept))
+    was = {item.id: item for item in before.items}
+    return Difference(
+        changed=[Revision(was[item.id], item) for item in after.items if was.get(item.id, item) != item],
+        new=[item for item in after.items if item.id not in was],
+        dropped=[item for item in before.items if item.id not in after.position_of],
+    )
 
 
-def edit(deck: Deck, changes: Mapping[Item, Item | None], added: Iterable[Item]) -> Deck:
+def edit(
+    deck: Deck, changes: Mapping[Item, Item | None], added: Iterable[Item], former: Iterable[Item] = ()
+) -> Deck:
     """Replace items, or remove those that map to None. Others may have been edited in the meantime."""
     present = set(deck.items)
     for old, new in changes.items():
-        is_done = new in present if new else old.prompt not in deck.index_of
+        is_done = new in present if new else old.id not in deck.position_of
         if old not in present and not is_done:
             raise InputError(f"“{old.prompt[:80]}” was changed while you were editing. Open the deck again.")
     kept = [
-        replace(new, id=old.id, known_as=old.known_as) for old in deck.items if (new := changes.get(old, old))
+        new if new is old else replace(new, id=old.id, known_as=old.known_as)
+        for old in deck.items
+        if (new := changes.get(old, old))
     ]
-    return _with_items(deck, [*kept, *(item for item in added if item not in present)])
+    fresh = [item for item in added if item not in present]
+    return _with_items(deck, [*kept, *carry_ids(kept, fresh, former, adding=True)])
 
 
 def extend(deck: Deck, read: Sequence[Item], former: Iterable[Item] = ()) -> Deck:

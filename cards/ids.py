@@ -7,6 +7,8 @@ import unicodedata
 # The letter keeps a spreadsheet from reading a number. At 40 bits, one full deck in 5,000 has a clash.
 _DIGITS = 10
 ID_LENGTH = 1 + _DIGITS
+# Not `id`, which people's own tables have and renumber.
+ID_COLUMN = "melil_id"
 _ID = re.compile(rf"i[0-9a-f]{{{_DIGITS}}}")
 
 

@@ -74,9 +74,10 @@ class _Pairs:
         self.ids: dict[int, Item] = {}
 
     def match_by_name(self) -> None:
+        # Before ids, which a spreadsheet leaves behind when only some of its columns are sorted.
+        self.match(lambda item: (item.prompt, item.answer))
         self.match(lambda old: old.id, _declared)
         self.match(lambda old: old.known_as, _declared)
-        self.match(lambda item: (item.prompt, item.answer))
         # When "banco" is dropped, the importer calls "banco (2)" by that name.
         self.match(lambda item: (_NUMBER.sub("", _prompt(item)), item.answer))
         self.match(_prompt)

@@ -1,7 +1,6 @@
 """Stored decks. A deck is a name for a series of versions, and a version never changes."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from cards.caching import DeckCache
 from cards.content import from_content, recorded_items
 from cards.deck import Deck, Item
 
@@ -39,8 +39,8 @@ class StoredDeck(models.Model):
 
     def former_items(self) -> Iterator[Item]:
         """Every item that any version had, oldest first. Nothing is read until the first is asked for."""
-        for pk in list(self.versions.order_by("number").values_list("pk", flat=True)):
-            yield from recorded_items(self.versions.filter(pk=pk).values_list("content", flat=True))
+        contents = self.versions.order_by("number").values_list("content", flat=True)
+        yield from recorded_items(contents.iterator(chunk_size=20))
 
 
 class DeckVersion(models.Model):
@@ -77,8 +77,14 @@ class DeckVersion(models.Model):
         return DeckVersion.objects.filter(deck=self.deck_id, number__range=numbers).order_by("number")
 
 
-@lru_cache(maxsize=64)
+_LOADED = DeckCache(room=250 * 2**20)  # a quarter of a small server, and some fifteen decks of the most items
+
+
 def deck_with(fingerprint: str) -> Deck:
     """Keyed on content, since a rollback or a restored backup can give a row's id to another deck."""
+    return _LOADED.get(fingerprint, _read)
+
+
+def _read(fingerprint: str) -> Deck:
     version = DeckVersion.objects.filter(fingerprint=fingerprint).defer("content").earliest("chain")
     return from_content(*version.chained().values_list("content", flat=True))

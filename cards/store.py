@@ -23,6 +23,7 @@ from cards.editing import renew
 from cards.errors import InputError
 from cards.importing import read_deck
 from cards.models import DeckVersion, StoredDeck, deck_with
+from cards.quota import check_room
 from cards.tables import is_file
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ def save_deck(
         if based_on is not None and based_on != number:
             raise EditConflict(f"Version {number} of this deck was saved while you were editing.")
         version = _next_version(stored, deck, digest, key)
+        if stored.owner:
+            check_room(stored.owner, version)
         version.save()
         stored.title, stored.current = (deck.title or name)[:MAX_TITLE], version
         stored.save()

@@ -39,13 +39,14 @@ def read_package(archive: ZipFile, report: Report) -> list[Sheet]:
                 raise report.too_large(f"{MAX_ITEMS:,} notes")
             note_types = dict(_note_types(database))
             type_ids = [row[0] for row in database.execute("select mid from notes order by id")]
+            guids = _guids(database)
             notes = enumerate(database.execute("select flds from notes order by id"), 1)
             lines = gather(((number, fields.split("\x1f")) for number, (fields,) in notes), report)
     sheets: dict[int, Sheet] = {}
     for line in lines:
         type_id = type_ids[line.number - 1]
         if type_id not in sheets:
-            sheets[type_id] = _sheet(note_types.get(type_id, _NoteType([], "", "")))
+            sheets[type_id] = _sheet(note_types.get(type_id, _NoteType([], "", "")), guids)
         sheets[type_id].lines.append(line)
     report.read_as.append("Anki package")
     return sorted(sheets.values(), key=lambda sheet: -len(sheet.lines))
@@ -71,6 +72,14 @@ def _connect(path: Path) -> sqlite3.Connection:
     ticks = count()
     database.set_progress_handler(lambda: next(ticks) > 200, 100_000)
     return database
+
+
+def _guids(database: sqlite3.Connection) -> dict[int, str]:
+    """By row number. A package that another program wrote may have none."""
+    if "guid" not in (column[0] for column in database.execute("select * from notes limit 0").description):
+        return {}
+    found = database.execute("select substr(guid, 1, 100) from notes order by id")
+    return {number: str(guid) for number, (guid,) in enumerate(found, 1) if guid}
 
 
 def _note_types(database: sqlite3.Connection) -> Iterator[tuple[int, _NoteType]]:
@@ -99,7 +108,7 @@ def _protobuf_string(message: bytes) -> tuple[str, bytes]:
     return "", b""
 
 
-def _sheet(note_type: _NoteType) -> Sheet:
+def _sheet(note_type: _NoteType, guids: dict[int, str]) -> Sheet:
     columns = {name: column for column, name in enumerate(note_type.fields)}
 
     def shown(template: str, *, asked: bool) -> list[int]:
@@ -117,4 +126,5 @@ def _sheet(note_type: _NoteType) -> Sheet:
         declared=True,
         front=shown(note_type.front, asked=False),
         back=shown(note_type.front, asked=True) + shown(note_type.back, asked=False),
+        guids=guids,
     )

@@ -17,8 +17,8 @@ class _Deletion:
     hint: str = ""
 
 
-def cloze_cards(text: str) -> Iterator[tuple[str, str]]:
-    """A prompt and answer for each number, or nothing if the braces do not balance."""
+def cloze_cards(text: str) -> Iterator[tuple[int, str, str]]:
+    """Each number with its prompt and answer, or nothing if the braces do not balance."""
     note = _Deletion(set())
     stack = [note]
     numbers: set[int] = set()
@@ -44,7 +44,7 @@ def cloze_cards(text: str) -> Iterator[tuple[str, str]]:
     for number in sorted(numbers):
         hidden: list[str] = []
         prompt = _show(note, number, hidden)
-        yield prompt, ", ".join(dict.fromkeys(hidden))
+        yield number, prompt, ", ".join(dict.fromkeys(hidden))
 
 
 def _show(part: "str | _Deletion", number: int | None, hidden: list[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from cards.ids import ID_COLUMN
 from cards.importing import cloze, grammar, headings
 from cards.importing.markup import reduce
 from cards.importing.sheet import Choices, Report, Sheet
@@ -16,7 +17,7 @@ _NOT_WORDS = re.compile(
     r"|(?i:\(?(?:[nvmf]|v[ti]|adj|adv|prep|conj|pron|noun|verb|adjective|adverb)\.?\)?)"
     r"|der|die|das|el|la|le|il|de|het|en|ett"
 )
-_DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
+_DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context", ID_COLUMN)
 _SAMPLE = 300  # rows
 
 
@@ -125,7 +126,7 @@ def _deck_csv(sheet: Sheet) -> Plan | None:
 
 def _lacking_side(sheet: Sheet) -> str:
     """In Melil's own format, a lemma or tags must not stand in for a missing prompt or answer."""
-    keys = set(map(column_key, sheet.headings))
+    keys = set(map(column_key, sheet.headings)) - {ID_COLUMN}
     lacking = {"prompt", "answer"} - keys
     return (
         lacking.pop() if len(lacking) == 1 and keys <= {"prompt", "answer", "lemma", "tags", "quiz"} else ""
@@ -202,7 +203,7 @@ def _pair(sheet: Sheet, columns: list[list[str]], prompt: list[int], answer: lis
         answer = (([] if named is None else [named]) or shown or rest or [len(columns)])[:1]
     details = _details(sheet)
     # Without a lemma, a `tags` column holds topics rather than morphemes.
-    wanted = ("lemma", "tags", "quiz") if "lemma" in details else ("quiz",)
+    wanted = ("quiz", ID_COLUMN, *(("lemma", "tags") if "lemma" in details else ()))
     return Plan(prompt, answer, {key: column for key, column in details.items() if key in wanted})
 
 

@@ -58,6 +58,8 @@ def read_text(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet
         if key.endswith(" column") and (number := re.match(r"\s*([1-9]\d{0,3})", value))
     }
     sheet.reserved = set(reserved.values())
+    if "guid column" in reserved:
+        sheet.guids = {line.number: line.cell(reserved["guid column"]) for line in sheet.lines}
     if "columns" in directives:
         sheet.headings = [name.strip(' "') for name in directives["columns"].split(separator)]
     sheet.declared = bool(sheet.headings or "guid column" in directives)

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
 from cards.deck import Item
+from cards.ids import ID_COLUMN, declared_id
 from cards.importing import cloze, grammar, headings
 from cards.importing.columns import Plan, label
 from cards.importing.limits import MAX_ANSWERS, MAX_DELETIONS, MAX_ITEMS, MAX_ROWS, MAX_TAGS, MAX_TEXT
@@ -50,6 +52,7 @@ class SheetReader:
         self.sheet, self.plan, self.choices, self.report = sheet, plan, choices, report
         self.width = len(sheet.headings) or headings.usual_width(sheet.lines)
         self.forms = {c: re.sub(r"(?i)^form ", "", re.sub("_+", " ", label(sheet, c))) for c in plan.answer}
+        self.asked_field = sum(column not in sheet.reserved for column in range(plan.prompt[0]))
         self.form_tags = {column: grammar.tags(form) for column, form in self.forms.items()}
 
     def __iter__(self) -> Iterator[tuple[int, Item]]:
@@ -90,14 +93,13 @@ class SheetReader:
             self.report.note(line.number, "there are more cells than usual, and the last were ignored")
         return line
 
-    def _text(self, line: Line, column: int) -> str:
-        cell = line.cell(column)
-        return reduce(unshield(cell) if self.plan.is_deck_csv else cell, self.sheet.markup)[0]
-
     def _items(self, line: Line) -> Iterator[Item]:
-        self.report.media += sum(reduce(cell, self.sheet.markup)[1] for cell in line.cells)
-        head, *qualifiers = (self._text(line, column) for column in self.plan.prompt)
-        answers = {column: self._text(line, column) for column in self.plan.answer}
+        cells = map(unshield, line.cells) if self.plan.is_deck_csv else line.cells
+        reduced = [reduce(cell, self.sheet.markup) for cell in cells]
+        self.report.media += sum(media for _, media in reduced)
+        line = Line(line.number, [text for text, _ in reduced])
+        head, *qualifiers = map(line.cell, self.plan.prompt)
+        answers = {column: line.cell(column) for column in self.plan.answer}
         if cloze.OPENING.search(head) and not (self.plan.is_deck_csv and any(answers.values())):
             yield from self._deletions(line, head)
         elif self.plan.is_wide:
@@ -114,8 +116,9 @@ class SheetReader:
         elif len(cloze.OPENING.findall(text)) > MAX_DELETIONS:
             self.report.skip(line.number, f"more than {MAX_DELETIONS} cloze deletions")
         elif cards := list(cloze.cloze_cards(text)):
-            for prompt, answer in cards:
-                yield Item(reduce(prompt, Markup.NONE)[0], self._answers(answer))
+            for number, prompt, answer in cards:
+                prompt = reduce(prompt, Markup.NONE)[0]
+                yield Item(prompt, self._answers(answer), id=self._id(line, f"c{number}"))
         else:
             self.report.skip(line.number, "a cloze deletion is not closed, or is nested too deep")
 
@@ -126,14 +129,21 @@ class SheetReader:
         shared = [tag for qualifier in qualifiers for tag in grammar.tags(qualifier)]
         for column, form in forms.items():
             tags = _distinct([*shared, *self.form_tags[column]])
-            yield Item(_composed(lemma, [*qualifiers, self.forms[column]]), self._answers(form), lemma, tags)
+            prompt = _composed(lemma, [*qualifiers, self.forms[column]])
+            yield Item(prompt, self._answers(form), lemma, tags, id=self._id(line, self.forms[column]))
 
     def _detailed(self, line: Line, item: Item) -> Item:
-        cells = {key: self._text(line, column) for key, column in self.plan.details.items()}
+        cells = {key: line.cell(column) for key, column in self.plan.details.items()}
         quiz, tags = cells.pop("quiz", ""), cells.pop("tags", "")
         if quiz and truth(quiz) is None:
             raise row_error(self.report.name, line.number, f"quiz is {quiz[:40]!r}. Write true or false.")
+        cells["id"] = declared_id(cells.pop(ID_COLUMN, "")) or self._id(line)
         return Item(item.prompt, item.answers, tags=split_tags(tags), quiz=bool(truth(quiz)), **cells)
+
+    def _id(self, line: Line, part: str = "") -> str:
+        """Of one of a note's items. Asking a note from another of its fields makes other items."""
+        guid = self.sheet.guids.get(line.number)
+        return declared_id(f"{guid} {self.asked_field} {part}") if guid else ""
 
     def _answers(self, cell: str) -> tuple[str, ...]:
         # Outside Melil's own format, the bars in |x| and P(A|B) are text.
@@ -193,4 +203,6 @@ def collect(numbered: Iterable[tuple[int, Item]], report: Report) -> tuple[Item,
                 item = replace(item, prompt=f"{item.prompt} ({number})")
                 report.note(row, "the prompt repeats with another answer, and was numbered")
         items.append(item)
-    return tuple(items)
+    # A row that was copied to make another has that one's id, so their text must tell them apart.
+    uses = Counter(item.id for item in items)
+    return tuple(replace(item, id="") if item.id and uses[item.id] > 1 else item for item in items)

@@ -9,6 +9,7 @@ MAX_WORKBOOK_ELEMENTS = 2_000_000  # of XML; a filled cell takes two to four
 MAX_WORKBOOK_DEPTH = 50
 MAX_ROWS = 60_000  # with the empty and skipped ones
 MAX_CELLS = 2_000_000
+MAX_MARKS = 5_000_000  # 250 tags to each of the most items, as a deck made from a dictionary has
 MAX_ITEMS = 20_000
 MAX_TEXT = 5000  # characters in one field of an item
 MAX_ANSWERS = 50

@@ -2,6 +2,8 @@
 
 import html
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from cards.importing.sheet import Markup
 
@@ -25,7 +27,17 @@ _TOKEN = re.compile(
     r"|(?P<sound>\[(?:sound|anki:play):[^\[\]]*+\])|<!--|-->|\[\[type:[^\[\]]*+\]\]"
 )
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_unescape = lru_cache(maxsize=1024)(html.unescape)
 _NEVER_SHOWN = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufeff]")
+
+
+class _Effect(NamedTuple):
+    """What one tag, sound or comment mark does to the text."""
+
+    leaves: str
+    is_media: bool
+    hides_until: str
+    starts_over: bool
 
 
 def tidy(text: str) -> str:
@@ -39,31 +51,38 @@ def reduce(field: str, markup: Markup = Markup.UNDECLARED) -> tuple[str, int]:
     kept: list[str] = []
     media = position = 0
     hidden_until = ""
+    effects: dict[str, _Effect | None] = {}  # most tags repeat
     for token in _TOKEN.finditer(field):
-        tag = (token["tag"] or "").lower()
+        if (written := token[0]) not in effects:
+            effects[written] = _effect(token, markup)
         if hidden_until:
-            if hidden_until == (f"/{tag}" if token["closing"] else token[0]):
+            if hidden_until == (f"/{token['tag'].lower()}" if token["closing"] else written):
                 hidden_until, position = "", token.end()
-            continue
-        if not _is_markup(token, markup):
-            continue
-        kept.append(field[position : token.start()])
-        position = token.end()
-        if token["sound"] or (tag in _MEDIA and not token["closing"]):
-            media += 1
-            kept.append(" ")
-        if tag in _BLOCK:
-            kept.append(" ")
-        if tag == "hr" and "answer" in token["attributes"]:
-            kept.clear()  # Anki's exported backs repeat the front above this rule
-        elif tag in _UNSEEN and not token["closing"]:
-            hidden_until = f"/{tag}"
-        elif token[0] == "<!--":
-            hidden_until = "-->"
+        elif effect := effects[written]:
+            kept.append(field[position : token.start()] + effect.leaves)
+            position, hidden_until = token.end(), effect.hides_until
+            media += effect.is_media
+            if effect.starts_over:
+                kept.clear()
     text = "".join(kept) + field[position:]
     if markup is not Markup.NONE:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = _ENTITY.sub(lambda entity: _unescape(entity[0]), text)
     return tidy(text), media
+
+
+def _effect(token: re.Match[str], markup: Markup) -> _Effect | None:
+    if not _is_markup(token, markup):
+        return None
+    tag, opens = (token["tag"] or "").lower(), not token["closing"]
+    is_media = bool(token["sound"]) or (tag in _MEDIA and opens)
+    comment_end = "-->" if token[0] == "<!--" else ""
+    return _Effect(
+        leaves=" " if is_media or tag in _BLOCK else "",
+        is_media=is_media,
+        hides_until=f"/{tag}" if tag in _UNSEEN and opens else comment_end,
+        # Anki's exported backs repeat the front above this rule.
+        starts_over=tag == "hr" and "answer" in token["attributes"],
+    )
 
 
 def _is_markup(token: re.Match[str], markup: Markup) -> bool:

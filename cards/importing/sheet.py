@@ -6,8 +6,11 @@ from enum import Enum
 from typing import NamedTuple
 
 from cards.errors import InputError
-from cards.importing.limits import MAX_CELLS, MAX_ITEMS, MAX_ROWS
+from cards.importing.limits import MAX_CELLS, MAX_MARKS, MAX_ROWS
 from cards.tables import MAX_COLUMNS, row_error
+
+# Plain text is read in bulk. Each of these may begin something that takes a step of its own.
+_MARKS = ("<", "&", "[", "(", "|", "\\", "{{", "}}", "-->")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Sheet:
     reserved: set[int] = field(default_factory=set)  # ids, deck names and the like
     front: list[int] = field(default_factory=list)  # the columns on each side of the author's cards
     back: list[int] = field(default_factory=list)
+    guids: dict[int, str] = field(default_factory=dict)  # Anki's lasting key for each note, by row number
 
 
 @dataclass
@@ -77,7 +81,7 @@ class Report:
         return InputError(f"{self.name}: {cause}", flag)
 
     def too_large(self, limit: str) -> InputError:
-        return self.error(f"it has more than {limit}. Split it into decks of up to {MAX_ITEMS:,} items.")
+        return self.error(f"it has more than {limit}. Split it into smaller decks.")
 
     @property
     def warnings(self) -> list[str]:
@@ -100,11 +104,14 @@ def _rows(rows: list[int]) -> str:
 def gather(rows: Iterable[tuple[int, list[str]]], report: Report) -> list[Line]:
     """The rows that hold something, within the limits."""
     lines = []
-    cells_seen = 0
+    cells_seen = marks = 0
     for number, cells in rows:
         cells_seen += len(cells)
         if cells_seen > MAX_CELLS:
             raise report.too_large(f"{MAX_CELLS:,} cells")
+        marks += sum(map("".join(cells).count, _MARKS))
+        if marks > MAX_MARKS:
+            raise report.too_large(f"{MAX_MARKS:,} HTML tags, brackets and bars")
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()

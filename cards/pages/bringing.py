@@ -46,12 +46,14 @@ def _bring(request: HttpRequest, stored: StoredDeck | None) -> HttpResponse:
         try:
             read = read_stream(stream, choices, report)
             deck = _outcome(read, form, stored)
+            changes = difference(stored.latest, deck) if stored else None
+            context |= {"deck": read, "changes": changes, "shown": _SHOWN_ITEMS}
             if "save" in request.POST:
                 path = _save(deck, stored, user).get_absolute_url()
-                messages.success(request, " ".join(["Saved.", *report.warnings]))
+                messages.success(
+                    request, " ".join([f"Saved: {changes}." if changes else "Saved.", *report.warnings])
+                )
                 return HttpResponseClientRedirect(path) if in_place else redirect(path)
-            context |= {"deck": read, "items": read.items[:_SHOWN_ITEMS]}
-            context["changes"] = str(difference(stored.latest, deck)) if stored else ""
         except InputError as error:
             context["error"] = str(error)
         context |= {"report": report, **_raw_table(report)}

@@ -1,10 +1,11 @@
 """Pages that only read: the list of decks, a deck's items, its versions and its export."""
 
 from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from cards import store
+from cards import quota, store
 from cards.editing import difference
 from cards.exporting import deck_csv
 from cards.models import DeckVersion
@@ -17,10 +18,12 @@ def deck_list(request: HttpRequest) -> HttpResponse:
     decks = store.readable_decks(request.user).select_related("current", "owner").defer("current__content")
     if wanted := request.GET.get("q", "").strip()[: store.MAX_TITLE]:
         decks = decks.filter(title__icontains=wanted)
-    page = Paginator(decks.order_by("public", "title", "name"), ITEMS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
-    return render(request, "cards/list.html", {"page": page})
+    versions = DeckVersion.objects.filter(deck=OuterRef("pk")).values("deck")
+    taken = Subquery(versions.annotate(sum=quota.bytes_taken()).values("sum"))
+    ordered = decks.annotate(bytes=taken).order_by("public", "title", "name")
+    page = Paginator(ordered, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
+    usage = quota.usage(request.user) if request.user.is_authenticated else None
+    return render(request, "cards/list.html", {"page": page, "usage": usage})
 
 
 def detail(request: HttpRequest, name: str) -> HttpResponse:

@@ -40,7 +40,7 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
     if posted is not None:
         author(request)
         try:
-            _save(request, stored, _edited(stored.latest, rows, blanks))
+            _save(request, stored, _edited(stored, rows, blanks))
         except InputError as refusal:
             error = str(refusal)
         else:
@@ -51,13 +51,13 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
     return deck_page(request, stored, "edit", version=base, page=page, **context)
 
 
-def _edited(latest: Deck, rows: dict[Item, ItemForm], blanks: list[ItemForm]) -> Deck:
+def _edited(stored: StoredDeck, rows: dict[Item, ItemForm], blanks: list[ItemForm]) -> Deck:
     # A row that was not sent is not one that was emptied.
     sent = {old: form for old, form in rows.items() if form.add_prefix("prompt") in form.data}
     if not all(form.is_valid() for form in (*sent.values(), *blanks)):
         raise InputError("Nothing was saved. Correct the marked items.")
     changes = {old: form.item() for old, form in sent.items() if form.has_changed()}
-    return edit(latest, changes, filter(None, map(ItemForm.item, blanks)))
+    return edit(stored.latest, changes, filter(None, map(ItemForm.item, blanks)), stored.former_items())
 
 
 def _save(request: HttpRequest, stored: StoredDeck, deck: Deck) -> None:
@@ -81,7 +81,11 @@ def settings(request: HttpRequest, name: str) -> HttpResponse:
     if not form.is_valid():
         return deck_page(request, stored, "settings", form=form)
     author(request)
-    store.revise(stored, replace(stored.latest, **{key: form.cleaned_data[key] for key in SETTINGS}))
+    try:
+        store.revise(stored, replace(stored.latest, **{key: form.cleaned_data[key] for key in SETTINGS}))
+    except InputError as refusal:
+        form.add_error(None, str(refusal))
+        return deck_page(request, stored, "settings", form=form)
     StoredDeck.objects.filter(pk=stored.pk).update(public=form.cleaned_data.get("public", stored.public))
     messages.success(request, "The settings are saved.")
     return redirect(stored)

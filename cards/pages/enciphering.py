@@ -23,15 +23,15 @@ def encipher(request: HttpRequest, name: str) -> HttpResponse:
     try:
         key = cipher.parse_key(given) if given else cipher.make_key(plain, form.cleaned_data["seed"])
         hidden = cipher.encipher(plain, key)
+        title = f"{stored.title[: store.MAX_TITLE - 20]}, enciphered"
+        saved = "save" in request.POST and store.create_deck(replace(hidden, title=title), user, key=key)
     except InputError as error:
         return deck_page(request, stored, "encipher", form=form, error=str(error))
     if "download" in request.POST:
         return download(cipher.key_csv(key), f"{name}-key.csv")
-    if "save" in request.POST:
-        title = f"{stored.title[: store.MAX_TITLE - 20]}, enciphered"
-        version = store.create_deck(replace(hidden, title=title), user, key=key)
+    if saved:
         messages.success(request, "Saved. Learners see the title, so change it if it names the language.")
-        return redirect(version.deck)
+        return redirect(saved.deck)
     pairs = zip(plain.items[:_SHOWN_ITEMS], hidden.items, strict=False)
     return deck_page(request, stored, "encipher", form=form, key=list(key.items()), pairs=list(pairs))
 

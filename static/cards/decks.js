@@ -20,6 +20,8 @@ if (bring) {
   };
   for (const name of ["htmx:sendError", "htmx:responseError"]) {
     bring.addEventListener(name, (event) => {
+      if (event.detail.xhr.status === 401) return; // melil.js says that the login has ended
+      event.preventDefault();
       const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
       notice.textContent = failures[event.detail.xhr.status] ?? "That did not work. Reload the page and try again.";
       document.getElementById("preview").replaceChildren(notice);

@@ -47,9 +47,10 @@ def workbook(**sheets):
 def collection(notes, note_types=(BASIC,), modern=False, then=""):
     """`notes` are (index of the note type, *fields). `then` is SQL to run last."""
     with closing(sqlite3.connect(":memory:")) as database:
-        database.execute("create table notes (id integer primary key, mid, flds)")
+        database.execute("create table notes (id integer primary key, mid, flds, guid)")
         rows = ((kind, "\x1f".join(fields)) for kind, *fields in notes)
         database.executemany("insert into notes (mid, flds) values (?, ?)", rows)
+        database.execute("update notes set guid = 'g#' || id")
         (_modern_types if modern else _json_types)(database, note_types)
         database.executescript(then)
         return database.serialize()

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from cards import store
 from cards.errors import InputError
 from cards.models import StoredDeck
+from tests.decks.files import pairs
 
 
 def deck(*arguments):
@@ -48,8 +49,8 @@ def test_importing_again_makes_the_next_version_and_keeps_the_settings(db, pets)
     assert deck("import", pets) == "my-pets\n"
     latest = store.find_deck("my-pets")
     assert (latest.title, latest.forgive_accents, latest.answer_language) == ("My pets", True, "es")
-    assert deck("export", "my-pets") == "prompt,answer\ncow,vaca\n"
-    assert deck("export", "my-pets", "--version", 1) == "prompt,answer\ncat,gato\ndog,perro\n"
+    assert deck("export", "my-pets") == f"prompt,answer,melil_id\ncow,vaca,{latest.items[0].id}\n"
+    assert pairs(deck("export", "my-pets", "--version", 1)) == [("cat", "gato"), ("dog", "perro")]
     assert ["my-pets", "2", "1", "My", "pets"] in map(str.split, deck("list").splitlines())
 
 

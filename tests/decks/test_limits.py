@@ -51,6 +51,9 @@ CASES = {
     "open quotes": (lambda: 'a,"b\n' + 'c,""d\n' * 50_000, "2 items"),
     "open tags": (lambda: "a\tb\nc\t" + '<a b="' * 100_000, "1 items"),
     "nested tags": (lambda: "a\t" + "<b>" * 100_000 + "c", "1 items"),
+    "many tags": (lambda: f"a,{'<b>' * 40_000}c\n" * 200, "more than 5,000,000 HTML tags"),
+    "many bars": (lambda: f"a,{'b|' * 2400}c\n" * 5000, "more than 5,000,000 HTML tags"),
+    "packed tags": (lambda: package([(0, "a", "<b>" * 40_000)] * 1500), "more than 5,000,000 HTML tags"),
     "nested cloze": (lambda: "{{c1::" * 99 + "a" + "}}" * 99, "nested too deep"),
     "multiplying cloze": (
         lambda: "".join(

@@ -80,7 +80,7 @@ def test_bad_input_gets_a_message(client, author, sent):
 
 def test_pasting_into_a_deck_adds_or_replaces(client, zoo):
     sent = {"text": "gato\ttomcat\nñu\tgnu"}
-    assert "1 added, 1 changed" in text(client.post("/decks/zoo/import/", sent))
+    assert "1 changed, 1 new" in text(client.post("/decks/zoo/import/", sent))
     client.post("/decks/zoo/import/", sent | {"save": ""})
     assert len(cards()) == 7
     client.post("/decks/zoo/import/", sent | {"save": "", "replace": "on"})
@@ -96,7 +96,7 @@ def test_an_edit_is_a_version_that_can_be_exported_and_undone(client, zoo):
     }
     client.post("/decks/zoo/edit/", editor_fields(client.get("/decks/zoo/edit/")) | changes)
     assert (cards()["gato"], cards()["ñu"], "perro" in cards()) == ("cat|tomcat", "gnu", False)
-    assert "1 added, 1 changed, 1 removed" in text(client.get("/decks/zoo/versions/"))
+    assert "1 changed, 1 new, 1 dropped" in text(client.get("/decks/zoo/versions/"))
     assert dict(pairs(client.get("/decks/zoo/export.csv").content)) == cards()
     assert dict(pairs(client.get("/decks/zoo/export.csv?version=1").content))["perro"] == "dog"
     client.post("/decks/zoo/restore/", {"version": 1})

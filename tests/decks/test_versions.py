@@ -18,7 +18,7 @@ TOMCAT, GNU = Item("gato", ("tomcat",)), Item("ñu", ("gnu",))
 def test_an_edit_replaces_in_place_removes_and_adds():
     edited = edit(ANIMALS, {CAT: TOMCAT, DOG: None}, [GNU])
     assert edited.items == (TOMCAT, *OTHERS, GNU)
-    assert str(difference(ANIMALS, edited)) == "1 added, 1 changed, 1 removed"
+    assert str(difference(ANIMALS, edited)) == "1 changed, 1 new, 1 dropped"
     assert edit(edited, {CAT: TOMCAT, DOG: None}, [GNU]) == edited  # the form was sent twice
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,16 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from cards import bundled, cipher, store
 from cards.content import SETTINGS
-from cards.deck import Deck
+from cards.deck import Deck, Item
+from cards.editing import Difference, difference, renew
 from cards.errors import InputError
 from cards.exporting import deck_csv
 from cards.importing import Choices, import_file
 from cards.models import StoredDeck
 from cards.tables import is_file, open_file, read_lines
+from cards.text import join_cell
 
+_LISTED = 10  # of each kind of change
 _CHOICES = {
     "prompt": ("COL", "a heading or a number from 1; several as 1,4"),
     "answer": ("COL", "the same; several, such as 3-8, make an item each"),
@@ -43,6 +47,7 @@ class Command(BaseCommand):
             action.add_argument("--header", choices=["yes", "no"], default="", help="default: guessed")
         keep.add_argument("--name", help="default: the file's name")
         keep.add_argument("--title")
+        keep.add_argument("--dry-run", action="store_true", help="say what would change, and store nothing")
         keep.add_argument("--owner", metavar="USER", help="default: all experimenters")
         keep.add_argument("--public", action="store_true", help="let every visitor see and practise it")
         keep.add_argument("--forgive-accents", action="store_true", default=None)
@@ -59,7 +64,7 @@ class Command(BaseCommand):
         getattr(self, f"_{action}")(options)
 
     def _show(self, options: dict[str, Any]) -> None:
-        self.stdout.write(deck_csv(self._read(options)))
+        self.stdout.write(deck_csv(self._read(options), spare_ids=True))
 
     def _import(self, options: dict[str, Any]) -> None:
         deck, stem = self._read(options), Path(options["file"]).stem
@@ -71,11 +76,16 @@ class Command(BaseCommand):
             if options["name"]:
                 raise InputError(f"{name} is a bundled deck, which cannot be changed. Choose another name.")
             name, earlier = store.free_name(stem), None
-        deck = (
-            replace(earlier.latest, items=deck.items) if earlier else replace(deck, title=deck.title or stem)
-        )
+        if earlier:
+            deck = renew(earlier.latest, deck.items, earlier.former_items())
+            self.stderr.write("\n".join(_in_lines(difference(earlier.latest, deck))), str)
+        else:
+            deck = replace(deck, title=deck.title or stem)
         deck = replace(deck, **{key: options[key] for key in SETTINGS if options[key] is not None})
-        version = store.save_deck(deck, name, owner=owner)
+        if options["dry_run"]:
+            self.stderr.write(f"Nothing was stored. It would {'update' if earlier else 'make'} {name}.", str)
+            return
+        version = store.revise(earlier, deck) if earlier else store.save_deck(deck, name, owner=owner)
         if options["public"]:
             StoredDeck.objects.filter(name=name).update(public=True)
         self.stderr.write(f"Stored as version {version.number} of:", str)
@@ -109,7 +119,7 @@ class Command(BaseCommand):
                 path.write_text(cipher.key_csv(key), encoding="utf-8")
             except OSError as error:
                 raise InputError(f"{path}: {error.strerror}.") from error
-        self.stdout.write(deck_csv(hidden))
+        self.stdout.write(deck_csv(hidden, spare_ids=True))
 
     def _read(self, options: dict[str, Any]) -> Deck:
         if not is_file(options["file"]):
@@ -119,6 +129,20 @@ class Command(BaseCommand):
         count = f"{len(deck.items):,} item{'s' * (len(deck.items) != 1)}"
         self.stderr.write("\n".join([". ".join([count, *report.read_as]) + ".", *report.warnings]), str)
         return deck
+
+
+def _in_lines(changes: Difference) -> Iterator[str]:
+    yield f"Against the stored deck: {changes}."
+    for before, after in changes.changed[:_LISTED]:
+        yield f"  changed: {_sides(before)}  ->  {_sides(after)}"
+    yield from (f"  new: {_sides(item)}" for item in changes.new[:_LISTED])
+    yield from (f"  dropped: {_sides(item)}" for item in changes.dropped[:_LISTED])
+    if more := sum(len(items[_LISTED:]) for items in changes):
+        yield f"  and {more:,} more"
+
+
+def _sides(item: Item) -> str:
+    return f"{item.prompt[:40]} = {join_cell(item.answers)[:40]}"
 
 
 def _user(username: str) -> User:
