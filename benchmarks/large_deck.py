@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -77,12 +78,11 @@ def main() -> None:
     from practice.courses import offered_policies
 
     call_command("migrate", verbosity=0)
-    for size in SIZES:
-        store.save_deck(invented_verbs(size), f"verbs-{size}", public=True)
     growth = {}
     print(f"{'median CPU ms':<26}", *(f"{size:>9,}" for size in SIZES))
     for policy in offered_policies():
-        store.load.cache_clear()
+        for size in SIZES:  # a version of its own, so that each policy's first start loads the deck
+            store.save_deck(replace(invented_verbs(size), title=policy), f"verbs-{size}", public=True)
         small, large = measure(policy).values()
         for step in small:
             medians = statistics.median(small[step]), statistics.median(large[step])

@@ -137,7 +137,7 @@ def free_name(title: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=0)
 def load(version_id: int) -> Deck:
     return deck_with(fingerprint_of(version_id))
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from cards import store
 from cards.deck import RECOGNITION, Deck
 from cards.ids import ID_LENGTH
+from cards.models import deck_with
 from cards.play import Card
 from cards.policies import Setup, Turn
 from cards.protocol import Protocol
@@ -107,7 +108,7 @@ class Session(models.Model):
     @property
     def deck(self) -> Deck:
         """The deck as this session shows it."""
-        return store.load(self.deck_version_id).facing(self.direction)
+        return deck_with(self.deck_fingerprint).facing(self.direction)
 
     @cached_property
     def setup(self) -> Setup:
@@ -160,6 +161,13 @@ class Event(models.Model):
     tabbed_away = models.BooleanField(null=True)
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["session"],
+                condition=models.Q(reason__has_key="fallback_from"),
+                name="policy_failures",
+            )
+        ]
         constraints = [models.UniqueConstraint(fields=["session", "sequence"], name="one_event_per_step")]
 
     def __str__(self) -> str:

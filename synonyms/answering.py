@@ -3,9 +3,9 @@
 from typing import Any
 
 from cards.errors import InputError, TooOften
+from cards.rates import limit
 from jobs.queue import enqueue
 from students.models import Event, Session
-from students.rates import limit
 from synonyms.policy import choose_words
 
 # Per minute and web process. Nobody types two answers a second, and a worker scores about forty.

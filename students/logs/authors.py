@@ -10,6 +10,7 @@ from typing import IO
 from cards.attempt import CORRECT, EX, INCORRECT, MC, NO_FEEDBACK, QUIZ, TP, TRAIN, Attempt
 from cards.errors import InputError
 from cards.tables import HEADER_WITHIN, csv_cause, read_lines, row_error
+from students.logs import limits
 from students.logs.entries import Details, Entry, Setting, quoted
 
 _SETTING = Setting(deck="verbs")
@@ -45,6 +46,8 @@ def read_entries(stream: IO[bytes], name: str, separator: str, key: str, encodin
             attempt = _attempt(cells, key)
         except InputError as cause:
             raise row_error(name, line, str(cause)) from None
+        if line > limits.MOST_AUTHORS_ROWS:
+            raise limits.too_large(name, f"{limits.MOST_AUTHORS_ROWS:,} rows in the authors' layout")
         entry = Entry(line, attempt, _SETTING, Details(typed=attempt.response))
         if attempt.revealed and attempt.kind != EX:
             reveals[attempt.learner, attempt.card] = entry

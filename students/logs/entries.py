@@ -1,6 +1,5 @@
 """A log file's contents as plain data, before they meet a deck or the database."""
 
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -46,6 +45,7 @@ class Setting(NamedTuple):
     study: str = ""
     condition: str = ""
     preview: bool = False
+    simulated: bool = False
 
 
 class Entry(NamedTuple):
@@ -63,16 +63,6 @@ class Entry(NamedTuple):
     def __str__(self) -> str:
         row = self.attempt
         return f"card {row.card}, attempt {row.attempt} of learner {quoted(row.learner)}"
-
-
-@dataclass
-class Sitting:
-    """One session's rows, in order."""
-
-    learner: str
-    label: str
-    setting: Setting
-    entries: list[Entry] = field(default_factory=list)
 
 
 def quoted(text: str) -> str:

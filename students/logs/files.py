@@ -1,7 +1,8 @@
 """Reading a response log from a file. Nothing here needs Django."""
 
-import io
+import tempfile
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -9,12 +10,11 @@ from cards.attempt import Attempt
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.tables import open_file, row_error
-from students.logs import authors, log_csv
-from students.logs.entries import Entry, Setting, Sitting, quoted
+from students.logs import authors, limits, log_csv
+from students.logs.entries import Entry, Setting, quoted
 from students.logs.spelling import Speller
+from students.logs.spool import Sitting, Spool
 
-MOST_ROWS = 2_000_000
-MOST_ROWS_IN_A_SESSION = 50_000
 MOST_WARNINGS = 20
 
 Source = str | Path | IO[bytes]
@@ -31,9 +31,9 @@ def read_log(
 ) -> Log:
     """Read the log CSV or the authors' layout, from a path or a binary stream.
 
-    With a deck, every row is checked against it and spelled as it is. Where an export holds several decks,
-    the sessions on the others are left out with a warning. `key` is the secret that hides worker ids.
-    The file is UTF-8 unless `encoding` names another.
+    With a deck, every row is checked against it and spelled as it is, also where its `item` has since
+    been corrected. Where an export holds several decks, the sessions on the others are left out with a
+    warning. `key` is the secret that hides worker ids. The file is UTF-8 unless `encoding` names another.
     """
     name = name or str(source)
     sittings, warnings = read_sittings(source, name, key, encoding)
@@ -42,23 +42,25 @@ def read_log(
         by_deck.setdefault(sitting.setting[:3] if deck else (), []).append(sitting)
 
     faced: Deck | None = None
-    kept: dict[int, list[Entry]] = {}
+    kept: dict[int, list[Attempt]] = {}
     misfits: list[tuple[int, InputError]] = []
     for group in by_deck.values():
         speller = Speller(name, faced or (deck and deck.facing(group[0].setting.direction)))
         try:
-            kept[id(group[0])] = speller.spell(group[0])
+            kept[id(group[0])] = _attempts(speller, group[0])
         except InputError as error:
             misfits.append((len(group), error))
             continue
         faced = speller.deck
-        kept |= {id(sitting): speller.spell(sitting) for sitting in group[1:]}
+        kept |= {id(sitting): _attempts(speller, sitting) for sitting in group[1:]}
     if not kept:
         raise misfits[0][1]
     warnings += [f"Left out {count:,} session(s) on another deck. {error}" for count, error in misfits]
-    return Log(
-        [entry.attempt for sitting in sittings for entry in kept.get(id(sitting), ())], warnings, faced
-    )
+    return Log([row for sitting in sittings for row in kept.get(id(sitting), ())], warnings, faced)
+
+
+def _attempts(speller: Speller, sitting: Sitting) -> list[Attempt]:
+    return [entry.attempt for entry in speller.spell(sitting, corrected=True)]
 
 
 def read_sittings(source: Source, name: str, key: str, encoding: str = "") -> tuple[list[Sitting], list[str]]:
@@ -66,71 +68,97 @@ def read_sittings(source: Source, name: str, key: str, encoding: str = "") -> tu
     if isinstance(source, str | Path):
         with open_file(source) as stream:
             return read_sittings(stream, name, key, encoding)
+    if not source.seekable():
+        with tempfile.TemporaryFile() as copy:
+            while copy.tell() <= limits.MOST_MEGABYTES * limits.MEGABYTE and (
+                part := source.read(limits.MEGABYTE)
+            ):
+                copy.write(part)
+            copy.seek(0)
+            return read_sittings(copy, name, key, encoding)
     encoding = encoding or "utf-8-sig"
-    stream = source if source.seekable() else io.BytesIO(source.read())
-    if separator := authors.separator_of(stream, name, encoding):
-        sittings = _gather(authors.read_entries(stream, name, separator, key, encoding), name)
+    limits.check_size(source, name, encoding)
+    if separator := authors.separator_of(source, name, encoding):
+        learners = _gather(authors.read_entries(source, name, separator, key, encoding), name)
     else:
-        sittings = _gather(log_csv.read_entries(stream, name, encoding), name)
-    if not sittings:
+        learners = _gather(log_csv.read_entries(source, name, encoding), name)
+    if not learners:
         raise InputError(f"{name} has a header and no rows.")
     # The authors' files are as they were published, so nobody can be asked to settle a clash in them.
-    forgiving = bool(separator)
-    warnings = [each for sitting in sittings for each in _put_in_order(sitting, name, forgiving=forgiving)]
-    if len(warnings) > MOST_WARNINGS:
-        warnings[MOST_WARNINGS:] = [f"{name}: {len(warnings) - MOST_WARNINGS:,} more rows were there twice."]
-    return sittings, warnings
+    repeats = _Repeats(name, forgiving=bool(separator))
+    sittings = [sitting for own in learners for sitting in _by_time(own, repeats)]
+    return sittings, repeats.warnings()
 
 
-def _gather(entries: Iterable[Entry], name: str) -> list[Sitting]:
+def _gather(entries: Iterable[Entry], name: str) -> list[list[Sitting]]:
+    """Each learner's sessions."""
     learners: dict[str, dict[str, Sitting]] = {}
+    spool, sessions = Spool(), 0
     for count, entry in enumerate(entries, 1):
         learner, label = entry.attempt.learner, entry.attempt.session
         own = learners.setdefault(learner, {})
-        if own and label not in own and (not label or "" in own):
-            cause = f"learner {quoted(learner)} has rows with a session and rows without one. Fill it in."
-            raise row_error(name, entry.line, cause)
-        sitting = own.get(label) or own.setdefault(label, Sitting(learner, label, entry.setting))
+        if label not in own:
+            if own and (not label or "" in own):
+                cause = f"learner {quoted(learner)} has rows with a session and rows without one. Fill it in."
+                raise row_error(name, entry.line, cause)
+            if (sessions := sessions + 1) > limits.MOST_SESSIONS:
+                raise limits.too_large(name, f"{limits.MOST_SESSIONS:,} sessions")
+            own[label] = Sitting(learner, label, entry.setting, entry.line, spool)
+        sitting = own[label]
         if entry.setting != sitting.setting:
             raise row_error(name, entry.line, _changed_setting(sitting, entry))
-        sitting.entries.append(entry._replace(setting=sitting.setting))  # one copy, to save memory
-        if count > MOST_ROWS:
-            raise InputError(f"{name} has more than {MOST_ROWS:,} rows. Split it by learner.")
-        if len(sitting.entries) > MOST_ROWS_IN_A_SESSION:
-            raise row_error(name, entry.line, f"a session can have at most {MOST_ROWS_IN_A_SESSION:,} rows.")
-    return [sitting for own in learners.values() for sitting in _by_time(list(own.values()))]
+        spool.add(sitting, entry._replace(setting=sitting.setting))  # one copy, to save memory
+        if count > limits.MOST_ROWS:  # stray quotation marks can hide rows from the first count
+            raise limits.too_large(name, f"{limits.MOST_ROWS:,} rows")
+        if sitting.size > (most := limits.MOST_ROWS_IN_A_SESSION):
+            raise row_error(name, entry.line, f"a session can have at most {most:,} rows.")
+    return [list(own.values()) for own in learners.values()]
 
 
 def _changed_setting(sitting: Sitting, entry: Entry) -> str:
     pairs = zip(Setting._fields, map(str, entry.setting), map(str, sitting.setting), strict=True)
     column, here, there = next(pair for pair in pairs if pair[1] != pair[2])
-    first = sitting.entries[0].line
-    return f"{column} is {quoted(here)}, but {quoted(there)} in row {first} of the same session."
+    return f"{column} is {quoted(here)}, but {quoted(there)} in row {sitting.line} of the same session."
 
 
-def _by_time(sittings: list[Sitting]) -> list[Sitting]:
-    """A spreadsheet's sort may have shuffled a learner's sessions. With no times, the file's order stands."""
-    starts = [min(sitting.entries, key=lambda entry: entry.place).details.served_at for sitting in sittings]
-    timed = sorted((start, index) for index, start in enumerate(starts) if start)
-    return [sittings[index] for _, index in timed] if len(timed) == len(sittings) else sittings
+class _Repeats:
+    """Rows that a file has twice. Two that differ are an error, unless it is `forgiving`."""
 
+    def __init__(self, name: str, *, forgiving: bool) -> None:
+        self._name, self._forgiving = name, forgiving
+        self._first: list[str] = []
+        self._count = 0
 
-def _put_in_order(sitting: Sitting, name: str, *, forgiving: bool) -> list[str]:
-    kept: list[Entry] = []
-    warnings = []
-    for entry in sorted(sitting.entries, key=lambda entry: entry.place):
-        if not kept or kept[-1].place != entry.place:
-            kept.append(entry)
-            continue
-        first, column = kept[-1].line, first_difference(entry.attempt, kept[-1].attempt)
-        if column and not forgiving:
+    def check(self, entries: list[Entry]) -> None:
+        seen: dict[tuple[int, int], Entry] = {}
+        for entry in entries:
+            if (kept := seen.setdefault(entry.place, entry)) is not entry:
+                self._note(entry, kept.line, first_difference(entry.attempt, kept.attempt))
+
+    def _note(self, entry: Entry, first: int, column: str) -> None:
+        if column and not self._forgiving:
             cause = f"{entry} is also in row {first}, with a different {column}."
             advice = "Remove one, or tell their sessions apart in a session column."
-            raise row_error(name, entry.line, f"{cause} {advice}")
-        how = f", with a different {column}" if column else ""
-        warnings.append(f"{name}, row {entry.line}: {entry} was submitted twice{how}. Kept row {first}.")
-    sitting.entries = kept
-    return warnings
+            raise row_error(self._name, entry.line, f"{cause} {advice}")
+        self._count += 1
+        if self._count <= MOST_WARNINGS:
+            how = f", with a different {column}" if column else ""
+            place = f"{self._name}, row {entry.line}"
+            self._first.append(f"{place}: {entry} was submitted twice{how}. Kept row {first}.")
+
+    def warnings(self) -> list[str]:
+        more = self._count - len(self._first)
+        return self._first + ([f"{self._name}: {more:,} more rows were there twice."] if more else [])
+
+
+def _by_time(sittings: list[Sitting], repeats: _Repeats) -> list[Sitting]:
+    """A spreadsheet's sort may have shuffled a learner's sessions. With no times, the file's order stands."""
+    timed: list[tuple[datetime, int]] = []
+    for index, sitting in enumerate(sittings):
+        repeats.check(entries := sitting.as_written())
+        if start := min(entries, key=lambda entry: entry.place).details.served_at:
+            timed.append((start, index))
+    return [sittings[index] for _, index in sorted(timed)] if len(timed) == len(sittings) else sittings
 
 
 def first_difference(one: Attempt, other: Attempt) -> str:

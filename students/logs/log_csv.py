@@ -25,7 +25,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("learner", "session", "deck", "deck_version", "study", "condition"), cells.label),
     **dict.fromkeys(("card", "attempt", "log_format"), cells.position),
     **dict.fromkeys(("prompt", "answer", "response"), intern),
-    **dict.fromkeys(("revealed", "correct", "pasted", "tabbed_away", "preview"), cells.boolean),
+    **dict.fromkeys(("revealed", "correct", "pasted", "tabbed_away", "preview", "simulated"), cells.boolean),
     **dict.fromkeys(("served_at", "answered_at", "client_at"), cells.moment),
     **dict.fromkeys(("probability", *Scored._fields[1:6]), cells.probability),
     **dict.fromkeys(("policy", "score_model"), partial(cells.label, longest=100)),
@@ -51,6 +51,7 @@ _IF_EMPTY = {
     **Details._field_defaults,
 }
 _NEVER_EMPTY = [column for column in REQUIRED if column not in _IF_EMPTY]
+_LONG_CELL = 1000  # characters; the cache must not keep a file of such cells
 _FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
 
 
@@ -67,9 +68,11 @@ def read_entries(stream: IO[bytes], name: str, encoding: str) -> Iterator[Entry]
         )
 
 
-@lru_cache(maxsize=8192)  # most cells repeat
 def _read(column: str, cell: str) -> Any:
     return _READERS[column](unshield(cell))
+
+
+_read_again = lru_cache(maxsize=8192)(_read)  # most cells repeat
 
 
 def _values(row: Row) -> dict[str, Any]:
@@ -78,7 +81,7 @@ def _values(row: Row) -> dict[str, Any]:
         # R writes NA for an empty cell; a learner might type it.
         if cell and column in _READERS and (cell != "NA" or column in _FREE_TEXT):
             try:
-                values[column] = _read(column, cell)
+                values[column] = (_read_again if len(cell) < _LONG_CELL else _read)(column, cell)
             except ValueError as wanted:
                 raise row.error(f"{column} must be {wanted}, not {quoted(cell)}.") from None
     for column in _NEVER_EMPTY:

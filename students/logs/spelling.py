@@ -8,7 +8,8 @@ from cards.errors import InputError
 from cards.grading import grade
 from cards.tables import row_error
 from cards.text import normalise
-from students.logs.entries import Entry, Sitting, quoted
+from students.logs.entries import Entry, quoted
+from students.logs.spool import Sitting
 
 _normalised = lru_cache(maxsize=16_384)(normalise)
 
@@ -22,20 +23,52 @@ class Speller:
         self._prompts = {normalise(item.prompt): index for index, item in enumerate(items)}
         self._answers = {item.answer for item in items}
 
-    def spell(self, sitting: Sitting) -> list[Entry]:
-        entries = []
-        for entry in sitting.entries:
+    def spell(self, sitting: Sitting, *, corrected: bool = False) -> list[Entry]:
+        """Each row with its item's id. With `corrected`, the log's id finds text that the deck lacks."""
+        entries, deck = [], self.deck
+        for entry in sitting.entries():
+            attempt, item = entry.attempt, entry.item
             try:
-                attempt = self._by_deck(self.deck, entry.attempt) if self.deck else entry.attempt
+                if deck and corrected and item in deck.position_of:
+                    attempt = self._as_corrected(deck, attempt, item, sitting.spool.item_ids)
+                if deck:
+                    attempt, item = self._by_deck(deck, attempt)
                 attempt = _by_options(attempt)
             except InputError as cause:
                 raise row_error(self.name, entry.line, str(cause)) from None
-            item = self.deck.items[self.deck.index_of[attempt.prompt]].id if self.deck else entry.item
-            entries.append(entry._replace(attempt=attempt, item=item))
+            is_same = attempt == entry.attempt and item == entry.item
+            entries.append(entry if is_same else entry._replace(attempt=attempt, item=item))
         return entries
 
-    def _by_deck(self, deck: Deck, row: Attempt) -> Attempt:
-        index = deck.index_of.get(row.prompt, self._prompts.get(_normalised(row.prompt)))
+    def _index(self, deck: Deck, prompt: str) -> int | None:
+        return deck.index_of.get(prompt, self._prompts.get(_normalised(prompt)))
+
+    def _as_corrected(self, deck: Deck, row: Attempt, item_id: str, ids: dict[str, str]) -> Attempt:
+        """`ids` leads from an answer in the log to its item."""
+        index = self._index(deck, row.prompt)
+        if index is None or _normalised(row.answer) not in deck.accepted[index]:
+            index = deck.position_of[item_id]
+        item = deck.items[index]
+
+        def today(answer: str) -> str:
+            if answer == row.answer:
+                return item.answer
+            place = None if answer in self._answers else deck.position_of.get(ids.get(answer, ""))
+            return answer if place is None else deck.items[place].answer
+
+        response = row.response if row.kind == SYN else today(row.response)
+        options = tuple(map(today, row.options))
+        if (item.prompt, item.answer, options, response) == (
+            row.prompt,
+            row.answer,
+            row.options,
+            row.response,
+        ):
+            return row
+        return row._replace(prompt=item.prompt, answer=item.answer, options=options, response=response)
+
+    def _by_deck(self, deck: Deck, row: Attempt) -> tuple[Attempt, str]:
+        index = self._index(deck, row.prompt)
         if index is None:
             raise InputError(f"the prompt {quoted(row.prompt)} is not in the deck. Is it the right deck?")
         item = deck.items[index]
@@ -48,7 +81,10 @@ class Speller:
             graded = grade(deck, index, response)
             response = graded.response if graded.in_deck else response
         options = tuple(self._option(deck, index, option) for option in row.options)
-        return row._replace(prompt=item.prompt, answer=item.answer, options=options, response=response)
+        options = row.options if options == row.options else options  # shared between rows, to save memory
+        return row._replace(
+            prompt=item.prompt, answer=item.answer, options=options, response=response
+        ), item.id
 
     def _option(self, deck: Deck, index: int, option: str) -> str:
         if option in self._answers:

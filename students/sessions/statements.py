@@ -11,6 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field
 
+from cards.models import DeckVersion
 from students.models import Event, Session
 
 _SESSION_FIELDS = {field.attname: field for field in Session._meta.concrete_fields}
@@ -21,7 +22,8 @@ def _columns(names: Iterable[str], suffix: str = "") -> str:
     return ", ".join(f'"{name}"{suffix}' for name in names)
 
 
-_READ = f"SELECT {_columns(_SESSION_FIELDS)} FROM {Session._meta.db_table} WHERE token = %s"
+_FINGERPRINT = f"SELECT fingerprint FROM {DeckVersion._meta.db_table} AS deck WHERE deck.id = deck_version_id"
+_READ = f"SELECT {_columns(_SESSION_FIELDS)}, ({_FINGERPRINT}) FROM {Session._meta.db_table} WHERE token = %s"
 _APPEND = (
     f"INSERT INTO {Event._meta.db_table} ({_columns(_EVENT_FIELDS)}) "
     f"SELECT {', '.join(['%s'] * len(_EVENT_FIELDS))}"
@@ -35,11 +37,13 @@ def read_session(token: str) -> Session | None:
         row = cursor.fetchone()
     if row is None:
         return None
-    values = list(row)
+    *values, fingerprint = row
     for position, (converters, column) in _session_converters().items():
         for convert in converters:
             values[position] = convert(values[position], column, database)
-    return Session.from_db(DEFAULT_DB_ALIAS, _SESSION_FIELDS, values)
+    session = Session.from_db(DEFAULT_DB_ALIAS, _SESSION_FIELDS, values)
+    session.deck_fingerprint = fingerprint
+    return session
 
 
 def advance(session: Session, changes: Mapping[str, Any], event: Event) -> bool:

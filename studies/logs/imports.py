@@ -7,6 +7,7 @@ from cards.errors import InputError
 from cards.orphans import delete_orphaned_decks
 from jobs.models import Job
 from knowledge.models import Fit
+from students.erasure.scrubbing import scrub_after_commit
 from students.logs.importing.run import lock_imports
 from students.models import AuditRecord, Cohort, Event, Learner, Score, Session
 from studies.models import Study
@@ -49,6 +50,7 @@ def delete_import(cohort: Cohort, actor: str) -> None:
     Learner.objects.filter(source=cohort).update(source=Subquery(others))
     Cohort.objects.filter(pk=cohort.pk).delete()
     delete_orphaned_decks()
+    scrub_after_commit()
     AuditRecord.objects.create(actor=actor, action="delete import", detail=detail)
 
 

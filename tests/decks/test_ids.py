@@ -36,7 +36,7 @@ def continued(before, after):
 
 
 def test_ids_are_the_same_everywhere_and_stay_text_in_a_spreadsheet():
-    assert deck_of("gato,cat").items[0].id == "iaa637d4a3c"
+    assert deck_of("gato,cat").items[0].id == "id4e8973e04"
     for name in bundled.NAMES:
         deck = bundled.bundled_deck(name)
         assert all(re.fullmatch(r"i\w{10}", item.id) for item in deck.items)

@@ -60,15 +60,15 @@ def test_loaded_decks_are_kept_by_size():
 
 
 @pytest.fixture
-def full(author, settings):  # noqa: F811
-    settings.DECK_QUOTA_MB = 2
+def full(author, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(quota, "QUOTA_MB", 2)
     stored = store.save_deck(words(260, padding=4000), "big", owner=author).deck
-    settings.DECK_QUOTA_MB = 1
+    monkeypatch.setattr(quota, "QUOTA_MB", 1)
     return stored
 
 
 def test_a_full_account_is_told_so_and_keeps_what_it_typed(client, full):
-    assert "take 1.0\xa0MB of your 1.0\xa0MB" in client.get("/decks/").text
+    assert "take 1.0 MB of your 1.0 MB" in text(client.get("/decks/"))
     refused = client.post("/decks/new/", {"text": "gato,cat", "title": "Pets", "save": ""})
     assert "Nothing was saved" in text(refused)
     assert "gato,cat</textarea>" in refused.text

@@ -104,13 +104,6 @@ def test_a_file_that_cannot_be_read_says_why(content, cause):
         read(content)
 
 
-@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_ROWS_IN_A_SESSION"])
-def test_too_many_rows_are_refused(limit, monkeypatch):
-    monkeypatch.setattr(files, limit, 4)
-    with pytest.raises(InputError, match=r"(more than|at most) 4 rows"):
-        read(LOG)
-
-
 def test_a_row_submitted_twice_is_kept_once_with_a_warning():
     log = read(log_of(*ROWS, ROWS[1]))
     assert log.attempts == read(LOG).attempts

@@ -2,14 +2,12 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from cards import store
 from students.models import new_token
 from tests.busy_site import fill_site
 
 
 @pytest.fixture(scope="module")
 def _filled(django_db_setup, django_db_blocker):
-    store.load.cache_clear()
     with django_db_blocker.unblock(), transaction.atomic():
         site = fill_site(User.objects.create_user("owner", is_staff=True))
         site.participant.delayed_token = new_token()

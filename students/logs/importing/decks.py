@@ -1,6 +1,7 @@
 """Choosing the deck that each imported session is stored against."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -10,8 +11,9 @@ from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck, deck_with
 from cards.tables import row_error
-from students.logs.entries import Entry, Setting, Sitting, quoted
+from students.logs.entries import Entry, Setting, quoted
 from students.logs.spelling import Speller
+from students.logs.spool import Sitting
 from students.models import Session
 
 VERSION_DIGITS = 12
@@ -27,6 +29,7 @@ class Fitted(NamedTuple):
     direction: str
     deck: Deck
     entries: list[Entry]  # spelled as in that deck
+    corrected: bool  # whether some were known only by their ids
 
 
 class DeckChooser:
@@ -38,28 +41,35 @@ class DeckChooser:
         self._inexact: set[tuple[str, str]] = set()
 
     def fit(self, sitting: Sitting, stored: Session | None) -> Fitted:
-        """The first deck that has all the session's phrases. `stored` is the same session, if it is here."""
+        """The first deck with all its phrases, or else its items. `stored` is the session, if it is here."""
         setting = sitting.setting
         versions = [*([stored.deck_version_id] if stored else ()), *self._versions(setting)]
         errors = []
-        for version in versions:
-            for direction in [setting.direction] if setting.direction else [RECOGNITION, PRODUCTION]:
-                deck, speller = self._speller(version, direction)
-                try:
-                    return Fitted(version, direction, deck, speller.spell(sitting))
-                except InputError as error:
-                    errors.append(error)
+        # A learner's own export names the skill, which on a table of forms is the other direction.
+        directions = sorted([RECOGNITION, PRODUCTION], key=lambda each: each != setting.direction)
+        by_phrase = product([False], versions, directions)
+        by_id = product([True], versions, directions[:1])  # an id is the same either way round
+        for corrected, version, direction in (*by_phrase, *by_id):
+            deck, speller = self._speller(version, direction)
+            try:
+                return Fitted(
+                    version, direction, deck, speller.spell(sitting, corrected=corrected), corrected
+                )
+            except InputError as error:
+                errors.append(error)
         if errors:
             raise errors[0]
         cause = (
             f"there is no deck named {quoted(setting.deck)} here" if setting.deck else "the log names no deck"
         )
-        raise row_error(
-            self._name, sitting.entries[0].line, f"{cause}. Choose the deck that it is on.", "--deck"
-        )
+        raise row_error(self._name, sitting.line, f"{cause}. Choose the deck that it is on.", "--deck")
 
-    def warning(self, setting: Setting) -> str | None:
+    def warning(self, setting: Setting, fitted: Fitted) -> str | None:
         """For a session that is about to be stored."""
+        if fitted.corrected:
+            return (
+                f"{self._name}: some of its items have been corrected since. Their rows have the deck's text."
+            )
         if (setting.deck, setting.deck_version) not in self._inexact:
             return None
         missing = f"version {quoted(setting.deck_version)} of the deck {quoted(setting.deck)} is not here"

@@ -13,11 +13,13 @@ from cards.errors import InputError
 from cards.models import DeckVersion
 from cards.tables import row_error
 from students.access import visible_sessions
+from students.erasure.erasing import erased_among
 from students.logs.cells import LONGEST_LABEL
-from students.logs.entries import Entry, Sitting
+from students.logs.entries import Entry, Setting
 from students.logs.files import first_difference
 from students.logs.importing.decks import DeckChooser, Fitted
 from students.logs.importing.writing import Writer
+from students.logs.spool import Sitting, batches
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, as_attempt, qualified_label
 from students.models import AuditRecord, Cohort, Learner, Session, new_label
 
@@ -38,7 +40,8 @@ class Imported:
 
     def __str__(self) -> str:
         if not self.rows:
-            return f"Nothing new: all {self.already_here:,} rows were already here."
+            known = f": all {self.already_here:,} rows were already here" if self.already_here else ""
+            return f"Nothing new{known}."
         into = f" as {', '.join(self.cohorts)}" if self.cohorts else ""
         known = f" {self.already_here:,} more were already here." if self.already_here else ""
         return f"Imported {self.rows:,} row(s) of {self.sessions:,} session(s){into}.{known}"
@@ -72,8 +75,12 @@ def store_log(
     """
     lock_imports()
     run = _Run(name, user, decks, title, prefix)
-    for start in range(0, len(sittings), SITTINGS_PER_BATCH):
-        run.store(sittings[start : start + SITTINGS_PER_BATCH])
+    if erased := erased_among({sitting.learner for sitting in sittings}):
+        run.result.warnings.append(
+            f"{name}: left out the rows of {len(erased):,} learner(s) who withdrew or were erased here."
+        )
+    for batch in batches((each for each in sittings if each.learner not in erased), SITTINGS_PER_BATCH):
+        run.store(batch)
     if run.result.rows:
         AuditRecord.objects.create(
             actor=user.get_username() if user else "command line",
@@ -82,6 +89,12 @@ def store_log(
             detail={"rows": run.result.rows, "sessions": run.result.sessions},
         )
     return run.result
+
+
+def _plan(setting: Setting) -> dict[str, Any]:
+    # An export says which study a session was in, even if none. That outlasts the import's own name.
+    study = {"study": setting.study} if setting.study or setting.deck_version else {}
+    return study | ({"simulated": True} if setting.simulated else {})
 
 
 class _Run:
@@ -172,8 +185,8 @@ class _Run:
         setting, label = sitting.setting, self.prefix + sitting.learner
         if len(label) > LONGEST_LABEL:
             cause = f"with the prefix, learner has more than {LONGEST_LABEL} characters."
-            raise row_error(self.name, sitting.entries[0].line, cause)
-        if (warning := self.chooser.warning(setting)) and warning not in self.result.warnings:
+            raise row_error(self.name, sitting.line, cause)
+        if (warning := self.chooser.warning(setting, fitted)) and warning not in self.result.warnings:
             self.result.warnings.append(warning)
         cohort = self._cohort(self.title or setting.study or PurePath(self.name).stem)
         if label not in self.learners:
@@ -186,8 +199,7 @@ class _Run:
             preview=setting.preview,
             deck_version_id=fitted.version,
             direction=fitted.direction,
-            # An export says which study a session was in, even if none. That outlasts the import's own name.
-            plan={"study": setting.study} if setting.study or setting.deck_version else {},
+            plan=_plan(setting),
         )
 
     def _cohort(self, name: str) -> Cohort:

@@ -1,0 +1,92 @@
+"""A session's rows, held on disk once a file is large, so that the file's size does not decide memory."""
+
+import io
+import pickle
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import IO
+
+from students.logs.entries import Entry, Setting
+
+ROWS_IN_MEMORY = 50_000  # an export's rows take about 1 KB each there
+
+
+class Spool:
+    """What a file's sessions share: a temporary file, and `item_ids`, by each answer that the log shows."""
+
+    def __init__(self) -> None:
+        self.item_ids: dict[str, str] = {}
+        self._holders: list[Sitting] = []
+        self._held = 0
+
+    def add(self, sitting: "Sitting", entry: Entry) -> None:
+        if self._held >= ROWS_IN_MEMORY:
+            self._flush()
+        if not sitting.held:
+            self._holders.append(sitting)
+        sitting.held.append(entry)
+        sitting.size += 1
+        self._held += 1
+        if entry.item and len(self.item_ids) < ROWS_IN_MEMORY:
+            self.item_ids[entry.attempt.answer] = entry.item
+
+    def read(self, offset: int) -> list[Entry]:
+        self._file.seek(offset)
+        entries: list[Entry] = pickle.load(self._file)  # which only this object wrote
+        return entries
+
+    def _flush(self) -> None:
+        self._file.seek(0, io.SEEK_END)
+        for sitting in self._holders:
+            sitting.offsets.append(self._file.tell())
+            pickle.dump(sitting.held, self._file)
+            sitting.held = []
+        self._holders, self._held = [], 0
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile()  # noqa: SIM115  # it lasts as long as the sessions do
+        weakref.finalize(self, file.close)
+        return file
+
+
+@dataclass(slots=True)
+class Sitting:
+    """One session of a log file, which begins at `line` and has `size` rows.
+
+    The rows are in `spool` at `offsets`, but for the latest, which are `held`.
+    """
+
+    learner: str
+    label: str
+    setting: Setting
+    line: int
+    spool: Spool
+    size: int = 0
+    offsets: list[int] = field(default_factory=list)
+    held: list[Entry] = field(default_factory=list)
+
+    def as_written(self) -> list[Entry]:
+        return [*(entry for offset in self.offsets for entry in self.spool.read(offset)), *self.held]
+
+    def entries(self) -> list[Entry]:
+        """In order, and of a row that is there twice only the first."""
+        first = {entry.place: entry for entry in reversed(self.as_written())}
+        return [first[place] for place in sorted(first)]
+
+
+def batches(sittings: Iterable[Sitting], most: int) -> Iterator[list[Sitting]]:
+    """Of at most so many sessions, with about as many rows as are kept in memory."""
+    batch: list[Sitting] = []
+    rows = 0
+    for sitting in sittings:
+        batch.append(sitting)
+        rows += sitting.size
+        if len(batch) == most or rows >= ROWS_IN_MEMORY:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
