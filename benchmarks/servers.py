@@ -41,7 +41,7 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 90) 
 
 def _program(name: str) -> str:
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob(f"*/bin/{name}")))
-    if found := shutil.which(name) or (debian and debian[-1]):
+    if found := shutil.which(name) or shutil.which(name, path="/usr/sbin") or (debian and debian[-1]):
         return found
     raise NotInstalled(f"{name} is not installed")
 
@@ -138,15 +138,39 @@ class Postgres(Server):
         return f"postgres://melil@127.0.0.1:{self.port}/{name}"
 
 
-class Redis(Server):
-    """It keeps nothing on disk, so a restart empties it."""
+class PgBouncer(Server):
+    """In transaction mode, with a small pool. It wipes a session after each transaction, so that whatever
+    relies on one fails every time and not just under load."""
 
-    def __init__(self) -> None:
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        super().__init__(
-            [_program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+    def __init__(self, postgres: Postgres) -> None:
+        super().__init__([_program("pgbouncer"), "pgbouncer.ini"])
+        self.postgres, self.port, self.user = postgres, free_port(), postgres.user
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=melil\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\nserver_reset_query_always = 1\n"
         )
+
+    def is_ready(self) -> bool:
+        return is_listening(self.port)
+
+    def new_database(self) -> str:
+        return self.postgres.new_database().replace(f":{self.postgres.port}/", f":{self.port}/")
+
+
+class Redis(Server):
+    """It keeps nothing on disk, so a restart empties it. Given a certificate, it speaks only TLS."""
+
+    def __init__(self, certificate_and_key: Path | None = None) -> None:
+        self.port = free_port()
+        self.url = f"{'rediss' if certificate_and_key else 'redis'}://127.0.0.1:{self.port}/0"
+        flags = ["--port", str(self.port)]
+        if file := certificate_and_key:
+            flags = ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            flags += ["--tls-cert-file", str(file), "--tls-key-file", str(file)]
+        super().__init__([_program("redis-server"), "--bind", "127.0.0.1", "--save", "", *flags])
 
     def is_ready(self) -> bool:
         return is_listening(self.port)

@@ -38,7 +38,6 @@ def pytest_make_collect_report():
 @pytest.fixture(autouse=True)
 def _empty_caches():
     # Each test's rows start again from the same ids.
-    store.load.cache_clear()
     cache.clear()
 
 

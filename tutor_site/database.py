@@ -1,7 +1,8 @@
 """Bringing the database up to date, safely when several processes start at once."""
 
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
@@ -9,6 +10,8 @@ from django.db import connection
 from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from studies.enrolment.hashing import check_key
 
 _MIGRATION_LOCK = int.from_bytes(b"melil")
 
@@ -24,6 +27,7 @@ def _migrate_once(**_: object) -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        check_key()
 
 
 @contextmanager
@@ -32,9 +36,16 @@ def _one_process_at_a_time() -> Iterator[None]:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+    # Behind a pooler a lock holds only within a transaction, and each migration commits its own. So a
+    # second connection holds the lock. Those who wait keep no transaction open, or they could fill the pool.
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        holder.set_autocommit(False)
+        while True:
+            cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+            if cursor.fetchone()[0]:
+                break
+            holder.rollback()
+            time.sleep(0.1)
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        yield
+        holder.rollback()  # a pooler would discard a session that is left in mid-transaction

@@ -88,5 +88,6 @@ def database(folder: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         }
     else:
+        config["ENGINE"] = "tutor_site.postgres"
         defaults = {"connect_timeout": 5}
     return config | {"OPTIONS": defaults | config.get("OPTIONS", {})}

@@ -48,7 +48,6 @@ def load_site(target: str) -> Callable[..., Any]:
     _end_with_parent()
     from tutor_site.wsgi import application
 
-    _end_after_restore()
     return application
 
 
@@ -62,16 +61,9 @@ def _work(queue: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops us
     _end_with_parent()
     django.setup()
-    _end_after_restore()
     from jobs.worker import work
 
     work(queue)
-
-
-def _end_after_restore() -> None:
-    from tutor_site.backup.noticing import end_after_restore  # needs Django set up
-
-    end_after_restore()
 
 
 def _end_with_parent() -> None:

@@ -25,6 +25,7 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if _public else []
 GUEST_PRACTICE = environment.switch("MELIL_GUEST_PRACTICE", not _public)
 # Per address and web process. A class or a campus shares one address, so this is generous.
 STARTS_PER_MINUTE = environment.count("MELIL_STARTS_PER_MINUTE", 1200)
+DECK_QUOTA_MB = environment.count("MELIL_DECK_QUOTA_MB", 100)  # about fifty decks of the most items
 
 BEHIND_TLS_PROXY = PUBLIC_URL.startswith("https:")
 if BEHIND_TLS_PROXY:

@@ -30,7 +30,7 @@ def test_the_wheel_serves_and_fits(tmp_path):
         )
         assert httpx.get(f"{site.url}/static/play.js").is_success
         path = site.run("study", "create", "--template", "paper", "--name", "pilot").splitlines()[-1]
-        site.run("bots", site.url + path, "--learners", "3")
+        site.run("bots", site.url + path, "--learners", "3", "--as-people")
         site.run("log", "export", "--out", tmp_path / "log.csv")
         site.run("pkt", "fit", tmp_path / "log.csv", "--deck", "verbs", "--out", tmp_path / "model")
         assert "probability" in site.run("pkt", "predict", tmp_path / "model", tmp_path / "log.csv")

@@ -13,6 +13,7 @@ from granian.log import LogLevels
 from cards.errors import InputError
 from cards.store import store_bundled
 from jobs.models import QUEUES
+from synonyms.commands import check_embeddings
 from tutor_site.accounts.first_admin import first_admin_path
 from tutor_site.processes import load_site, workers
 
@@ -42,6 +43,7 @@ class Command(BaseCommand):
             processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, 4)
         if min(processes, threads) < 1 or not 0 < port < 65536:
             raise InputError("--processes and --threads must be above 0, and --port from 1 to 65535.")
+        check_embeddings()
         address = _free_address(host, port)
         store_bundled()
         self._greet(address, port)

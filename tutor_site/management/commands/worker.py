@@ -10,6 +10,7 @@ from django.db import connection
 from jobs.models import QUEUES
 from jobs.running import DATABASE_DOWN
 from jobs.worker import local_workers, wait_for_database
+from synonyms.commands import check_embeddings
 from tutor_site.database import migrate_on_first_use
 from tutor_site.processes import workers
 
@@ -35,6 +36,7 @@ class Command(BaseCommand):
             if missing := set(queues) - {worker.queue for worker in local_workers()}:
                 sys.exit(f"melil: no {' or '.join(sorted(missing))} worker runs on this machine.")
             return
+        check_embeddings()
         _migrate_once_it_answers()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with workers(queues):
