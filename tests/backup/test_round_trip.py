@@ -3,18 +3,20 @@ import io
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
 from benchmarks.servers import MELIL
-from cards import store
 from cards.errors import InputError
+from jobs.models import Job
 from students.models import AuditRecord, Event, Session
 from students.sessions.answers import submit_answer
-from studies.enrolment import withdrawal
+from studies.enrolment import hashing, withdrawal
 from tests.busy_site import fill_site
 from tests.playing import play_to_the_end, start_scripted
 from tests.studies.helpers import make_study, take_part
@@ -32,8 +34,7 @@ def backup():
 
 
 def restore_from(content, replace=True):
-    restore(archive.Reader(io.BytesIO(content), "my.backup"), replace=replace)
-    store.load.cache_clear()
+    return restore(archive.Reader(io.BytesIO(content), "my.backup"), replace=replace)
 
 
 def everything():
@@ -49,6 +50,7 @@ def everything():
     }
 
 
+@pytest.mark.slow
 def test_a_site_goes_to_the_other_database_and_back_unchanged(staff, postgres, tmp_path, settings):
     fill_site(staff)
     withdrawal.erase(take_part(study := make_study(), "left-for-good"))
@@ -134,7 +136,20 @@ def test_the_command_overwrites_only_a_backup_and_only_with_a_whole_one(tmp_path
         call_command("backup", path)
     whole = path.read_bytes()
     assert path.stat().st_mode & 0o077 == 0
+    hashing.check_key()
     settings.SECRET_KEY = "not the site's"
-    with pytest.raises(InputError, match="not the secret key"):
+    with pytest.raises(hashing.WrongSecretKey):
         call_command("backup", path)
     assert path.read_bytes() == whole and sorted(tmp_path.iterdir()) == [path, thesis]
+
+
+def test_a_restore_does_not_pull_the_rows_from_under_a_running_job():
+    earlier = backup()
+    Job.objects.create(
+        task="tracing.fold", status="running", claimable_at=timezone.now() + timedelta(minutes=1)
+    )
+    with pytest.raises(InputError, match=r"running a job \(tracing.fold\)"):
+        restore_from(earlier)
+    Job.objects.update(claimable_at=timezone.now())  # its worker was stopped
+    restore_from(earlier)
+    assert not Job.objects.exists()

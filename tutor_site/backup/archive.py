@@ -107,9 +107,7 @@ class Reader:
 
     def _line(self, longest: int) -> str:
         line = bytearray()
-        while not line.endswith(b"\n"):
-            if not (piece := self._piece()):
-                raise self._cut_short()
+        while not line.endswith(b"\n") and (piece := self._piece()):
             line += piece
             if len(line) > longest:
                 raise InputError(
@@ -117,9 +115,12 @@ class Reader:
                     "it is damaged, or needs more memory than Melil has here. Nothing was changed."
                 )
         self.bytes_read += len(line)
-        if not line.isascii():
-            raise self.damaged("a line cannot be read")
-        return line.decode()
+        if not line:
+            raise self._cut_short()
+        try:
+            return line.decode()
+        except UnicodeDecodeError:
+            raise self.damaged("a line cannot be read") from None
 
     def _piece(self) -> bytes:
         try:

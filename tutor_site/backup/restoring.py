@@ -11,15 +11,19 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, OperationalError, ProgrammingError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 from psycopg2.extras import execute_values
 from tqdm import tqdm
 
 from cards import bundled
 from cards.errors import InputError
 from cards.models import StoredDeck
+from jobs.models import Job
+from students.erasure.scrubbing import scrub_after_commit
 from students.models import AuditRecord, Cohort, Learner
 from studies.enrolment import hashing
 from tutor_site.backup import archive, schema
+from tutor_site.backup.carrying import Carried
 
 _BATCH_BYTES = 500_000
 _LOCK_TRIES = 50
@@ -34,36 +38,58 @@ _BAD_VALUE = (
 )
 
 
-def restore(backup: archive.Reader, *, replace: bool = False) -> None:
+def restore(backup: archive.Reader, *, replace: bool = False) -> list[str]:
+    """Returns what the admin should know of what was carried across."""
     migrations = _migrations_of(backup)
-    tables = schema.tables_after(migrations)
-    if backup.header.rows.keys() != tables.keys() - schema.TRANSIENT:
-        raise backup.damaged("its tables are not those of the version that made it")
     # SQLite changes its schema inside a transaction only if foreign keys were switched off before it.
     with connection.constraint_checks_disabled(), transaction.atomic():
         if connection.vendor == "postgresql":
             _lock_tables()
         if not replace:
             _check_unused()
-        _drop_tables()
-        MigrationExecutor(connection).migrate(migrations, plan=_plan(migrations))
-        # A migration may add rows, and the backup has them too.
-        _execute(connection.ops.sql_flush(no_style(), list(tables)))
-        if connection.vendor == "postgresql":
-            _execute(["SET CONSTRAINTS ALL DEFERRED"])  # adding a foreign key leaves it checked row by row
-        for table in backup.tables():
-            _fill(tables[table.name], table, backup)
+        _check_idle()
+        carried = Carried()
         try:
-            connection.check_constraints()
-        except IntegrityError:
-            raise backup.damaged("a row refers to one that is missing") from None
-        _execute(connection.ops.sequence_reset_sql(no_style(), list(tables.values())))
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            _load(backup, migrations)
+            _migrate(backup)
+        except MemoryError:
+            raise InputError(
+                f"{backup.name} needs more memory than Melil has here. Nothing was changed."
+            ) from None
         hashing.adopt(backup.header.hash_key)
+        notes = carried.apply()
         detail = {"made": backup.header.created_at, "rows": sum(backup.header.rows.values())}
         AuditRecord.objects.create(actor="command line", action="restore", detail=detail)
+        scrub_after_commit()
         if connection.vendor == "postgresql":
             _execute(["ANALYZE"])  # or its first queries are planned as if the tables were empty
+    return notes
+
+
+def _load(backup: archive.Reader, migrations: list[tuple[str, str]]) -> None:
+    tables = schema.tables_after(migrations)
+    if backup.header.rows.keys() != tables.keys() - schema.TRANSIENT:
+        raise backup.damaged("its tables are not those of the version that made it")
+    _drop_tables()
+    MigrationExecutor(connection).migrate(migrations, plan=_plan(migrations))
+    # A migration may add rows, and the backup has them too.
+    _execute(connection.ops.sql_flush(no_style(), list(tables)))
+    if connection.vendor == "postgresql":
+        _execute(["SET CONSTRAINTS ALL DEFERRED"])  # adding a foreign key leaves it checked row by row
+    for table in backup.tables():
+        _fill(tables[table.name], table, backup)
+    try:
+        connection.check_constraints()
+    except IntegrityError:
+        raise backup.damaged("a row refers to one that is missing") from None
+    _execute(connection.ops.sequence_reset_sql(no_style(), list(tables.values())))
+
+
+def _migrate(backup: archive.Reader) -> None:
+    try:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise backup.damaged(f"a row cannot be brought up to date ({error!r:.200})") from error
 
 
 def _migrations_of(backup: archive.Reader) -> list[tuple[str, str]]:
@@ -92,6 +118,12 @@ def _check_unused() -> None:
     }
     if found := "; ".join(f"{what}: {count:,}" for what, count in held.items() if count):
         raise InputError(f"The database is in use ({found}). Add --replace to delete all that and restore.")
+
+
+def _check_idle() -> None:
+    """A job that outlived the restore would write its result under ids that now mean other rows."""
+    if job := Job.objects.filter(status=Job.Status.RUNNING, claimable_at__gt=timezone.now()).first():
+        raise InputError(f"A worker is running a job ({job.task}). Try again when it ends, or stop the site.")
 
 
 def _own_tables() -> list[str]:

@@ -12,13 +12,11 @@ from tqdm import tqdm
 
 from cards.errors import InputError
 from studies.enrolment import hashing
-from studies.models import Participant
 from tutor_site.backup import archive, schema
 
 
 def back_up(file: IO[bytes]) -> archive.Header:
     with _snapshot():
-        _check_key()
         migrations = _applied_migrations()
         tables = schema.tables_after(migrations)
         counts = {
@@ -52,16 +50,6 @@ def _snapshot() -> Iterator[None]:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield
-
-
-def _check_key() -> None:
-    """With the wrong secret, the backup would carry a key that recognises nobody."""
-    latest = Participant.objects.exclude(person_hash="").order_by("pk").last()
-    if latest and latest.person_hash != hashing.person_hash(latest.recruiter_id):
-        raise InputError(
-            "This is not the secret key that the site uses. "
-            "Run the command with the site's MELIL_DATA_DIR or MELIL_SECRET_KEY."
-        )
 
 
 def _applied_migrations() -> list[tuple[str, str]]:

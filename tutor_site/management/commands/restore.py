@@ -14,12 +14,16 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="what `melil backup` wrote; - for standard input")
-        parser.add_argument("--replace", action="store_true", help="delete what the database holds now")
+        parser.add_argument(
+            "--replace", action="store_true", help="delete what it holds now, but for erasures and payments"
+        )
 
     def handle(self, *, file: str, replace: bool, **_: Any) -> None:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
             backup = Reader(stream, "The input" if file == "-" else file)
-            restore(backup, replace=replace)
+            notes = restore(backup, replace=replace)
         self.stdout.write(
             f"Restored {sum(backup.header.rows.values()):,} rows, as of {backup.header.created_at}."
         )
+        for note in notes:
+            self.stdout.write(note)
