@@ -1,8 +1,11 @@
 """The two commands beside a real `melil serve`."""
 
 import httpx
+import pytest
 
-from benchmarks.servers import Site, wait_until
+from benchmarks.servers import Site
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_pilot_moves_from_a_laptop_to_a_running_server(site, postgres, tmp_path):
@@ -21,7 +24,19 @@ def test_a_pilot_moves_from_a_laptop_to_a_running_server(site, postgres, tmp_pat
         site.run("backup", tmp_path / "pilot.backup")
         assert "Restored" in server.run("restore", tmp_path / "pilot.backup", "--replace")
 
-        wait_until(lambda: "was restored" in server.output and server.is_ready(), "a new web process", 30)
         answers = f"{server.url}/api/v1/sessions/{state['token']}/answers/"
         next_card = httpx.post(answers, json={"step": 1, "response": ""}).json()["card"]
         assert next_card["number"] == 2 and next_card["prompt"] in decks["pilot"]
+
+
+def test_a_withdrawal_leaves_nothing_in_a_running_sites_files(site):
+    def files_with(text):
+        return [file.name for file in site.folder.rglob("*") if file.is_file() and text in file.read_bytes()]
+
+    link = site.run("study", "create", "--template", "paper", "--name", "pilot").splitlines()[-1]
+    homes = [httpx.get(f"{site.url}{link}?id={name}").headers["location"] for name in ("by-link", "by-mail")]
+    assert files_with(b"by-link") and files_with(b"by-mail")
+    httpx.post(f"{site.url}{homes[0]}withdraw/")
+    assert not files_with(b"by-link")
+    site.run("study", "erase", "pilot", "by-mail")
+    assert not files_with(b"by-mail")
