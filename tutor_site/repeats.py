@@ -125,7 +125,10 @@ def _key(request: HttpRequest) -> str:
     files = []
     for field, uploads in request.FILES.lists():
         for upload in uploads:
-            files.append([field, upload.name, hashlib.file_digest(upload.file, "sha256").hexdigest()])
+            content = hashlib.sha256()
+            for chunk in upload.chunks():
+                content.update(chunk)
+            files.append([field, upload.name, content.hexdigest()])
             upload.seek(0)
     sender = [request.user.pk, request.COOKIES[settings.CSRF_COOKIE_NAME]]
     sent = json.dumps([sender, request.get_full_path(), list(request.POST.lists()), files])

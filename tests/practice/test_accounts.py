@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 
 from cards import store
 from cards.deck import Deck
@@ -170,7 +171,7 @@ def test_a_deleted_owners_deck_goes_with_the_last_class_on_it(classroom, teacher
 
 
 @pytest.mark.parametrize(("stored", "named"), [("production", "recognition"), ("recognition", "production")])
-def test_a_table_decks_course_has_one_name_everywhere(guest, stored, named):
+def test_a_table_decks_course_has_one_name_everywhere(guest, stored, named, tmp_path):
     forms = [replace(each, prompt=each.answer, answers=(each.prompt.split()[1],)) for each in VERBS.items]
     store.save_deck(Deck(tuple(forms), "Table"), "table", public=True)
     guest.sit(deck="table", direction=stored)
@@ -181,3 +182,5 @@ def test_a_table_decks_course_has_one_name_everywhere(guest, stored, named):
     sittings = json.loads(archive.read("account.json"))["sittings"]
     for rows in (rows_of(archive, "answers.csv"), rows_of(archive, "schedule.csv"), sittings):
         assert {row["direction"] for row in rows} == {named}
+    call_command("log", "import", archive.extract("answers.csv", tmp_path))
+    assert {each.direction for each in Session.objects.all()} == {stored}

@@ -14,7 +14,7 @@ from tutor_site.accounts.models import ResetSalt
 class ResetTokens(PasswordResetTokenGenerator):
     """Django's own last until the password changes or the account logs in. These can be ended sooner."""
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         salt = ResetSalt.objects.filter(user=user).values_list("salt", flat=True).first()
         return super()._make_hash_value(user, timestamp) + (salt or "")
 
