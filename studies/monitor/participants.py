@@ -113,7 +113,7 @@ def _filters(study: Study) -> list[tuple[str, str, list[Any]]]:
 def _matching(study: Study, query: QueryDict) -> list[int]:
     """Their ids, the latest to arrive first."""
     status = query.get("status")
-    people = study.participants.filter(preview=status == Standing.PREVIEW)
+    people: QuerySet[Participant] = study.participants.filter(preview=status == Standing.PREVIEW)
     if status == Standing.POLICY_FAILED:  # whether or not they have finished
         people = people.filter(samples.policy_failed())
     elif status in _STANDINGS:

@@ -47,8 +47,8 @@ class Blocks(NamedTuple):
 
 def with_right(events: QuerySet[Event]) -> QuerySet[Any]:
     """Annotates `right`, for typed answers and synonyms alike. It is None for an example, or until scored."""
-    accepted = GreaterThanOrEqual(F("score_level"), ACCEPTED)
-    return with_scores(events).annotate(right=Coalesce("correct", accepted))
+    right = Coalesce("correct", GreaterThanOrEqual(F("score_level"), ACCEPTED))
+    return with_scores(events).annotate(right=right)
 
 
 def _questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Any]:
