@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import F, Sum
 
@@ -9,7 +10,6 @@ from cards.errors import InputError
 from cards.importing.limits import MEGABYTE
 from cards.models import DeckVersion
 
-QUOTA_MB = 100  # about fifty vocabulary decks of the most items
 _ROW_BYTES = 500  # a version's other columns and its indexes, so that tiny versions count too
 # A deck that sessions use cannot be deleted, so a full account must still be able to correct it.
 _CORRECTION_BYTES = 20_000  # a page of the editor
@@ -31,7 +31,7 @@ def usage(user: User) -> Usage | None:
     if user.is_superuser:
         return None
     used = DeckVersion.objects.filter(deck__owner=user).aggregate(sum=bytes_taken())["sum"]
-    return Usage(used, QUOTA_MB * MEGABYTE)
+    return Usage(used, settings.DECK_QUOTA_MB * MEGABYTE)
 
 
 def check_room(owner: User, version: DeckVersion) -> None:

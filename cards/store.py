@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -137,7 +136,6 @@ def free_name(title: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-@lru_cache(maxsize=0)
 def load(version_id: int) -> Deck:
     return deck_with(fingerprint_of(version_id))
 

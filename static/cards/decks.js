@@ -12,6 +12,16 @@ if (bring) {
     file.focus();
   });
 
+  // Typing has previewed it already. Another preview on leaving it would move Save from under a click.
+  bring.elements.text.addEventListener("change", (event) => event.stopPropagation());
+  // A preview that falls due during a save would replace that request.
+  bring.addEventListener("htmx:confirm", (event) => bring.elements.save.disabled && event.preventDefault());
+  // The reason for a refused save is at the top of the preview, which may be off the screen.
+  bring.addEventListener("htmx:afterSettle", ({ detail }) => {
+    if (detail.requestConfig.elt !== bring) return;
+    bring.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
+  });
+
   const failures = {
     0: "It could not be sent. Check your connection. If the file has changed since you chose it, choose it again.",
     400: "That is too much to paste. Save it as a file, and choose that.",

@@ -9,10 +9,10 @@ from cards import tables
 from cards.errors import InputError
 
 MOST_ROWS = 2_000_000
-MOST_MEGABYTES = 1000  # 500 bytes to each of the most rows, which an export with reasons comes near
+MOST_MEGABYTES = 1000  # 500 bytes to each of the most rows
 MOST_SESSIONS = 200_000  # each takes about 1 KB of memory throughout
 MOST_ROWS_IN_A_SESSION = 50_000
-MOST_AUTHORS_ROWS = 200_000  # their layout is read whole; the paper's study has about 7,000
+MOST_AUTHORS_ROWS = 200_000  # their layout is read whole, and only the paper's study has it
 MEGABYTE = 2**20
 
 
@@ -21,7 +21,7 @@ def too_large(name: str, limit: str) -> InputError:
 
 
 def check_size(stream: IO[bytes], name: str, encoding: str) -> None:
-    """Counting rows is a hundred times quicker than reading them. The stream is left where it was."""
+    """Counting rows is twenty times quicker than reading them. The stream is left where it was."""
     start = stream.tell()
     if stream.seek(0, io.SEEK_END) - start > MOST_MEGABYTES * MEGABYTE:
         raise too_large(name, f"{MOST_MEGABYTES:,} MB")

@@ -60,10 +60,10 @@ def test_loaded_decks_are_kept_by_size():
 
 
 @pytest.fixture
-def full(author, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(quota, "QUOTA_MB", 2)
+def full(author, settings):  # noqa: F811
+    settings.DECK_QUOTA_MB = 2
     stored = store.save_deck(words(260, padding=4000), "big", owner=author).deck
-    monkeypatch.setattr(quota, "QUOTA_MB", 1)
+    settings.DECK_QUOTA_MB = 1
     return stored
 
 
