@@ -2,10 +2,6 @@
 
 from typing import NamedTuple
 
-EX, MC, TP, SYN = KINDS = ("EX", "MC", "TP", "SYN")
-TRAIN, QUIZ = PHASES = ("train", "quiz")
-CORRECT, INCORRECT, NO_FEEDBACK = FEEDBACKS = ("correct", "incorrect", "none")
-
 
 class Attempt(NamedTuple):
     learner: str

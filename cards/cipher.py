@@ -40,7 +40,7 @@ def make_key(deck: Deck, seed: int | str) -> Key:
 def encipher(deck: Deck, key: Key) -> Deck:
     """Change the foreign side and the lemmas. A letter that the key leaves out stays as it is."""
     _letters(deck)
-    if deck.has_synonym_cards:
+    if deck.sentence_share:
         raise InputError("A deck of synonym cards cannot be enciphered: its sentences would give it away.")
     if merged := _merged(deck, key):
         first, second = merged

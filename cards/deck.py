@@ -108,8 +108,14 @@ class Deck:
         return {without_accents(guess): shown for guess, shown in self.shown_answer.items()}
 
     @cached_property
-    def has_synonym_cards(self) -> bool:
-        return all(item.high_context or item.low_context for item in self.items)
+    def item_showing(self) -> dict[str, int]:
+        """From an answer as it is shown to the first item that shows it."""
+        return {item.answer: index for index, item in reversed(list(enumerate(self.items)))}
+
+    @cached_property
+    def sentence_share(self) -> float:
+        """Of the items, those that have a sentence for a synonym card."""
+        return sum(bool(item.high_context or item.low_context) for item in self.items) / len(self.items)
 
     @cached_property
     def accented_letters(self) -> tuple[str, ...]:

@@ -1,16 +1,15 @@
 """What a group finds hard, counted from its first attempts. No model is involved."""
 
 from collections import Counter
+from itertools import islice
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import QuerySet
 
-from cards import store
-from cards.attempt import MC, TP
-from cards.deck import Deck
 from cards.text import normalise
 from knowledge.morphemes import ENDING, Morpheme, morphology
-from students.models import Event, Session
+from students.history import History
+from students.models import Session
 
 MOST_DECKS = 4
 _MOST_LISTED = 10
@@ -36,36 +35,26 @@ class Difficulties(NamedTuple):
 
 
 def difficulties_of(sessions: QuerySet[Session]) -> list[Difficulties]:
-    """For each of the decks practised last. Older versions count where the deck still has the prompt."""
-    sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
-    decks = sessions.values_list("deck_version__deck", "direction").annotate(
-        newest=Max("deck_version"), latest=Max("active_at")
-    )
-    found = []
-    for deck_id, direction, version_id, _ in decks.order_by("-latest")[:MOST_DECKS]:
-        own = sessions.filter(deck_version__deck=deck_id, direction=direction)
-        found.append(_count(store.load(version_id).facing(direction), direction, own))
+    """For each of the decks practised last."""
+    found = map(_count, islice(History.by_deck(sessions), MOST_DECKS))
     return [each for each in found if each.attempts]
 
 
-def _count(deck: Deck, direction: str, sessions: QuerySet[Session]) -> Difficulties:
-    parts = morphology(deck)
-    item_of = {item.answer: index for index, item in enumerate(deck.items)}
-    tries = Event.objects.filter(session__in=sessions, attempt=1, kind__in=(MC, TP)).exclude(correct=None)
+def _count(history: History) -> Difficulties:
+    deck = history.deck
+    parts, item_of = morphology(deck), deck.item_showing
     asked, missed = Counter[Morpheme](), Counter[Morpheme]()
     shown, phrases, swaps = Counter[int](), Counter[tuple[int, str]](), Counter[tuple[Morpheme, str]]()
-    for prompt, response, correct, times in tries.values_list("prompt", "response", "correct").annotate(
-        Count("pk")
-    ):
-        if (index := deck.index_of.get(prompt)) is None:
+    for _, index, kind, response, outcome, times, _ in history.first_attempts():
+        if not (kind.is_traced and outcome.is_judged):
             continue
         given = deck.shown_answer.get(normalise(response), response)
         shown[index] += times
-        if given and not correct:
+        if given and outcome.is_miss:
             phrases[index, given] += times
         for morpheme in parts.of_item[index]:
             asked[morpheme] += times
-            if correct or given in morpheme.answers:
+            if outcome.is_right or given in morpheme.answers:
                 continue
             missed[morpheme] += times
             for other in (
@@ -78,7 +67,7 @@ def _count(deck: Deck, direction: str, sessions: QuerySet[Session]) -> Difficult
     hardest = sorted(missed, key=lambda part: (-missed[part] / (asked[part] + _BENEFIT_OF_DOUBT), part.text))
     return Difficulties(
         title=deck.title,
-        direction=direction,
+        direction=history.skill,
         attempts=shown.total(),
         hardest=[
             {

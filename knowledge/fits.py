@@ -11,8 +11,8 @@ from django.db.models import Count, Max, Q, QuerySet
 
 import models_pkt
 from cards import store
-from cards.attempt import MC, TP
 from cards.errors import InputError
+from cards.kinds import codes
 from cards.models import DeckVersion
 from jobs.models import Job
 from jobs.queue import enqueue, retry
@@ -37,8 +37,8 @@ def queue_comparison(user: User, sessions: QuerySet[Session], models: Sequence[s
     """Cross-validate models (by default all), then fit the best. Asking twice at once gives one fit."""
     sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
     events = Event.objects.filter(session__in=sessions)
-    if not events.filter(kind__in=(MC, TP)).exclude(response="").exists():
-        raise InputError("There is nothing to fit: these sessions have no answer to an MC or TP card.")
+    if not events.filter(kind__in=codes(lambda kind: kind.is_traced)).exclude(response="").exists():
+        raise InputError("There is nothing to fit: nobody here has answered a choice or typing card.")
     extent = events.aggregate(rows=Count("pk"), last=Max("pk"))
     if extent["rows"] > MOST_ROWS:
         raise InputError(

@@ -6,8 +6,8 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
-from cards.attempt import MC, TP
 from cards.deck import RECOGNITION
+from cards.kinds import codes
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, available_models, model_title
 from students.access import visible_sessions
 from students.models import Event, Session
@@ -36,7 +36,9 @@ class FitForm(forms.Form):
     def __init__(self, user: User, data: Any = None, *, cohort: str = "") -> None:
         """`cohort` is the id of one to tick."""
         super().__init__(data)
-        answered = Event.objects.filter(session=OuterRef("pk"), kind__in=(MC, TP))
+        answered = Event.objects.filter(
+            session=OuterRef("pk"), kind__in=codes(lambda kind: kind.is_traced and kind.asks)
+        )
         self._sessions = visible_sessions(user).filter(Exists(answered), preview=False)
         keys = "cohort", "deck_version__deck", "direction"
         groups = self._sessions.values_list(*keys, "cohort__name", "deck_version__deck__title")

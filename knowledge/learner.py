@@ -4,17 +4,21 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from knowledge.fits import load_model
 from knowledge.grid import Grid, grid
-from knowledge.history import events_of, lexicon_of, rows_at
 from knowledge.models import Fit
+from knowledge.observations import lexicon_of, observations
 from knowledge.scope import reached
 from knowledge.statements import Statement, statements
 from models_pkt import ModelError
 from models_pkt.events import TP
+from students.history import History
 from students.models import Session
+
+# A learner's knowledge is drawn from this many of their latest turns, so that a page's cost is bounded.
+MOST_TRACED_TURNS = 2000
 
 
 class Knowledge(NamedTuple):
@@ -28,15 +32,16 @@ def knowledge_of(
     """After `card`, or now. With no fit, the shipped parameters serve. None if nothing is traced."""
     from models_pkt.personal import starter
 
-    rows = rows_at(session, card, among)
-    shown = session.deck if fit else reached(session.deck, rows)
+    so_far = None if card is None else ~Q(session=session, card__gt=card)
+    turns = History.up_to(session, among).turns(MOST_TRACED_TURNS, so_far)
+    shown, turns = (session.deck, turns) if fit else reached(session.deck, turns)
     try:
         deck = lexicon_of(shown)
         model = load_model(fit.pk) if fit else starter(deck)
     except ModelError:  # such as a deck with one answer
         return None
-    history = events_of(deck, rows)
-    if not history and card is None:
+    history = observations(session.deck, deck, turns)
+    if not history and (turns or card is None):
         return None
     state = model.start()
     for event in history:

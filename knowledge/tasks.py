@@ -17,7 +17,7 @@ from models_pkt import ModelError
 from models_pkt.registry import FOLDS, model_title
 
 if TYPE_CHECKING:
-    from knowledge.history import Log
+    from knowledge.observations import FitLog
     from models_pkt.evaluation import Comparison
 
 SEED = 0  # that of `pkt compare`, which so gives the same figures
@@ -25,7 +25,7 @@ SEED = 0  # that of `pkt compare`, which so gives the same figures
 
 @task("tracing.plan", queue=LONG)
 def plan(run: Run) -> None:
-    from knowledge.history import log_of
+    from knowledge.observations import log_of
     from models_pkt.events import count_responses
 
     if not (found := Fit.objects.filter(job=run.job_id).first()):
@@ -112,9 +112,9 @@ def finish(run: Run) -> None:
             fit.folds.all().delete()
 
 
-def _unchanged_log(fit: Fit) -> "Log | None":
+def _unchanged_log(fit: Fit) -> "FitLog | None":
     """None if a learner was erased since the plan. The fit then starts again, without them."""
-    from knowledge.history import log_of
+    from knowledge.observations import log_of
 
     log = log_of(fit)
     if log.rows == fit.rows:

@@ -10,7 +10,6 @@ from models_pkt.lexicon import Lexicon
 
 KINDS = ("EX", "MC", "TP")
 EX, MC, TP = range(3)
-UNTRACED_KIND = "SYN"
 
 # Responses that name no answer, and so have no likelihood term.
 NO_RESPONSE = -1  # an EX card, or "I don't know"
@@ -72,8 +71,8 @@ def kind_id(kind: str) -> int:
 
 
 def encode(deck: Lexicon, row: RowLike) -> Event | None:
-    """None for a synonym card, which the models do not trace."""
-    if row.kind == UNTRACED_KIND:
+    """None for a kind of card that the models do not trace, such as a synonym."""
+    if row.kind.upper() not in KINDS:
         return None
     try:
         return _encode(deck, row)

@@ -11,5 +11,5 @@ class PracticeConfig(AppConfig):
         from practice import policy
         from students import learners
 
-        policies.register(policy.NAME, policy.choose)
+        policies.register(policy.NAME, policy.ReviewPolicy)
         user_logged_in.connect(learners.keep_guest_progress)

@@ -12,13 +12,19 @@ from django.urls import reverse
 
 from cards import policies
 from cards.deck import PRODUCTION, RECOGNITION, Deck, Item
+from cards.kinds import Kind, recall_kind
 from cards.models import StoredDeck
+from cards.policies import Plan
 from cards.protocol import PAPER, Protocol
 from cards.skills import skill
-from practice import history, policy
+from knowledge.fits import default_fit
+from knowledge.planning import policy as planner
+from practice import policy
 from practice.models import Classroom, Membership
+from practice.ratings import reviews
 from practice.schedule import Schedule, replay
 from practice.selection import Selection, select
+from students.history import History
 from students.models import Learner, Session
 from students.sessions.start import start_session
 
@@ -27,7 +33,7 @@ _MOST_SEEN = 100  # the plan is read with every answer, so it must not grow with
 
 POLICIES = {
     policy.NAME: "In turn: every due card, then new ones step by step",
-    "planner": "By the planner: the card expected to teach you most",
+    planner.NAME: "By the planner: the card expected to teach you most",
     "paper": "By chance: favouring what is new and what you got wrong",
 }
 _WITHOUT_TYPING = (0.2, 0.8, 0.0)
@@ -38,7 +44,7 @@ def offered_policies() -> dict[str, str]:
 
 
 def directions_of(stored: StoredDeck) -> tuple[str, ...]:
-    return (RECOGNITION,) if stored.latest.has_synonym_cards else (RECOGNITION, PRODUCTION)
+    return (RECOGNITION,) if recall_kind(stored.latest).own_policy else (RECOGNITION, PRODUCTION)
 
 
 class Style(NamedTuple):
@@ -62,6 +68,10 @@ class Course:
         return self.stored.latest.facing(self.direction)
 
     @property
+    def kind(self) -> Kind:
+        return recall_kind(self.deck)
+
+    @property
     def directions(self) -> tuple[str, ...]:
         return directions_of(self.stored)
 
@@ -81,7 +91,8 @@ class Course:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return replay(history.answers(self.sessions, self.deck))
+        assert self.stored.current_id is not None
+        return replay(reviews(History(self.sessions, self.stored.current_id, self.direction)))
 
     @cached_property
     def due(self) -> list[int]:
@@ -118,11 +129,11 @@ class Course:
             return None
         if self.seats and (not last.cohort_id or last.started_at < self.seats[-1].joined_at):
             return None  # a teacher would not see the rest of it
-        return last if last.deck_version_id == self.stored.current_id else None
+        return last
 
     @property
     def style(self) -> Style:
-        """As last chosen."""
+        """That of the last sitting, so that a learner need choose only once."""
         last = self.sessions.filter(protocol__explain_errors=True).order_by("pk").last()
         if last is None or last.protocol["policy"] not in offered_policies():
             return Style()
@@ -145,12 +156,22 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
         _protocol(course, style),
         learner=course.learner,
         cohort=course.classrooms[-1].cohort if course.classrooms else None,
-        plan={"pool": review + new, "seen": sorted({*review, *lately_met}), "guessable": guessable},
+        plan=Plan(pool=review + new, seen=sorted({*review, *lately_met}), guessable=guessable),
         seed=seed,
     )
 
 
+def _planner_settings(course: Course) -> dict[str, int]:
+    """A class takes up its newest fit. A study's condition never changes under way."""
+    cohort = course.classrooms[-1].cohort_id if course.classrooms else None
+    fit = default_fit(
+        Session(deck_version=course.stored.current, direction=course.direction, cohort_id=cohort)
+    )
+    return {"fit": fit.pk} if fit else {}
+
+
 def _protocol(course: Course, style: Style) -> Protocol:
+    name = course.kind.own_policy or style.policy
     return Protocol(
         cards=course.selection.cards(style.typing),
         quiz=False,
@@ -161,7 +182,8 @@ def _protocol(course: Course, style: Style) -> Protocol:
         choice_reveal_chance=1,
         closed_vocabulary=False,
         explain_errors=True,
-        policy="synonyms" if course.deck.has_synonym_cards else style.policy,
+        policy=name,
+        policy_settings=_planner_settings(course) if name == planner.NAME else {},
         kind_mix=PAPER.kind_mix if style.typing else _WITHOUT_TYPING,
     )
 

@@ -3,16 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import QuerySet
 
-from cards.attempt import EX
 from cards.deck import Item
 from cards.grammar import WORD_CLASS, analyse
-from practice.history import STRONG_SYNONYM
 from practice.models import Classroom, Membership
-from students.models import Event, Session
-from students.scores import with_scores
+from students.history import History
+from students.models import Session
 
 HARDEST = 3
 FEWEST_ERRORS = 2  # one error is no pattern
@@ -22,11 +21,15 @@ FEWEST_ERRORS = 2  # one error is no pattern
 class Standing:
     seat: Membership
     active_at: datetime | None = None
-    met: int = 0
+    items: set[int] = field(default_factory=set)
     asked: int = 0
     missed: int = 0
     asked_by_part: Counter[str] = field(default_factory=Counter)
     missed_by_part: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def met(self) -> int:
+        return len(self.items)
 
     @property
     def hardest(self) -> list[tuple[str, int, int]]:
@@ -52,28 +55,20 @@ def class_sessions(classroom: Classroom, direction: str) -> QuerySet[Session]:
 def standings(classroom: Classroom, direction: str) -> list[Standing]:
     seats = classroom.memberships.select_related("learner__user").order_by("learner__user__username")
     found = {seat.learner_id: Standing(seat) for seat in seats}
-    deck = classroom.deck.latest.facing(direction)
-    parts: dict[str, list[str]] = {}
-    events = with_scores(Event.objects.filter(session__in=class_sessions(classroom, direction), attempt=1))
-    passed = Q(response="") & ~Q(kind=EX)
-    wrong = Q(correct=False) | Q(score_level__lt=STRONG_SYNONYM) | passed
-    right = Q(correct=True) | Q(score_level__gte=STRONG_SYNONYM)
-    counts = events.values_list("session__learner", "prompt").annotate(
-        right=Count("pk", filter=right), wrong=Count("pk", filter=wrong), last=Max("answered_at")
-    )
-    for learner, prompt, hits, misses, last in counts.iterator():
-        if learner not in found or prompt not in deck.index_of:
+    assert classroom.deck.current_id is not None
+    history = History(classroom.sessions, classroom.deck.current_id, direction)
+    parts = cache(lambda item: _parts(history.deck.items[item]))
+    for alike in history.first_attempts(by_learner=True):
+        if (standing := found.get(alike.learner)) is None:
             continue
-        standing = found[learner]
-        standing.active_at = max(standing.active_at or last, last)
-        standing.met += 1
-        standing.asked += hits + misses
-        standing.missed += misses
-        if prompt not in parts:
-            parts[prompt] = _parts(deck.items[deck.index_of[prompt]])
-        for part in parts[prompt]:
-            standing.asked_by_part[part] += hits + misses
-            standing.missed_by_part[part] += misses
+        asked, missed = alike.times * alike.outcome.is_judged, alike.times * alike.outcome.is_miss
+        standing.active_at = max(filter(None, (standing.active_at, alike.latest)), default=None)
+        standing.items.add(alike.item)
+        standing.asked += asked
+        standing.missed += missed
+        for part in parts(alike.item):
+            standing.asked_by_part[part] += asked
+            standing.missed_by_part[part] += missed
     return list(found.values())
 
 

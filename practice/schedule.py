@@ -17,10 +17,18 @@ LASTING_DAYS = 7
 _FSRS = Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False)
 
 
-class Answer(NamedTuple):
+class Review(NamedTuple):
+    """What FSRS is told of a turn.
+
+    Attributes:
+        item: A position in the deck.
+        at: When it was answered.
+        rating: None where the item was only shown, or has no score yet.
+    """
+
     item: int
     at: datetime
-    rating: Rating | None  # None where the item was only shown
+    rating: Rating | None
 
 
 @dataclass(slots=True)
@@ -94,11 +102,11 @@ class Schedule:
         return Counter(max(0, -((now - memory.due) // DAY)) for memory in self.memories.values())
 
 
-def replay(answers: Iterable[Answer]) -> Schedule:
-    """`answers` are in the order given."""
+def replay(reviews: Iterable[Review]) -> Schedule:
+    """`reviews` are in the order given."""
     schedule, began = Schedule(), None
     recalled = lasting = 0
-    for item, at, rating in answers:
+    for item, at, rating in reviews:
         began = began or at
         memory = schedule.memories.get(item) or schedule.memories.setdefault(item, Memory(due=at))
         recalled, lasting = recalled - memory.recalled, lasting - memory.lasting

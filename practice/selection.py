@@ -45,7 +45,7 @@ def _is_guessable(deck: Deck, schedule: Schedule, item: Item) -> bool:
 
     def recalled(others: Iterable[Item]) -> Iterable[Item]:
         for other in others:
-            memory = schedule.memories.get(deck.index_of[other.prompt])
+            memory = schedule.memories.get(deck.position_of[other.id])
             if memory and memory.recalled:
                 yield other
 

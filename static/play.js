@@ -59,7 +59,7 @@
       if (!document.hidden) left -= Math.min(now - last, 250) / 1000;
       last = now;
       dial.style.setProperty("--left", Math.max(left, 0) / seconds);
-      dial.firstChild.textContent = Math.max(Math.ceil(left), 0);
+      dial.firstElementChild.textContent = Math.max(Math.ceil(left), 0);
       if (left <= 0) send("");
     }, 50);
   }

@@ -2,6 +2,7 @@
 
 import secrets
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -12,9 +13,11 @@ from cards import store
 from cards.deck import RECOGNITION, Deck
 from cards.ids import ID_LENGTH
 from cards.models import deck_with
-from cards.play import Card
-from cards.policies import Setup, Turn
+from cards.policies import Plan, Setup
 from cards.protocol import Protocol
+from cards.steps import Card
+
+STATE_FORMAT = 2
 
 
 def new_label() -> str:
@@ -25,6 +28,11 @@ def new_label() -> str:
 def new_token() -> str:
     """A secret for an address: 192 bits."""
     return secrets.token_urlsafe(24)
+
+
+def state_of(card: Card | None) -> dict[str, Any]:
+    """A session's `state`. It holds only the waiting card, since the log has the rest."""
+    return {"format": STATE_FORMAT, "card": card and card._asdict()}
 
 
 class Cohort(models.Model):
@@ -80,7 +88,10 @@ class Session(models.Model):
     # Where a finished session leads, in place of the results page.
     exit_path = models.CharField(max_length=300, blank=True)
 
-    # The step that is waiting for an answer, and {"card", "history"}: all that an answer needs, in one row.
+    # What an imported export said of it that this site cannot work out: "study", and "simulated".
+    origin = models.JSONField(default=dict)
+
+    # The step that is waiting for an answer, and its card.
     step = models.PositiveIntegerField(default=1)
     state = models.JSONField(default=dict)
     # Kept beside the log so that lists of sessions need not read it.
@@ -112,20 +123,11 @@ class Session(models.Model):
 
     @cached_property
     def setup(self) -> Setup:
-        return Setup(self.deck, Protocol(**self.protocol), self.seed, self.plan, self.pk)
+        return Setup(self.deck, Protocol(**self.protocol), self.seed, Plan(**self.plan))
 
     @property
     def card(self) -> Card | None:
-        return Card(*self.state["card"]) if self.state.get("card") else None
-
-    @property
-    def history(self) -> list[Turn]:
-        """Empty for an imported session; `events` has the log of any."""
-        return list(map(Turn._make, self.state.get("history", ())))
-
-    @property
-    def last_turn(self) -> Turn | None:
-        return Turn(*self.state["history"][-1]) if self.state.get("history") else None
+        return Card.from_json(self.state["card"]) if self.state.get("card") else None
 
 
 class Event(models.Model):
@@ -136,7 +138,7 @@ class Event(models.Model):
     card = models.PositiveIntegerField()
     attempt = models.PositiveIntegerField()
     phase = models.CharField(max_length=5)
-    kind = models.CharField(max_length=3)
+    kind = models.CharField(max_length=8)
     item = models.CharField(max_length=ID_LENGTH)  # its id; the text beside it is as it was shown
     prompt = models.TextField()
     answer = models.TextField()

@@ -6,11 +6,8 @@ class SynonymsConfig(AppConfig):
 
     def ready(self) -> None:
         from cards import policies
-        from cards.attempt import SYN
-        from students.sessions import hooks
-        from synonyms import answering, feedback, policy
+        from students import scores
+        from synonyms import answering, policy
 
-        policies.register(policy.NAME, policy.choose)
-        hooks.prepare_policy[policy.NAME] = answering.prepare_session
-        hooks.after_answer[SYN] = answering.queue_score
-        hooks.api_feedback[SYN] = feedback.for_api
+        policies.register(policy.NAME, policy.SynonymPolicy)
+        scores.late_scoring = answering.Scoring()

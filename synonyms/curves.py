@@ -2,16 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from cards.attempt import QUIZ
-from students.models import Event
-from students.scores import with_scores
-from synonyms.knowledge import KNOWN, STATES, Encounter, WordHistory
+from cards.steps import QUIZ
+from students.history import History
+from students.models import Session
+from synonyms.states import KNOWN, STATES, scored_by_word, states_along
 
 MOST_ENCOUNTERS = 12
 CONSTRAINTS = {"high": "High constraint", "low": "Low constraint"}
@@ -39,20 +38,22 @@ class WordRow(NamedTuple):
     known: float
 
 
-def points(events: QuerySet[Event]) -> Iterator[Point]:
-    scored = with_scores(events).filter(**{"score_level__isnull": False})
-    fields = ("session__learner", "prompt", "phase", "score_level", "context")
-    rows = scored.order_by("session__learner", "prompt", "pk").values_list(*fields)
-    for (learner, word), group in groupby(rows.iterator(), key=lambda row: row[:2]):
-        met = list(group)
-        history = WordHistory([Encounter(*row[3:]) for row in met])
-        first = history.encounters[0].context
-        for number, ((*_, phase, level, context), state) in enumerate(
-            zip(met, history.states, strict=True), 1
-        ):
-            yield Point(
-                learner, word, number, context, first, phase == QUIZ, level, state, number == len(met)
-            )
+def points(sessions: QuerySet[Session]) -> Iterator[Point]:
+    for history in History.by_deck(sessions):
+        for learner, turns in history.by_learner():
+            for item, scored in scored_by_word(turns).items():
+                for number, (turn, state) in enumerate(zip(scored, states_along(scored), strict=True), 1):
+                    yield Point(
+                        learner=learner,
+                        word=history.deck.items[item].prompt,
+                        number=number,
+                        context=turn.context,
+                        first_context=scored[0].context,
+                        quiz=turn.phase == QUIZ,
+                        level=turn.level or 1,
+                        state=state,
+                        last=number == len(scored),
+                    )
 
 
 def _estimate(chosen: Iterable[Point]) -> tuple[float, ...]:

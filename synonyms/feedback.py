@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from cards.attempt import SYN, TRAIN
 from cards.deck import Item
+from cards.steps import TRAIN
 from scoring.verdict import Note
 from students.models import Score, Session
+from students.sessions.playing import turns_of
 from synonyms import policy
 
 
@@ -29,7 +30,7 @@ _BY_NOTE: dict[str, Wording] = {
 }
 
 
-class Feedback(NamedTuple):
+class ScoreFeedback(NamedTuple):
     graded: bool  # False in the quiz, and in a study that withholds feedback
     score: Score | None  # None until the worker has been
     meaning: Item | None  # only where the log says that it was revealed
@@ -45,18 +46,18 @@ class Feedback(NamedTuple):
 
 def gives_feedback(session: Session) -> bool:
     protocol = session.setup.protocol
-    return protocol.policy != policy.NAME or policy.Options.parse(protocol.policy_settings).feedback
+    return protocol.policy != policy.NAME or policy.SynonymPolicy.read_settings(protocol).feedback
 
 
-def feedback_on(session: Session, step: int) -> Feedback | None:
+def feedback_on(session: Session, step: int) -> ScoreFeedback | None:
     """None unless a synonym card was answered at that step."""
-    history = session.history
-    if not 1 <= step <= len(history) or (turn := history[step - 1]).kind != SYN:
+    turns = turns_of(session)
+    if not 1 <= step <= len(turns) or not (turn := turns[step - 1]).kind.is_scored_later:
         return None
     graded = turn.phase == TRAIN and gives_feedback(session)
     scores = Score.objects.filter(event__session=session, event__sequence=step, current=True)
     meaning = session.deck.items[turn.item] if turn.revealed else None
-    return Feedback(graded, scores.first() if graded else None, meaning)
+    return ScoreFeedback(graded, scores.first() if graded else None, meaning)
 
 
 def for_api(session: Session, step: int) -> dict[str, Any]:

@@ -1,103 +1,106 @@
 """The `synonyms` policy: weak words come back soonest, and with the more helpful sentence."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, islice
 from random import Random
-from typing import Any
+from typing import Annotated
 
-from cards.attempt import SYN
+from pydantic import Field
+
+from cards.deck import Deck
 from cards.errors import InputError
-from cards.policies import Choice, Setup, Turn
-from scoring.verdict import ACCEPTED
-from synonyms.knowledge import KNOWN, PARTIAL, UNKNOWN, WordHistory, events_so_far, word_histories
+from cards.kinds import SYN, Kind, recall_kind
+from cards.policies import Choice, Plan, Policy, Setup, Turn
+from cards.settings import OneOf, Switch, Whole, settings
+from synonyms.states import KNOWN, PARTIAL, UNKNOWN, scored_by_word, state_after
 
-NAME = "synonyms"
-CONTEXTS = ("adaptive", "high", "low", "mixed")
-MOST_WORDS = 500
+NAME = SYN.own_policy
 NEW = "new"
-WEIGHTS = {NEW: 6, UNKNOWN: 8, PARTIAL: 4, KNOWN: 1}
+WEIGHTS = {NEW: 6, UNKNOWN: 8, PARTIAL: 4, KNOWN: 1}  # chosen by judgement, not fitted
 GAP = 2  # cards between two showings of a word, so that its meaning is recalled and not just copied
 
 
-@dataclass(frozen=True)
-class Options:
-    """A protocol's `policy_settings`."""
+@settings
+class SynonymSettings:
+    """The synonyms policy's `policy_settings`."""
 
-    context: str = field(
+    context: Annotated[str, OneOf(("adaptive", "high", "low", "mixed"))] = Field(
         default="adaptive",
-        metadata={
-            "label": "Sentences",
-            "help": "Adaptive shows weak words in the high-constraint one; mixed, half of the words.",
-            "choices": CONTEXTS,
-        },
+        title="Sentences",
+        description="Adaptive shows weak words in the high-constraint one; mixed, half of the words.",
     )
-    words: int = field(default=8, metadata={"label": "Words in a session", "range": (1, MOST_WORDS)})
-    feedback: bool = field(default=True, metadata={"label": "Tell learners how close each response came"})
+    words: Whole = Field(default=8, title="Words in a session", ge=1, le=500)
+    feedback: Switch = Field(default=True, title="Tell learners how close each response came")
+
+
+class SynonymPolicy(Policy[SynonymSettings]):
+    """Trains a few words, each in the sentence that the settings or the learner's scores call for."""
+
+    settings_type = SynonymSettings
+    looks_back = True
+
+    def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
+        super().__init__(setup)
+        self._earlier = scored_by_word(earlier)
+        # Places among the turns, and not the turns themselves, whose scores come later.
+        self._places: dict[int, list[int]] = defaultdict(list)
+        self._observed = 0
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> "Options":
-        names = [setting.name for setting in fields(cls)]
-        if unknown := [name for name in given if name not in names]:
-            raise InputError(
-                f"The synonyms policy has no setting {unknown[0][:40]!r}. It has: {', '.join(names)}."
-            )
-        options = cls(**given)
-        if options.context not in CONTEXTS:
-            raise InputError(f"The policy setting context must be one of: {', '.join(CONTEXTS)}.")
-        if type(options.words) is not int or not 1 <= options.words <= MOST_WORDS:
-            raise InputError(f"The policy setting words must be a whole number from 1 to {MOST_WORDS}.")
-        if not isinstance(options.feedback, bool):
-            raise InputError("The policy setting feedback must be true or false.")
-        return options
+    def plan(cls, setup: Setup, earlier: Sequence[Turn]) -> Plan:
+        """Words left weak by earlier sittings, then new ones, then known ones."""
+        if not recall_kind(setup.deck).is_scored_later:
+            raise InputError("The synonyms policy needs a deck in which most words have a sentence.")
+        scored, words = scored_by_word(earlier), list(setup.pool)
+        Random(f"{setup.seed}:words").shuffle(words)
+        words.sort(key=lambda word: (UNKNOWN, PARTIAL, NEW, KNOWN).index(_state(scored.get(word, ()))))
+        return setup.plan._replace(pool=words[: cls.read_settings(setup.protocol).words])
 
+    @classmethod
+    def quiz_kind(cls, deck: Deck) -> Kind:
+        return SYN
 
-def _histories(setup: Setup) -> dict[str, WordHistory]:
-    return word_histories(events_so_far(setup.session_id)) if setup.session_id else {}
+    def observe(self, turn: Turn) -> None:
+        self._places[turn.item].append(self._observed)
+        self._observed += 1
 
-
-def _state(history: WordHistory | None) -> str:
-    return history.state if history else NEW
-
-
-def choose_words(setup: Setup) -> list[int]:
-    """A session's words: those left weak by earlier sittings, then new ones, then known ones."""
-    histories, items = _histories(setup), setup.deck.items
-    words = list(setup.pool)
-    Random(f"{setup.seed}:words").shuffle(words)
-    words.sort(
-        key=lambda item: (UNKNOWN, PARTIAL, NEW, KNOWN).index(_state(histories.get(items[item].prompt)))
-    )
-    return words[: Options.parse(setup.protocol.policy_settings).words]
-
-
-def choose(setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
-    options, items = Options.parse(setup.protocol.policy_settings), setup.deck.items
-    words = setup.plan.get("words") or choose_words(setup)
-    recent = {turn.item for turn in history[::-1][: min(GAP, len(words) - 1)]}
-    open_words = [word for word in words if word not in recent]
-    if options.context != "adaptive":
+    def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
+        words, context = list(self.setup.pool), self.settings.context
+        recent = {turn.item for turn in islice(reversed(turns), min(GAP, len(words) - 1))}
+        open_words = [word for word in words if word not in recent]
+        if context == "adaptive":
+            return self._adapted(turns, open_words, rng)
         # In an experiment every word is met equally often, or schedule and context would be confounded.
-        shown = Counter(turn.item for turn in history)
-        fewest = min(shown[word] for word in words)
-        due = [word for word in open_words if shown[word] == fewest] or open_words
+        fewest = min(len(self._places[word]) for word in words)
+        due = [word for word in open_words if len(self._places[word]) == fewest] or open_words
         word = rng.choice(due)
-        context = ("high", "low")[words.index(word) % 2] if options.context == "mixed" else options.context
-        return Choice(word, SYN, 1 / len(due), context=_available(setup, word, context))
+        wanted = ("high", "low")[words.index(word) % 2] if context == "mixed" else context
+        return Choice(word, SYN, 1 / len(due), context=self._available(word, wanted))
 
-    histories = _histories(setup)
-    weights = {word: WEIGHTS[_state(histories.get(items[word].prompt))] for word in open_words}
-    word = rng.choices(open_words, list(weights.values()))[0]
-    past = histories.get(items[word].prompt)
-    context = "low" if past and past.levels[-1] >= ACCEPTED else "high"
-    chance = weights[word] / sum(weights.values())
-    reason = {"state": _state(past), "text": f"This learner’s state for the word: {_state(past)}."}
-    return Choice(word, SYN, chance, reason=reason, context=_available(setup, word, context))
+    def _adapted(self, turns: Sequence[Turn], words: list[int], rng: Random) -> Choice:
+        latest = {word: self._last_two_scored(turns, word) for word in words}
+        weights = {word: WEIGHTS[_state(latest[word])] for word in words}
+        word = rng.choices(words, list(weights.values()))[0]
+        state, wanted = (
+            _state(latest[word]),
+            "low" if latest[word] and latest[word][-1].outcome.is_right else "high",
+        )
+        reason = {"state": state, "text": f"This learner’s state for the word: {state}."}
+        chance = weights[word] / sum(weights.values())
+        return Choice(word, SYN, chance, reason=reason, context=self._available(word, wanted))
+
+    def _last_two_scored(self, turns: Sequence[Turn], word: int) -> list[Turn]:
+        own = (turns[place] for place in reversed(self._places[word]) if turns[place].level)
+        return list(islice(chain(own, reversed(self._earlier.get(word, ()))), 2))[::-1]
+
+    def _available(self, word: int, wanted: str) -> str:
+        """A deck may give a word one sentence or none, and the log must name the one that was shown."""
+        item = self.setup.deck.items[word]
+        if not item.high_context:
+            return "low" if item.low_context else ""
+        return wanted if item.low_context else "high"
 
 
-def _available(setup: Setup, word: int, wanted: str) -> str:
-    """A deck may give a word only one sentence, and the log must name the one that was shown."""
-    item = setup.deck.items[word]
-    if not item.high_context:
-        return "low" if item.low_context else ""
-    return wanted if item.low_context else "high"
+def _state(scored: Sequence[Turn]) -> str:
+    return state_after(scored) if scored else NEW

@@ -7,8 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from cards import store
-from cards.attempt import SYN
+from cards.kinds import SYN
 from scoring.pairs import Labelled, Pair
 from scoring.verdict import LEVELS, Note, Verdict
 from students.access import visible_cohorts, visible_sessions
@@ -69,10 +68,9 @@ def follow_precedent(event: Event) -> bool:
 
 
 def pair_of(event: Event) -> Pair:
-    deck = store.load(event.session.deck_version_id)
-    if (index := deck.index_of.get(event.prompt)) is None:
-        return Pair(event.prompt, event.response, (event.answer,))
-    return Pair(event.prompt, event.response, deck.items[index].answers, deck.items[index].definition)
+    deck = event.session.deck
+    item = deck.items[deck.position_of[event.item]]
+    return Pair(item.prompt, event.response, item.answers, item.definition)
 
 
 def corrections(user: User) -> tuple[list[Labelled], QuerySet[Cohort]]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from cards.attempt import SYN
 from cards.errors import InputError
+from cards.kinds import SYN
 from jobs.models import Job
 from jobs.queue import LONG, SHORT, Run, enqueue, on_start, task
 from jobs.running import DATABASE_DOWN

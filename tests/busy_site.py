@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cards import store
 from cards.deck import Deck, Item
-from cards.play import Refused
+from cards.kinds import Refused
 from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending

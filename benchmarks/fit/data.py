@@ -8,9 +8,12 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from cards.attempt import CORRECT, EX, INCORRECT, MC, NO_FEEDBACK, QUIZ, TP, TRAIN, Attempt
+from cards.attempt import Attempt
 from cards.bundled import bundled_deck
 from cards.deck import Deck, Item
+from cards.kinds import EX, MC, TP
+from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
+from cards.steps import QUIZ, TRAIN
 from students.logs.files import read_log
 
 REAL_LOG = Path(__file__).resolve().parents[3] / "shared/learners/verbs-log.csv"

@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from benchmarks.planner.timing import choice_times  # noqa: E402
 from cards import policies  # noqa: E402
 from cards.bundled import bundled_deck  # noqa: E402
 from cards.protocol import PAPER, Protocol  # noqa: E402
-from knowledge.planning.choosing import plan_card  # noqa: E402
+from knowledge.planning.policy import Planner  # noqa: E402
 from models_pkt.events import History, histories  # noqa: E402
 from models_pkt.fitting import fit_histories  # noqa: E402
 from models_pkt.lexicon import Lexicon  # noqa: E402
@@ -112,7 +111,13 @@ def main() -> None:
     models = {name: [fit_histories(lexicon, half, name) for half in halves] for name in names}
     judge, planners_model = models["personal"]
     assert isinstance(planners_model, PersonalModel)
-    policies.register(HELD_OUT_PLANNER, partial(plan_card, planners_model))
+    held_out = planners_model
+
+    class HeldOutPlanner(Planner):
+        def model(self) -> PersonalModel:
+            return held_out
+
+    policies.register(HELD_OUT_PLANNER, HeldOutPlanner)
 
     found = {"calibration": calibration(halves, models, options.plot)}
     note("Calibration", found["calibration"])

@@ -1,11 +1,12 @@
 """Simulated learners on the very cards that real ones had."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from random import Random
 
 from cards import policies
 from cards.deck import Deck
-from cards.policies import Choice, Setup, Turn
+from cards.policies import Choice, Plan, Setup, Turn
 from cards.protocol import Protocol
 from knowledge.planning.rollout import play_session
 from models_pkt.events import KINDS, MC, History
@@ -17,7 +18,6 @@ POLICY = "a real learner’s cards"
 
 def doubles(model: Model, deck: Deck, learners: Sequence[History], copies: int) -> Iterator[History]:
     """They get the same phrases, kinds, options and quiz questions. Feedback follows their own answers."""
-    policies.register(POLICY, _scripted)
     rng = Random(0)
     item_of = {int(answer): item for item, answer in enumerate(model.deck.answer_of)}
     for history in learners:
@@ -29,10 +29,11 @@ def doubles(model: Model, deck: Deck, learners: Sequence[History], copies: int) 
             if e.attempt == 1 and not e.quiz
         ]
         protocol = Protocol(cards=len(script), policy=POLICY)
-        plan = {"script": script, "quiz": [event.prompt for event in history if event.quiz]}
+        policies.register(POLICY, partial(_scripted, script))
+        plan = Plan(quiz=[event.prompt for event in history if event.quiz])
         for _ in range(copies):
             yield play_session(SimulatedLearner(model, rng), Setup(deck, protocol, rng.getrandbits(53), plan))
 
 
-def _scripted(setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
-    return setup.plan["script"][history[-1].number if history else 0]
+def _scripted(script: list[Choice], setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
+    return script[history[-1].number if history else 0]

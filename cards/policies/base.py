@@ -1,57 +1,132 @@
 """What a card policy is given, and what it returns."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cards.deck import Deck
+from cards.kinds import SYN, TP, Kind
 from cards.protocol import Protocol
+from cards.settings import read, settings, under
+from cards.steps import Turn
 from cards.text import normalise
 
 
-class Turn(NamedTuple):
-    """One finished attempt. Items and options are positions in the deck."""
+class Choice(NamedTuple):
+    """The card that a policy wants next.
 
-    number: int
-    attempt: int
-    phase: str
-    kind: str
+    Attributes:
+        item: A position in the deck.
+        kind: A kind of card, or its code.
+        probability: Of this item and kind, so that logs can judge other policies.
+        distractors: Items to offer as wrong options. They are drawn at random when left empty.
+        reason: JSON, shown to staff.
+        context: The sentence to show: "high" or "low".
+    """
+
     item: int
-    options: Sequence[int]
-    response: str
-    correct: bool | None  # None where nothing was graded: EX and SYN
-    revealed: bool
+    kind: str
+    probability: float
+    distractors: Sequence[int] = ()
+    reason: Mapping[str, Any] | None = None
     context: str = ""
 
 
-class Choice(NamedTuple):
-    item: int
-    kind: str
-    probability: float  # of this item and kind, so that logs can judge other policies
-    distractors: Sequence[int] = ()  # for MC; drawn at random when left empty
-    reason: Mapping[str, Any] | None = None  # JSON, shown to staff
-    context: str = ""  # for SYN: "high" or "low"
+class Plan(NamedTuple):
+    """What was settled about a session's items when it started. Each is a position in the deck.
+
+    Attributes:
+        pool: Those to train on. Empty: all that are not kept for the quiz.
+        seen: Those met in earlier sittings.
+        guessable: New ones that need no teaching.
+        quiz: Those to ask at the end. None: as the protocol says.
+        model: The version of the knowledge model that chooses, if one does.
+    """
+
+    pool: Sequence[int] = ()
+    seen: Sequence[int] = ()
+    guessable: Sequence[int] = ()
+    quiz: Sequence[int] | None = None
+    model: str = ""
+
+
+NO_PLAN = Plan()
 
 
 @dataclass(frozen=True)
 class Setup:
-    """What is fixed when a session starts."""
+    """All that is fixed when a session starts.
 
-    deck: Deck  # already facing the protocol's direction
+    Attributes:
+        deck: Already facing the protocol's direction.
+        protocol: Its rules.
+        seed: Of every draw.
+        plan: Its items.
+    """
+
+    deck: Deck
     protocol: Protocol
     seed: int
-    # JSON. "pool": the items to train on; "seen": items met in earlier sittings; "quiz": the items to ask
-    # at the end. All are optional, and a policy may keep keys of its own.
-    plan: Mapping[str, Any] = field(default_factory=dict)
-    session_id: int | None = None
+    plan: Plan = NO_PLAN
 
     @property
     def pool(self) -> Sequence[int]:
-        return self.plan.get("pool") or self.deck.training
+        return self.plan.pool or self.deck.training
 
 
-Policy = Callable[[Setup, Sequence[Turn], Random], Choice]
+@settings
+class NoSettings:
+    """For a policy that takes none."""
+
+
+Settings = TypeVar("Settings")
+
+
+class Policy(Generic[Settings]):
+    """Chooses one session's training cards. It is handed all that it may know, and reads nothing else.
+
+    An instance may keep tallies in `observe`, so that a choice costs the same at any card. It can be thrown
+    away at any time: the next one observes the same turns, and must choose the same.
+
+    Attributes:
+        settings_type: The `cards.settings.settings` class that a protocol's `policy_settings` must fit.
+        looks_back: Whether it wants `earlier`, which takes time to read.
+        setup: The session's.
+        earlier: The learner's turns in earlier sessions on this deck.
+    """
+
+    settings_type: ClassVar[type] = NoSettings
+    looks_back = False
+
+    def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
+        self.setup = setup
+
+    @classmethod
+    def plan(cls, setup: Setup, earlier: Sequence[Turn]) -> Plan:
+        """Called once, as a session starts. What it returns is stored with the session."""
+        return setup.plan
+
+    @classmethod
+    def read_settings(cls, protocol: Protocol) -> Settings:
+        with under("policy_settings"):
+            return read(cls.settings_type, protocol.policy_settings)
+
+    @classmethod
+    def quiz_kind(cls, deck: Deck) -> Kind:
+        return SYN if deck.sentence_share == 1 else TP
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.read_settings(self.setup.protocol)
+
+    def observe(self, turn: Turn) -> None:
+        """Called with each of the session's turns, in order, before the next choice."""
+
+    def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
+        """`turns` are this session's, with the scores that have come by now."""
+        raise NotImplementedError
 
 
 def draw_distractors(setup: Setup, item: int, rng: Random) -> list[int]:

@@ -1,51 +1,66 @@
 """The novelty and error policy of the PKT paper's section 6.2."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 
-from cards.attempt import EX, MC, TP
 from cards.deck import Item
-from cards.policies.base import Choice, Setup, Turn
+from cards.kinds import EX, MC, TP, Kind
+from cards.policies.base import Choice, NoSettings, Policy, Setup
+from cards.steps import Turn
 
 
-def choose(setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
-    protocol, pool = setup.protocol, setup.pool
-    novelty: dict[int, float] = {}
-    errors: dict[int, float] = {}
-    for turn in history:
+class PaperPolicy(Policy[NoSettings]):
+    """Draws by novelty or by errors, and lets nobody type a phrase whose parts they have not met."""
+
+    def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
+        super().__init__(setup)
+        self._novelty: dict[int, float] = {}
+        self._errors: dict[int, float] = {}
+        self._lemmas: set[str | Item] = set()
+        self._words: set[str] = set()
+        for item in setup.plan.seen:
+            self._meet(item)
+
+    def observe(self, turn: Turn) -> None:
         if turn.attempt == 1:
-            novelty[turn.item] = novelty.get(turn.item, 1.0) - 1
-        if turn.correct is not None:
-            score = errors.get(turn.item, 1.0) * (0.5 if turn.correct else 2)
-            errors[turn.item] = min(score, protocol.error_cap)
+            self._novelty[turn.item] = self._novelty.get(turn.item, 1.0) - 1
+            self._meet(turn.item)
+        if turn.outcome.is_judged:
+            score = self._errors.get(turn.item, 1.0) * (0.5 if turn.outcome.is_right else 2)
+            self._errors[turn.item] = min(score, self.setup.protocol.error_cap)
 
-    by_novelty, by_errors = _Softmax(novelty, pool), _Softmax(errors, pool)
-    share = protocol.novelty_share
-    item = (by_novelty if rng.random() < share else by_errors).draw(rng)
-    chance = share * by_novelty.chance(item) + (1 - share) * by_errors.chance(item)  # equation 12
+    def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
+        protocol, pool = self.setup.protocol, self.setup.pool
+        by_novelty, by_errors = _Softmax(self._novelty, pool), _Softmax(self._errors, pool)
+        share = protocol.novelty_share
+        item = (by_novelty if rng.random() < share else by_errors).draw(rng)
+        chance = share * by_novelty.chance(item) + (1 - share) * by_errors.chance(item)  # equation 12
+        if not self._lemmas:
+            return Choice(item, EX, chance)
+        kind, kind_chance = draw_kind(
+            protocol.kind_mix if self.is_qualified(item) else protocol.unqualified_mix, rng
+        )
+        return Choice(item, kind, chance * kind_chance)
 
-    seen = [setup.deck.items[index] for index in (*novelty, *setup.plan.get("seen", ()))]
-    if not seen:
-        return Choice(item, EX, chance)
-    mix = protocol.kind_mix if is_qualified(setup.deck.items[item], seen) else protocol.unqualified_mix
-    kind, kind_share = rng.choices(list(zip((EX, MC, TP), mix, strict=True)), mix)[0]
-    return Choice(item, kind, chance * kind_share / sum(mix))
+    def is_qualified(self, position: int) -> bool:
+        """Whether the phrase's lemma and its pronoun (any word before the last) were on earlier cards.
+
+        An item with no lemma shares nothing with the others, so it must have been seen itself.
+        """
+        item = self.setup.deck.items[position]
+        return (item.lemma or item) in self._lemmas and self._words.issuperset(item.prompt.split()[:-1])
+
+    def _meet(self, position: int) -> None:
+        item = self.setup.deck.items[position]
+        self._lemmas.add(item.lemma or item)
+        self._words.update(item.prompt.split())
 
 
-def is_qualified(item: Item, seen: Iterable[Item]) -> bool:
-    """Whether the phrase's lemma and its pronoun (any word before the last) were on earlier cards.
-
-    An item with no lemma shares nothing with the others, so it must have been seen itself.
-    """
-    lemma_seen = False
-    unseen_words = set(item.prompt.split()[:-1])
-    for other in seen:
-        lemma_seen = lemma_seen or (other.lemma == item.lemma if item.lemma else other is item)
-        unseen_words.difference_update(other.prompt.split())
-        if lemma_seen and not unseen_words:
-            return True
-    return False
+def draw_kind(mix: Sequence[float], rng: Random) -> tuple[Kind, float]:
+    """One of the paper's three by their shares, and the chance that it had."""
+    kind, share = rng.choices(list(zip((EX, MC, TP), mix, strict=True)), mix)[0]
+    return kind, share / sum(mix)
 
 
 class _Softmax:

@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from random import Random
 
-from cards.attempt import EX, MC, TP
-from cards.policies.base import Choice, Setup, Turn
+from cards.kinds import EX
+from cards.policies.base import Choice, NoSettings, Policy
+from cards.policies.paper import draw_kind
+from cards.steps import Turn
 
 
-def random_order(setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
+class RandomOrder(Policy[NoSettings]):
     """Any item, with kinds in the protocol's mix, after one example."""
-    mix = setup.protocol.kind_mix if history else (1.0, 0.0, 0.0)
-    kind, share = rng.choices(list(zip((EX, MC, TP), mix, strict=True)), mix)[0]
-    return Choice(rng.choice(setup.pool), kind, share / sum(mix) / len(setup.pool))
+
+    def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
+        pool = self.setup.pool
+        kind, chance = draw_kind(self.setup.protocol.kind_mix if turns else (1.0, 0.0, 0.0), rng)
+        return Choice(rng.choice(pool), kind, chance / len(pool))
 
 
-def examples_only(setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
+class ExamplesOnly(Policy[NoSettings]):
     """Every item as an example, in a new random order on each pass."""
-    this_pass = {turn.item for turn in history[len(history) - len(history) % len(setup.pool) :]}
-    left = [item for item in setup.pool if item not in this_pass]
-    return Choice(rng.choice(left), EX, 1 / len(left))
+
+    def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
+        pool = self.setup.pool
+        this_pass = {turn.item for turn in turns[len(turns) - len(turns) % len(pool) :]}
+        left = [item for item in pool if item not in this_pass]
+        return Choice(rng.choice(left), EX, 1 / len(left))

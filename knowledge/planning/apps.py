@@ -6,8 +6,6 @@ class PlanningConfig(AppConfig):
 
     def ready(self) -> None:
         from cards import policies
-        from knowledge.planning import policy, versions
-        from students.sessions import hooks
+        from knowledge.planning.policy import NAME, Planner
 
-        policies.register(policy.NAME, policy.choose)
-        hooks.prepare_policy[policy.NAME] = versions.prepare_session
+        policies.register(NAME, Planner)

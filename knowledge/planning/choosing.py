@@ -7,11 +7,10 @@ import numpy as np
 
 from cards.policies import Choice, Setup, Turn
 from knowledge.planning import reasons
-from knowledge.planning.beliefs import belief
-from knowledge.planning.options import Options
 from knowledge.planning.scope import distractors_allowed, items_in_scope
+from knowledge.planning.settings import PlannerSettings
 from models_pkt.events import EX, KINDS, MC, TP, kind_id
-from models_pkt.personal import PersonalModel
+from models_pkt.personal.model import PersonalLearner
 from models_pkt.planning.appraisal import Rules, appraise
 from models_pkt.planning.kinds import open_kinds
 from models_pkt.planning.outlook import Outlook
@@ -21,19 +20,22 @@ AFTERWARDS = 4
 GAP = 1
 
 
-def plan_card(model: PersonalModel, setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:
-    protocol, options = setup.protocol, Options.parse(setup.protocol.policy_settings)
-    cards = [turn for turn in history if turn.attempt == 1]
-    items = items_in_scope(setup, history)
-    teachable = np.isin(items, setup.pool)
-    with belief(model, setup, history) as learner:
-        outlook = Outlook(learner, np.array(items), protocol.cards - len(cards) + AFTERWARDS)
-        allowed, shown_by = distractors_allowed(setup, items, outlook.true)
-        offered = min(protocol.options, 1 + allowed[teachable].sum(axis=1).min())
-        retry_chance = protocol.retry_chance * (protocol.max_attempts > 1)
-        rules = Rules(offered, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance)
-        appraisal = appraise(outlook, rules, allowed)
-        met = learner.memory.has_met(outlook.answers[outlook.true])
+def plan_card(
+    learner: PersonalLearner,
+    setup: Setup,
+    options: PlannerSettings,
+    turns: Sequence[Turn],
+    rng: Random,
+) -> Choice:
+    cards, items = [turn for turn in turns if turn.attempt == 1], items_in_scope(setup, turns)
+    protocol, teachable = setup.protocol, np.isin(items, setup.pool)
+    outlook = Outlook(learner, np.array(items), protocol.cards - len(cards) + AFTERWARDS)
+    allowed, shown_by = distractors_allowed(setup, items, outlook.true)
+    offered = min(protocol.options, 1 + allowed[teachable].sum(axis=1).min())
+    retry_chance = protocol.retry_chance * (protocol.max_attempts > 1)
+    rules = Rules(offered, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance)
+    appraisal = appraise(outlook, rules, allowed)
+    met = learner.memory.has_met(outlook.answers[outlook.true])
 
     kinds = np.array(protocol.kind_mix) > 0
     if not options.free_choice:

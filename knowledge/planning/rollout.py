@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from cards import play
-from cards.attempt import EX, QUIZ
+from cards import policies
 from cards.errors import InputError
-from cards.policies import Setup, Turn
-from knowledge.planning.turns import event_of
+from cards.play import Play
+from cards.policies import Setup
+from cards.steps import QUIZ, Card
+from knowledge.observations import observations
 from models_pkt.events import History, kind_id
 from models_pkt.model import Model
 from models_pkt.simulation import SimulatedLearner
@@ -16,26 +17,27 @@ from models_pkt.simulation import SimulatedLearner
 
 def simulate(model: Model, setup: Setup, learners: int) -> Iterator[History]:
     """`setup.seed` names the crowd: the same seed brings the same people to any protocol."""
+    setup = replace(setup, plan=policies.find(setup.protocol.policy).plan(setup, ()))
     for number in range(learners):
         rng = Random(f"{setup.seed}:learner:{number}")
         yield play_session(SimulatedLearner(model, rng), replace(setup, seed=rng.getrandbits(53)))
 
 
 def play_session(learner: SimulatedLearner, setup: Setup) -> History:
-    turns: list[Turn] = []
-    card = play.next_card(setup, turns)
+    play = Play(setup)
+    card = play.next_card()
     while card:
         # A stand-in policy's scores must not pass for those of the one that was asked for.
         if card.reason and "fallback_from" in card.reason:
             raise InputError(f"The {setup.protocol.policy} policy failed: {card.reason['error']}")
-        turn, card = play.answer(setup, turns, card, _response(learner, card))
-        turns.append(turn)
-        learner.learn(event_of(setup.deck, learner.deck, turn))
+        card = play.answer(card, _response(learner, card))
+        for event in observations(setup.deck, learner.deck, play.turns[-1:]):
+            learner.learn(event)
     return learner.history
 
 
-def _response(learner: SimulatedLearner, card: play.Card) -> str:
-    if card.kind == EX:
+def _response(learner: SimulatedLearner, card: Card) -> str:
+    if not card.kind.asks:
         return ""
     deck = learner.deck
     options = deck.answer_of[list(card.options)] if card.options else deck.every_answer

@@ -1,26 +1,13 @@
 """Which model a session plans with. It is named when the session starts, and never changes."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cards.deck import Deck
 from cards.errors import InputError
-from knowledge.planning.options import Options
-from students.models import Cohort, Session
 
 if TYPE_CHECKING:
     from models_pkt.personal import PersonalModel
-
-
-def prepare_session(session: Session) -> dict[str, Any]:
-    from knowledge.fits import default_fit
-
-    fit = Options.parse(session.setup.protocol.policy_settings).fit
-    # A study's condition must not change under way, so only a class takes up its newest fit.
-    if not fit and session.cohort and session.cohort.kind == Cohort.Kind.CLASS:
-        fit = newest.pk if (newest := default_fit(session)) else 0
-    returning = session.learner.sessions.exclude(pk=session.pk).exists()
-    return {"model": version_name(fit, session.deck), "returning": returning}
 
 
 def version_name(fit: int, deck: Deck) -> str:
@@ -46,8 +33,8 @@ def _shipped(release: int, deck: Deck) -> "PersonalModel":
 
 def _fitted(fit: int, deck: Deck) -> "PersonalModel":
     from knowledge.fits import load_model
-    from knowledge.history import lexicon_of
     from knowledge.models import Fit
+    from knowledge.observations import lexicon_of
     from models_pkt.personal import PersonalModel
 
     try:

@@ -10,13 +10,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from cards.attempt import EX, FEEDBACKS, KINDS, PHASES, SYN
-from students.access import participant_page
+from cards.kinds import KINDS
+from cards.outcomes import FEEDBACKS
+from cards.steps import PHASES
+from students import scores
+from students.access import open_session, participant_page
 from students.models import Session
 from students.rates import limit_starts
-from students.sessions import hooks
-from students.sessions.answers import LONGEST_RESPONSE, Observed, find_session, submit_answer
+from students.sessions.answers import LONGEST_RESPONSE, Observed, submit_answer
 from students.sessions.feedback import last_feedback
+from students.sessions.playing import turns_of
 from students.sessions.start import start_session, version_for_guest
 
 
@@ -40,10 +43,10 @@ class CardSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     attempt = serializers.IntegerField()
     phase = serializers.ChoiceField(PHASES)
-    kind = serializers.ChoiceField(KINDS)
+    kind = serializers.ChoiceField(list(KINDS))
     prompt = serializers.CharField()
     options = serializers.ListField(child=serializers.CharField())
-    answer = serializers.CharField(required=False, help_text="On EX cards only.")
+    answer = serializers.CharField(required=False, help_text="Only on a kind of card that shows it.")
     sentence = serializers.CharField(required=False, allow_blank=True, help_text="On SYN cards only.")
 
 
@@ -78,27 +81,26 @@ def _card(session: Session) -> dict[str, Any] | None:
     if (card := session.card) is None:
         return None
     items = session.deck.items
-    shown = {
+    return {
         "number": card.number,
         "attempt": card.attempt,
         "phase": card.phase,
         "kind": card.kind,
         "prompt": items[card.item].prompt,
         "options": [items[option].answer for option in card.options],
+        **card.kind.face(items[card.item], card.context),
     }
-    if card.kind == EX:
-        shown["answer"] = items[card.item].answer
-    if card.kind == SYN:
-        shown["sentence"] = items[card.item].sentence(card.context)
-    return shown
 
 
 def _feedback(session: Session) -> dict[str, Any] | None:
-    if (feedback := last_feedback(session)) is None:
+    if (feedback := last_feedback(session, turns_of(session))) is None:
         return None
-    told = {name: value for name, value in feedback._asdict().items() if name != "turn" and value is not None}
-    more = hooks.api_feedback.get(feedback.turn.kind)
-    return told | more(session, session.step - 1) if more else told
+    turn, retry, answer, hint = feedback
+    told = {"result": turn.feedback, "retry": retry, "answer": answer, "hint": hint}
+    told = {name: value for name, value in told.items() if value is not None}
+    return (
+        told | scores.late_scoring.for_api(session, session.step - 1) if turn.kind.is_scored_later else told
+    )
 
 
 def _replies(success: int, *problems: int) -> dict[int, type[serializers.Serializer]]:
@@ -129,14 +131,14 @@ class SessionState(_ByToken):
     @extend_schema(responses=_replies(200, 404), tags=["play"])
     def get(self, request: Request, token: str) -> Response:
         """The current card, and the feedback on the last answer."""
-        return Response(_state(find_session(token)))
+        return Response(_state(open_session(request._request, token)))
 
 
 class Answers(_ByToken):
     @extend_schema(request=AnswerSerializer, responses=_replies(200, 400, 404, 409, 429), tags=["play"])
     def post(self, request: Request, token: str) -> Response:
         """Answer a step. Sending it again is safe: a step already answered stores nothing."""
-        session = find_session(token)
+        session = open_session(request._request, token)
         given = AnswerSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         observed = dict(given.validated_data)

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
-from cards.attempt import CORRECT, EX, INCORRECT, MC, NO_FEEDBACK, QUIZ, TP, TRAIN, Attempt
+from cards.attempt import Attempt
 from cards.errors import InputError
+from cards.kinds import EX, MC, TP
+from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
+from cards.steps import QUIZ, TRAIN
 from cards.tables import HEADER_WITHIN, csv_cause, read_lines, row_error
 from students.logs import limits
 from students.logs.entries import Details, Entry, Setting, quoted

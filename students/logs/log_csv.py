@@ -5,9 +5,13 @@ from functools import lru_cache, partial
 from sys import intern
 from typing import IO, Any
 
-from cards.attempt import EX, FEEDBACKS, KINDS, MC, PHASES, Attempt
+from cards.attempt import Attempt
 from cards.deck import PRODUCTION, RECOGNITION
+from cards.errors import InputError
 from cards.ids import ID_LENGTH
+from cards.kinds import KINDS
+from cards.outcomes import FEEDBACKS
+from cards.steps import PHASES
 from cards.tables import Row, read_table
 from cards.text import split_cell, unshield
 from students.logs import cells
@@ -30,7 +34,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("probability", *Scored._fields[1:6]), cells.probability),
     **dict.fromkeys(("policy", "score_model"), partial(cells.label, longest=100)),
     "phase": cells.one_of(PHASES),
-    "kind": cells.one_of(KINDS),
+    "kind": cells.one_of(list(KINDS)),
     "options": _options,
     "feedback": cells.one_of(FEEDBACKS),
     "direction": cells.one_of((RECOGNITION, PRODUCTION)),
@@ -60,7 +64,7 @@ def read_entries(stream: IO[bytes], name: str, encoding: str) -> Iterator[Entry]
         values = _values(row)
         yield Entry(
             row.line,
-            _attempt(row, values),
+            Attempt._make(map(values.get, Attempt._fields)),
             Setting._make(map(values.get, Setting._fields)),
             Details._make(map(values.get, Details._fields)),
             _score(row, values),
@@ -89,19 +93,17 @@ def _values(row: Row) -> dict[str, Any]:
             raise row.error(f"{column} is empty.")
     if values["log_format"] > FORMAT_VERSION:
         raise row.error(f"this is log format {values['log_format']}, from a newer Melil. Upgrade to read it.")
-    if values["kind"] == EX and values["response"] in ("NA", values["answer"]):
-        values["response"] = ""
+    kind = KINDS[values["kind"]]
+    if values["options"] and not kind.has_options:
+        raise row.error(f"{kind} cards have no options.")
+    try:
+        values["response"] = kind.read_logged(
+            values["response"], values["answer"], values["feedback"]
+        ).response
+    except InputError as cause:
+        raise row.error(str(cause)) from None
     values["typed"] = unshield(row.exact.get("typed", row.exact["response"] if values["response"] else ""))
     return values
-
-
-def _attempt(row: Row, values: dict[str, Any]) -> Attempt:
-    attempt = Attempt._make(map(values.get, Attempt._fields))
-    if attempt.kind == EX and attempt.response:
-        raise row.error(f"an EX card takes no response, but this one has {quoted(attempt.response)}.")
-    if attempt.options and attempt.kind != MC:
-        raise row.error(f"only MC cards have options, and this is {attempt.kind}.")
-    return attempt
 
 
 def _score(row: Row, values: dict[str, Any]) -> Scored | None:

@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
-from cards.attempt import SYN, Attempt
+from cards.attempt import Attempt
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.grading import grade
+from cards.kinds import KINDS
 from cards.tables import row_error
 from cards.text import normalise
 from students.logs.entries import Entry, quoted
@@ -56,7 +57,7 @@ class Speller:
             place = None if answer in self._answers else deck.position_of.get(ids.get(answer, ""))
             return answer if place is None else deck.items[place].answer
 
-        response = row.response if row.kind == SYN else today(row.response)
+        response = today(row.response) if KINDS[row.kind].is_traced else row.response
         options = tuple(map(today, row.options))
         if (item.prompt, item.answer, options, response) == (
             row.prompt,
@@ -77,7 +78,7 @@ class Speller:
             raise InputError(f"{wanted}, not {quoted(row.answer)}.")
         response = row.response
         # A logged response that is already a deck answer was chosen or graded as that answer.
-        if response and row.kind != SYN and response not in self._answers:
+        if response and KINDS[row.kind].is_traced and response not in self._answers:
             graded = grade(deck, index, response)
             response = graded.response if graded.in_deck else response
         options = tuple(self._option(deck, index, option) for option in row.options)
@@ -100,7 +101,7 @@ def _by_options(row: Attempt) -> Attempt:
         raise InputError(f"the answer {quoted(row.answer)} is not among the options.")
     if len(set(allowed)) < len(allowed):
         raise InputError("an option is listed twice.")
-    if not row.response or row.response in allowed or row.kind == SYN:
+    if not row.response or row.response in allowed or not KINDS[row.kind].is_traced:
         return row
     for option in allowed:
         if _normalised(option) == _normalised(row.response):

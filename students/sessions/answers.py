@@ -8,19 +8,26 @@ from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 
-from cards import play
-from cards.attempt import QUIZ
 from cards.errors import InputError, TooOften
+from cards.kinds import Refused
+from cards.steps import QUIZ, Card, Turn
 from cards.text import UNSTORABLE, join_cell
-from students.models import Event, Session
-from students.sessions import hooks, statements
+from students import scores
+from students.models import Event, Session, state_of
+from students.sessions import playing, statements
 
 LONGEST_RESPONSE = 2000
 MOST_REFUSALS_PER_STEP = 200
 
 
 class Observed(NamedTuple):
-    """What the browser saw while the card was up."""
+    """What the browser saw while the card was up.
+
+    Attributes:
+        client_at: When it was answered, by the browser's clock.
+        client_ms: How long that took.
+        pasted, tabbed_away: Whether text was pasted, and whether the page was hidden.
+    """
 
     client_at: datetime | None = None
     client_ms: int | None = None
@@ -40,76 +47,76 @@ def find_session(token: str) -> Session:
 def submit_answer(session: Session, step: int, typed: str, observed: Observed = UNOBSERVED) -> Session:
     """Answer `step`, and return the session as it then stands. Any other step stores nothing.
 
-    Raises `play.Refused`, after recording the text, when the protocol does not take the response.
+    Raises `Refused`, after recording the text, when the protocol does not take the response.
     """
-    card, history = session.card, session.history
+    card = session.card
     if card is None or step != session.step:
         return session
     if len(typed) > LONGEST_RESPONSE:
         raise InputError(f"An answer can have at most {LONGEST_RESPONSE:,} characters.")
     typed = UNSTORABLE.sub("\ufffd", typed)
+    play, now = playing.take(session), timezone.now()
     try:
         # Outside the transaction: planning a card may take a while, and SQLite has a single write lock.
-        move = play.answer(session.setup, history, card, typed)
-    except play.Refused:
+        next_card = play.answer(card, typed, session=session.pk, served_at=session.active_at, answered_at=now)
+    except Refused:
+        playing.keep(session, play)
         _record_refusal(session, card, typed)
         raise
 
-    now, turn = timezone.now(), move.turn
-    event = _event(session, card, turn, typed, observed, now)
-    retrying = move.next_card is not None and move.next_card.attempt > 1
+    turn = play.turns[-1]
+    event = _event(session, card, turn, typed, observed)
+    retrying = next_card is not None and next_card.attempt > 1
     changes = {
         "step": step + 1,
-        "state": {"card": move.next_card, "history": [*history, turn]},
+        "state": state_of(next_card),
         "cards_done": turn.number - retrying,
         "quiz_answered": session.quiz_answered + (turn.phase == QUIZ),
-        "quiz_correct": session.quiz_correct + (turn.phase == QUIZ and turn.correct is True),
+        "quiz_correct": session.quiz_correct + (turn.phase == QUIZ and turn.outcome.is_right),
         "active_at": now,
-        "finished_at": None if move.next_card else now,
+        "finished_at": None if next_card else now,
     }
-    follow_up = hooks.after_answer.get(turn.kind)
-    with transaction.atomic() if follow_up else nullcontext():
+    with transaction.atomic() if card.kind.is_scored_later else nullcontext():
         # Of parallel submits, only the first still finds this step. The others wait for its commit.
         if not statements.advance(session, changes, event):
             return find_session(str(session.token))
-        if follow_up:
-            follow_up(session, event)
+        if card.kind.is_scored_later:
+            scores.late_scoring.queue(session, event)
     vars(session).update(changes)
+    playing.keep(session, play)
     return session
 
 
-def _event(
-    session: Session, card: play.Card, turn: play.Turn, typed: str, observed: Observed, now: datetime
-) -> Event:
-    row = play.as_attempt(session.setup.deck, turn)
+def _event(session: Session, card: Card, turn: Turn, typed: str, observed: Observed) -> Event:
+    items = session.setup.deck.items
     return Event(
         session_id=session.pk,
         sequence=session.step,
-        card=row.card,
-        attempt=row.attempt,
-        phase=row.phase,
-        kind=row.kind,
-        item=session.setup.deck.items[turn.item].id,
-        prompt=row.prompt,
-        answer=row.answer,
-        options=join_cell(row.options),
+        card=turn.number,
+        attempt=turn.attempt,
+        phase=turn.phase,
+        kind=turn.kind,
+        item=items[turn.item].id,
+        prompt=items[turn.item].prompt,
+        answer=items[turn.item].answer,
+        options=join_cell(items[option].answer for option in turn.options),
         context=turn.context,
-        response=row.response,
+        response=turn.response,
         typed=typed,
         correct=turn.correct,
-        feedback=row.feedback,
-        revealed=row.revealed,
+        feedback=turn.feedback,
+        revealed=turn.revealed,
         policy=card.policy,
         probability=card.probability,
         reason=card.reason,
-        served_at=session.active_at,
-        answered_at=now,
+        served_at=turn.served_at,
+        answered_at=turn.answered_at,
         **observed._asdict(),
     )
 
 
 @transaction.atomic
-def _record_refusal(session: Session, card: play.Card, typed: str) -> None:
+def _record_refusal(session: Session, card: Card, typed: str) -> None:
     # The lock keeps a double click from storing the same text twice.
     if not Session.objects.select_for_update().filter(pk=session.pk).values_list("pk"):
         raise Http404("There is no such session.")

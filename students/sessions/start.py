@@ -1,23 +1,28 @@
 import secrets
-from typing import Any
+from dataclasses import replace
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from cards import play, policies, store
+from cards import policies, store
 from cards.deck import Deck
 from cards.errors import InputError
+from cards.kinds import recall_kind
 from cards.models import DeckVersion
+from cards.play import Play, quiz_kind
+from cards.policies.base import NO_PLAN, Plan
 from cards.protocol import PAPER, Protocol
-from students.models import Cohort, Learner, Session, new_token
-from students.sessions import hooks
+from students import scores
+from students.models import Cohort, Learner, Session, new_token, state_of
+from students.sessions.playing import earlier_turns
 
 
 def default_protocol(deck: Deck) -> Protocol:
     """The paper's, unless the deck's cards call for another policy."""
-    return Protocol(policy="synonyms", cards=24, reveal_chance=1.0) if deck.has_synonym_cards else PAPER
+    policy = recall_kind(deck).own_policy
+    return Protocol(policy=policy, cards=24, reveal_chance=1.0) if policy else PAPER
 
 
 def version_for_guest(user: User | AnonymousUser, name: str) -> DeckVersion:
@@ -48,16 +53,15 @@ def start_session(
     cohort: Cohort | None = None,
     condition: str = "",
     preview: bool = False,
-    plan: dict[str, Any] | None = None,
+    plan: Plan = NO_PLAN,
     exit_path: str = "",
     seed: int | None = None,
 ) -> Session:
     deck = store.load(version.pk)
     protocol = protocol or default_protocol(deck)
-    plan = dict(plan or {})
-    if protocol.cards or not plan.get("quiz"):
+    if protocol.cards or not plan.quiz:
         check_playable(deck, protocol)
-    session = Session.objects.create(
+    session = Session(
         learner=learner or Learner.objects.create(),
         token=new_token(),
         cohort=cohort,
@@ -66,12 +70,16 @@ def start_session(
         deck_version=version,
         direction=protocol.direction,
         protocol=protocol.to_json(),
-        plan=plan,
+        plan=plan._asdict(),
         seed=secrets.randbits(53) if seed is None else seed,  # 53 bits survive any JSON reader
         exit_path=exit_path,
     )
-    if prepare := hooks.prepare_policy.get(protocol.policy):
-        session.plan.update(prepare(session))
-    session.state = {"card": play.next_card(session.setup, []), "history": []}
-    session.save(update_fields=["plan", "state"])
+    earlier = earlier_turns(session)
+    plan = policies.find(protocol.policy).plan(session.setup, earlier)
+    session.setup = replace(session.setup, plan=plan)
+    session.plan = {name: value for name, value in plan._asdict().items() if value != getattr(NO_PLAN, name)}
+    session.state = state_of(Play(session.setup, earlier=earlier).next_card())
+    session.save()
+    if quiz_kind(session.setup).is_scored_later:
+        scores.late_scoring.prepare(session)
     return session

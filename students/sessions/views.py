@@ -10,9 +10,11 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods, require_POST
 
-from cards.attempt import EX, QUIZ, TRAIN
 from cards.errors import InputError
+from cards.play import quiz_kind
+from cards.steps import QUIZ, TRAIN
 from students.access import SomebodyElsesSession, open_session, participant_page
+from students.history import session_turns
 from students.learners import own_learner
 from students.models import Session
 from students.rates import limit_starts
@@ -76,8 +78,7 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
 
 
 def _page(session: Session, shown: Screen) -> HttpResponse:
-    stage = shown.stages[0] if shown.stages else None
-    context = {"session": session, "deck": session.deck, "screen": shown, "stage": stage}
+    context = {"session": session, "deck": session.deck, "screen": shown, "stage": shown.first}
     return HttpResponse(render_to_string("students/play.html", context))
 
 
@@ -98,20 +99,16 @@ def _observed(form: Mapping[str, object]) -> Observed:
 
 
 def _results(session: Session) -> HttpResponse:
-    items, history = session.deck.items, session.history
-    first_tries = [
-        turn.correct
-        for turn in history
-        if turn.phase == TRAIN and turn.attempt == 1 and turn.kind != EX and turn.correct is not None
-    ]
+    items, turns = session.deck.items, session_turns(session)
+    at_once = [turn for turn in turns if turn.correct is not None]
+    first_tries = [turn.outcome.is_right for turn in at_once if turn.phase == TRAIN and turn.attempt == 1]
     context = {
         "session": session,
         "deck": session.deck,
-        "quiz": [
-            (items[turn.item], turn) for turn in history if turn.phase == QUIZ and turn.correct is not None
-        ],
+        "kind": quiz_kind(session.setup),
+        "quiz": [(items[turn.item], turn) for turn in at_once if turn.phase == QUIZ],
         "questions": len(first_tries),
         "right_first_time": sum(first_tries),
-        "phrases_met": len({turn.item for turn in history if turn.phase == TRAIN}),
+        "phrases_met": len({turn.item for turn in turns if turn.phase == TRAIN}),
     }
     return HttpResponse(render_to_string("students/results.html", context))

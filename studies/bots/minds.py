@@ -4,19 +4,22 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Protocol
 
-from cards.attempt import CORRECT, EX, INCORRECT, NO_FEEDBACK, QUIZ, TRAIN, Attempt
+from cards.attempt import Attempt
+from cards.kinds import KINDS
+from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
+from cards.steps import QUIZ, TRAIN
 from models_pkt import ModelError
 from models_pkt.events import Event, encode, kind_id
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import starter
 from models_pkt.simulation import SimulatedLearner
-from studies.bots.screens import Card, Screen
+from studies.bots.screens import SeenCard, SeenScreen
 
 
 class Mind(Protocol):
-    def respond(self, card: Card) -> str: ...
+    def respond(self, card: SeenCard) -> str: ...
 
-    def learn(self, card: Card, response: str, after: Screen) -> None: ...
+    def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None: ...
 
 
 class RoteMind:
@@ -28,15 +31,15 @@ class RoteMind:
         self.rng = rng
         self.shown: dict[str, str] = {}
 
-    def respond(self, card: Card) -> str:
-        if card.kind == EX:
+    def respond(self, card: SeenCard) -> str:
+        if not KINDS[card.kind].asks:
             return ""
         known = self.shown.get(card.prompt)
         if known and (not card.options or known in card.options) and self.rng.random() < self.RECALL:
             return known
         return self.rng.choice(card.options or ["", *self.shown.values()])
 
-    def learn(self, card: Card, response: str, after: Screen) -> None:
+    def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None:
         if answer := card.answer or after.revealed or (after.correct and response):
             self.shown[card.prompt] = answer
 
@@ -52,16 +55,16 @@ class SimulatedMind:
         self._learner: SimulatedLearner | None = None
         self._past: list[Attempt] = []
 
-    def respond(self, card: Card) -> str:
+    def respond(self, card: SeenCard) -> str:
         learner = self._learner_for(self._attempt(card))
-        if learner is None or card.kind == EX:
+        if learner is None or not KINDS[card.kind].asks:
             return self.rote.respond(card)
         deck = learner.deck
         options = deck.option_ids(card.options)
         answer = learner.respond(deck.prompt_id(card.prompt), kind_id(card.kind), options, quiz=card.quiz)
         return dict(zip(options.tolist(), card.options or deck.answers, strict=True)).get(answer, "")
 
-    def learn(self, card: Card, response: str, after: Screen) -> None:
+    def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None:
         self.rote.learn(card, response, after)
         row = self._attempt(card)._replace(
             answer=card.answer or after.revealed or (response if after.correct else ""),
@@ -73,7 +76,7 @@ class SimulatedMind:
             learner.learn(event)
         self._past.append(row)
 
-    def _attempt(self, card: Card) -> Attempt:
+    def _attempt(self, card: SeenCard) -> Attempt:
         last = self._past[-1] if self._past else None
         retry = last and last.prompt == card.prompt and card.options and set(card.options) < set(last.options)
         number = last.attempt + 1 if last and retry else 1

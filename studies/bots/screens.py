@@ -5,7 +5,7 @@ from typing import NamedTuple
 from studies.bots.client import Page, attribute_of, text_of
 
 
-class Card(NamedTuple):
+class SeenCard(NamedTuple):
     kind: str
     prompt: str
     options: tuple[str, ...]  # those still open
@@ -14,18 +14,18 @@ class Card(NamedTuple):
     quiz: bool = False
 
 
-class Screen(NamedTuple):
+class SeenScreen(NamedTuple):
     step: int
-    card: Card | None  # None when the session is over
+    card: SeenCard | None  # None when the session is over
     # What was said of the last response.
     correct: bool | None
     revealed: str
 
 
-def read_screen(page: Page) -> Screen:
+def read_screen(page: Page) -> SeenScreen:
     html, card = page.html, None
     if stage := html.css_first(".stage:not(.review):not(.finished)"):
-        card = Card(
+        card = SeenCard(
             kind=stage.attributes.get("data-kind") or "",
             prompt=text_of(stage, ".phrase"),
             options=tuple(
@@ -37,4 +37,4 @@ def read_screen(page: Page) -> Screen:
         )
     verdict = html.css_first(".verdict .good, .verdict .bad")
     correct = "good" in (verdict.attributes["class"] or "") if verdict else None
-    return Screen(int(attribute_of(html, "[name=step]")), card, correct, text_of(html, ".reveal bdi"))
+    return SeenScreen(int(attribute_of(html, "[name=step]")), card, correct, text_of(html, ".reveal bdi"))

@@ -5,16 +5,17 @@ The check before opening, the experimenter's pages and the participant's last pa
 
 import re
 import secrets
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from cards.settings import fields_of
 from studies.design.schema import ENDINGS, Design, Endings, Recruiter
 from studies.platforms import MTURK, PROLIFIC
 
 # The endings that are owed pay or credit. After any other, a platform's participant returns the study.
 PAID = ("completed", "delayed")
-LABELS = {each.name: each.metadata["label"] for each in fields(Endings)}
+LABELS = {name: str(each.title) for name, each in fields_of(Endings).items()}
 _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # none that is mistaken for another
 _CODE_LENGTH = 8
 _INVENTED = re.compile(f"[{_CODE_LETTERS}]{{{_CODE_LENGTH}}}")

@@ -9,7 +9,7 @@ from cards.errors import InputError
 from cards.orphans import delete_orphaned_decks
 from cards.protocol import Protocol
 from knowledge.fits import visible_fits
-from knowledge.planning.options import Options as PlannerOptions
+from knowledge.planning.policy import Planner
 from students.models import AuditRecord, Cohort, Learner
 from studies.access import visible_studies
 from studies.design import corrections
@@ -165,9 +165,7 @@ def _check_fits(design: Design, users: list[User], trusted: Design | None = None
 
 def _fits_named(design: Design) -> set[int]:
     protocols = (Protocol.parse(each.protocol) for each in design.conditions)
-    return {
-        PlannerOptions.parse(each.policy_settings).fit for each in protocols if each.policy == "planner"
-    } - {0}
+    return {Planner.read_settings(each).fit for each in protocols if each.policy == "planner"} - {0}
 
 
 def _delete_previews(study: Study) -> None:

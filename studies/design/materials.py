@@ -4,24 +4,16 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from cards import bundled, store
+from cards import bundled, policies, store
 from cards.cipher import encipher, make_key, parse_key
 from cards.content import checksum, to_content
 from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck
-from cards.protocol import PAPER, Protocol
-from knowledge.planning.options import Options as PlannerOptions
+from cards.protocol import Protocol
+from cards.settings import within
 from students.sessions.start import start_session
 from studies.design.schema import ConditionDesign
-from studies.design.settings import within
 from studies.models import Condition, Study
-from synonyms.policy import Options as SynonymOptions
-
-# The policies that take settings, each with the dataclass that checks them and from which a form is drawn.
-POLICY_OPTIONS: dict[str, type[PlannerOptions | SynonymOptions]] = {
-    "planner": PlannerOptions,
-    "synonyms": SynonymOptions,
-}
 
 
 def prepare_conditions(study: Study) -> None:
@@ -56,10 +48,7 @@ def _deck_version(name: str) -> DeckVersion:
 
 def _try_out(version: DeckVersion, protocol: Protocol) -> None:
     """Start a session and take it back, so that no participant is the first to meet a fault."""
-    if options := POLICY_OPTIONS.get(protocol.policy):
-        options.parse(protocol.policy_settings)
-    elif protocol.policy == PAPER.policy and protocol.policy_settings:
-        raise InputError(f"The {PAPER.policy} policy takes no settings of its own.")
+    policies.find(protocol.policy).read_settings(protocol)
     with transaction.atomic():
         start_session(version, protocol, preview=True)
         transaction.set_rollback(True)

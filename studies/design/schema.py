@@ -1,24 +1,27 @@
 """A study's design as plain, checked data. The design file and the design pages both come down to this."""
-# ruff: noqa: RUF009 (`table` and its kin return dataclass fields)
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import tomli_w
+from pydantic import BeforeValidator, Field
 
 from cards.cipher import parse_key
 from cards.errors import InputError
 from cards.protocol import Protocol
+from cards.settings import Number, OneOf, Switch, Text, Whole, fields_of, read, settings, under, written
 from cards.text import UNSTORABLE
-from studies.design.settings import read, setting, table, tables, text, written
 from studies.platforms import LINK, PLATFORMS, Platform
 
 FORMAT = 1
+# Each is far above what a study needs.
+LONGEST_LINE = 200
+LONGEST_TEXT = 50_000
+MOST_LINES = 300
 MOST_PLACES = 1_000_000
 MOST_MONEY = 10_000
 LONGEST_POLICY_SETTINGS = 10_000
@@ -31,20 +34,37 @@ TIE_RULES = {
 _MARKDOWN = "Markdown: **bold**, lists, headings and [links](https://example.org)."
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 
+# A list may hold 18 for "18".
+_Line = Annotated[
+    Text, Field(max_length=LONGEST_LINE), BeforeValidator(lambda n: str(n) if type(n) is int else n)
+]
+Lines = Annotated[tuple[_Line, ...], Field(max_length=MOST_LINES)]
 
-@dataclass(frozen=True)
+
+def _setting(default: Any, label: str, help: str = "", **limits: Any) -> Any:
+    longest = {"max_length": LONGEST_LINE} if isinstance(default, str) else {}
+    return Field(default=default, title=label, description=help, **longest | limits)
+
+
+def _passage(label: str, help: str, lines: int) -> Any:
+    return _setting("", label, help, max_length=LONGEST_TEXT, json_schema_extra={"lines": lines})
+
+
+@settings
 class Question:
-    text: str = setting("", "Question", longest=2000)
-    name: str = setting("", "Name in exports", "Letters, digits and _, such as first_language.")
-    kind: str = setting(
-        "choice", "Kind", choices={"choice": "One of a list", "number": "A number", "text": "Text"}
+    """One that is asked before or after the cards."""
+
+    text: Text = _setting("", "Question", max_length=2000)
+    name: Text = _setting("", "Name in exports", "Letters, digits and _, such as first_language.")
+    kind: Annotated[str, OneOf({"choice": "One of a list", "number": "A number", "text": "Text"})] = Field(
+        default="choice", title="Kind"
     )
-    options: tuple[str, ...] = setting((), "Options", "One a line, for a list.")
-    required: bool = setting(True, "Needs an answer")
-    accept: tuple[str, ...] = setting(
+    options: Lines = _setting((), "Options", "One a line, for a list.")
+    required: Switch = _setting(True, "Needs an answer")
+    accept: Lines = _setting(
         (), "Answers that pass", "One a line; for a number, a range such as 18..65 or 18.. Empty: any."
     )
-    attention: bool = setting(False, "This is an attention check")
+    attention: Switch = _setting(False, "This is an attention check")
 
     def __post_init__(self) -> None:
         if not self.text:
@@ -83,24 +103,30 @@ class Question:
         return same(str(answer)) in map(same, self.accept)
 
 
-@dataclass(frozen=True)
+@settings
 class ConditionDesign:
-    name: str = setting("", "Name", "Participants never see it.", longest=100)
-    deck: str = setting("verbs", "Deck", longest=1000)
-    cipher: int = setting(
+    """One arm of a study. `protocol` holds only what differs from the paper's."""
+
+    name: Text = _setting("", "Name", "Participants never see it.", max_length=100)
+    deck: Text = _setting("verbs", "Deck", max_length=1000)
+    cipher: Whole = _setting(
         0,
         "Cipher",
         "0 shows the deck as it is. Any other number respells its prompts as an invented language.",
-        range=(0, 1_000_000),
+        ge=0,
+        le=1_000_000,
     )
-    cipher_key: str = setting(
-        "", "Or a cipher of your own", "Pairs of letters, such as a=i, c=k. Other letters stay.", longest=1000
+    cipher_key: Text = _setting(
+        "",
+        "Or a cipher of your own",
+        "Pairs of letters, such as a=i, c=k. Other letters stay.",
+        max_length=1000,
     )
-    quota: int = setting(0, "Completed participants wanted", "0: no limit.", range=(0, MOST_PLACES))
-    instructions: str = text(
+    quota: Whole = _setting(0, "Completed participants wanted", "0: no limit.", ge=0, le=MOST_PLACES)
+    instructions: Text = _passage(
         "Further instructions", "Shown after the study's own, in this condition only.", 3
     )
-    protocol: Mapping[str, Any] = field(default_factory=dict)
+    protocol: dict[str, Any] = Field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.name or not self.name.isprintable():
@@ -109,44 +135,47 @@ class ConditionDesign:
             parse_key(self.cipher_key)
             if self.cipher:
                 raise InputError("Give a cipher by its number or by its letters, not both.")
-        protocol = Protocol.parse(self.protocol)
+        with under("protocol"):
+            protocol = Protocol.parse(self.protocol)
         _check_storable({protocol.policy: protocol.policy_settings})
 
 
-@dataclass(frozen=True)
+@settings
 class Endings:
     """A code or an address for each way in which a visit can end."""
 
-    completed: str = setting("", "Completed", longest=1000)
-    no_consent: str = setting("", "Did not consent", longest=1000)
-    screened_out: str = setting("", "Screened out", longest=1000)
-    failed_attention: str = setting("", "Failed attention checks", longest=1000)
-    full: str = setting("", "Study full", longest=1000)
-    delayed: str = setting("", "Completed the delayed test", longest=1000)
+    completed: Text = _setting("", "Completed", max_length=1000)
+    no_consent: Text = _setting("", "Did not consent", max_length=1000)
+    screened_out: Text = _setting("", "Screened out", max_length=1000)
+    failed_attention: Text = _setting("", "Failed attention checks", max_length=1000)
+    full: Text = _setting("", "Study full", max_length=1000)
+    delayed: Text = _setting("", "Completed the delayed test", max_length=1000)
 
     def get(self, ending: str) -> str:
         return str(vars(self).get(ending, ""))
 
 
-ENDINGS = tuple(each.name for each in fields(Endings))
+ENDINGS = tuple(fields_of(Endings))
 
 
-@dataclass(frozen=True)
+@settings
 class Recruiter:
-    platform: str = setting(
-        "link", "Platform", choices={name: each.title for name, each in PLATFORMS.items()}
+    """Where participants come from, and what they take back."""
+
+    platform: Annotated[str, OneOf({name: each.title for name, each in PLATFORMS.items()})] = Field(
+        default="link", title="Platform"
     )
-    id_parameter: str = setting(
+    id_parameter: Text = _setting(
         "", "Parameter that carries the participant's id", "Empty: the platform's usual one."
     )
-    require_id: bool = setting(False, "Turn away plain-link visitors who bring no id")
-    submit_hosts: tuple[str, ...] = setting(
+    require_id: Switch = _setting(False, "Turn away plain-link visitors who bring no id")
+    submit_hosts: Lines = _setting(
         (),
         "Sites that may receive the work",
         "For MTurk's protocol. One a line, such as https://www.mturk.com.",
     )
-    codes: Endings = table(Endings)
-    redirects: Endings = table(Endings)
+    codes: Endings = Field(default_factory=Endings)
+    redirects: Endings = Field(default_factory=Endings)
 
     def __post_init__(self) -> None:
         if self.id_parameter and not _NAME.fullmatch(self.id_parameter):
@@ -167,16 +196,20 @@ class Recruiter:
         return self.preset is not LINK or self.require_id
 
 
-@dataclass(frozen=True)
+@settings
 class Bonus:
-    per_quiz_answer: float = setting(0.0, "For each correct quiz answer", range=(0, MOST_MONEY))
-    per_training_answer: float = setting(
-        0.0, "For each training card answered correctly at the first attempt", range=(0, MOST_MONEY)
+    """What is paid on top of the platform's reward, in its currency."""
+
+    per_quiz_answer: Number = _setting(0.0, "For each correct quiz answer", ge=0, le=MOST_MONEY)
+    per_training_answer: Number = _setting(
+        0.0, "For each training card answered correctly at the first attempt", ge=0, le=MOST_MONEY
     )
-    top_places: int = setting(0, "Prizes for the top quiz scores", "How many.", range=(0, 1000))
-    top_amount: float = setting(0.0, "Each prize", range=(0, MOST_MONEY))
-    ties: str = setting("share", "When scores tie for the last prizes", choices=TIE_RULES)
-    delayed_test: float = setting(0.0, "For finishing the delayed test", range=(0, MOST_MONEY))
+    top_places: Whole = _setting(0, "Prizes for the top quiz scores", "How many.", ge=0, le=1000)
+    top_amount: Number = _setting(0.0, "Each prize", ge=0, le=MOST_MONEY)
+    ties: Annotated[str, OneOf(TIE_RULES)] = Field(
+        default="share", title="When scores tie for the last prizes"
+    )
+    delayed_test: Number = _setting(0.0, "For finishing the delayed test", ge=0, le=MOST_MONEY)
 
     def __post_init__(self) -> None:
         if bool(self.top_places) != bool(self.top_amount):
@@ -191,35 +224,40 @@ class Bonus:
         return TIE_RULES[self.ties]
 
 
-@dataclass(frozen=True)
+@settings
 class DelayedTest:
-    after_days: float = setting(0.0, "Days after completion", "0: no delayed test.", range=(0, 3650))
-    window_days: float = setting(7.0, "Days for which it stays open", "0: no end.", range=(0, 3650))
-    instructions: str = text("Instructions", _MARKDOWN, 4)
+    """The quiz again, days later."""
+
+    after_days: Number = _setting(0.0, "Days after completion", "0: no delayed test.", ge=0, le=3650)
+    window_days: Number = _setting(7.0, "Days for which it stays open", "0: no end.", ge=0, le=3650)
+    instructions: Text = _passage("Instructions", _MARKDOWN, 4)
 
 
-@dataclass(frozen=True)
+@settings
 class Design:
-    title: str = setting("", "Title that participants see")
-    consent: str = text("Consent form", _MARKDOWN, 12)
-    instructions: str = text("Instructions", _MARKDOWN, 12)
-    debrief: str = text("Debrief", "Shown at the end, with the completion code.", 6)
-    abandon_minutes: float = setting(
+    """A whole study, as its file has it."""
+
+    title: Text = _setting("", "Title that participants see")
+    consent: Text = _passage("Consent form", _MARKDOWN, 12)
+    instructions: Text = _passage("Instructions", _MARKDOWN, 12)
+    debrief: Text = _passage("Debrief", "Shown at the end, with the completion code.", 6)
+    abandon_minutes: Number = _setting(
         30.0,
         "Idle minutes after which a place is freed",
         "Whoever comes back may still finish.",
-        range=(0.1, 100_000),
+        ge=0.1,
+        le=100_000,
     )
-    attention_failures_allowed: int = setting(
-        1, "Attention checks that may be failed", "One more ends the study for that person.", range=(0, 100)
+    attention_failures_allowed: Whole = _setting(
+        1, "Attention checks that may be failed", "One more ends the study for that person.", ge=0, le=100
     )
-    exclude_studies: tuple[str, ...] = setting((), "Turn away those who took these studies")
-    recruiter: Recruiter = table(Recruiter)
-    bonus: Bonus = table(Bonus)
-    delayed_test: DelayedTest = table(DelayedTest)
-    conditions: tuple[ConditionDesign, ...] = tables(ConditionDesign, most=64)
-    screening: tuple[Question, ...] = tables(Question, most=100)
-    closing: tuple[Question, ...] = tables(Question, most=100)
+    exclude_studies: Lines = _setting((), "Turn away those who took these studies")
+    recruiter: Recruiter = Field(default_factory=Recruiter)
+    bonus: Bonus = Field(default_factory=Bonus)
+    delayed_test: DelayedTest = Field(default_factory=DelayedTest)
+    conditions: tuple[ConditionDesign, ...] = Field(default_factory=tuple, max_length=64)
+    screening: tuple[Question, ...] = Field(default_factory=tuple, max_length=100)
+    closing: tuple[Question, ...] = Field(default_factory=tuple, max_length=100)
 
     def __post_init__(self) -> None:
         if not (self.title and self.consent):

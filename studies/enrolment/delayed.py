@@ -5,8 +5,10 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from cards.attempt import QUIZ
+from cards.policies import Plan
 from cards.protocol import Protocol
+from cards.steps import QUIZ
+from students.history import session_turns
 from students.models import Session
 from studies.models import Participant
 
@@ -38,12 +40,13 @@ def state(participant: Participant) -> str:
     return MISSED if closes and now > closes else DUE
 
 
-def protocol_and_plan(first: Session) -> tuple[Protocol, dict[str, list[int]]]:
+def protocol_and_plan(first: Session) -> tuple[Protocol, Plan]:
     """Where the first session had no quiz, the test asks what it trained."""
-    asked = [turn for turn in first.history if turn.phase == QUIZ] or first.history
+    turns = session_turns(first)
+    asked = [turn for turn in turns if turn.phase == QUIZ] or turns
     protocol, items = first.setup.protocol, sorted({turn.item for turn in asked})
     if not first.finished_at:  # a preview that skipped the cards gets a quiz like the one it would have had
         kept = first.deck.quiz if protocol.quiz else ()
         trained = first.deck.training[: min(protocol.cards, protocol.quiz_trained)]
         items = [*kept, *trained] or list(first.deck.training[: protocol.cards])
-    return replace(protocol, cards=0), {"quiz": items}
+    return replace(protocol, cards=0), Plan(quiz=items)

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from cards.policies.base import NO_PLAN, Plan
 from cards.protocol import Protocol
 from students.models import Session
 from students.sessions.start import start_session
@@ -145,7 +146,7 @@ def _complete(person: Participant) -> None:
 
 
 def _start(
-    person: Participant, label: str, protocol: Protocol | None = None, plan: dict[str, Any] | None = None
+    person: Participant, label: str, protocol: Protocol | None = None, plan: Plan = NO_PLAN
 ) -> Session:
     conditions = person.study.conditions.select_related("deck_version").defer("deck_version__content")
     condition = conditions.get(name=person.condition)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from cards import store
 from cards.errors import InputError
+from cards.kinds import recall_kind
 from cards.protocol import Protocol
 from knowledge import fits
 from students.access import UserRequest, staff_required
@@ -33,6 +34,6 @@ def conditions_by_deck(study: Study) -> dict[str, list[str]]:
     """The conditions that share each deck and direction, since a model is fitted on one."""
     decks = defaultdict(list)
     for name, version, protocol in study.conditions.values_list("name", "deck_version", "protocol"):
-        if not store.load(version).has_synonym_cards:
+        if recall_kind(store.load(version)).is_traced:
             decks[f"{version}-{Protocol.parse(protocol).direction}"].append(name)
     return dict(decks)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from django.db.models import BooleanField, Case, Count, F, Q, QuerySet, When
 
-from cards.attempt import MC
 from cards.text import split_cell
 from students.models import Event, Session
 from studies.results.blocks import QUESTION
@@ -89,7 +88,7 @@ def _chosen_positions(events: QuerySet[Event]) -> tuple[defaultdict[int, list[in
     """For each session, where its first choices stood, and the fewest options that it was offered."""
     positions: defaultdict[int, list[int]] = defaultdict(list)
     widths: dict[int, int] = {}
-    choices = events.filter(kind=MC, attempt=1).values_list("session", "options", "response")
+    choices = events.filter(attempt=1).exclude(options="").values_list("session", "options", "response")
     for session, cell, response in choices.iterator():
         if response in (options := split_cell(cell)):
             positions[session].append(options.index(response))

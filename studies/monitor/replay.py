@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from cards.kinds import KINDS
 from cards.text import split_cell
 from students.access import UserRequest, staff_required, visible_sessions
 from students.models import Event, Session
@@ -42,11 +43,11 @@ def replay(request: UserRequest, pk: int) -> HttpResponse:
 
 def _card(session: Session, event: Event) -> dict[str, Any]:
     deck = session.deck
-    item = deck.index_of.get(event.prompt)
     return {
         "event": event,
+        "kind": KINDS[event.kind],
         "options": split_cell(event.options),
-        "sentence": deck.items[item].sentence(event.context) if item is not None and event.context else "",
+        "sentence": deck.items[deck.position_of[event.item]].sentence(event.context),
         "refusals": session.refusals.filter(sequence=event.sequence).order_by("pk"),
         "server_seconds": _server_seconds(event),
         "seconds": _seconds(event),

@@ -1,7 +1,5 @@
 """The pages that show and change a design."""
 
-from dataclasses import fields
-
 from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpResponse
@@ -12,6 +10,7 @@ from django.views.decorators.http import require_POST
 from cards import store
 from cards.errors import InputError
 from cards.protocol import PAPER, Protocol
+from cards.settings import SettingError, fields_of
 from students.access import UserRequest, staff_required
 from studies.access import get_study
 from studies.design import corrections, files, lifecycle
@@ -20,7 +19,6 @@ from studies.design.schema import Design
 from studies.models import Condition, Study
 from studies.pages.replies import attachment, reporting
 from studies.pages.sections import SECTIONS, Entry, Section
-from studies.pages.wording import in_form_terms
 
 
 @staff_required
@@ -60,7 +58,7 @@ def edit(request: UserRequest, pk: int, key: str) -> HttpResponse:
                 lifecycle.save_design(study, Design.parse(section.document), request.user)
                 return _after_saving(request, study, section)
         except InputError as refusal:
-            error = in_form_terms(str(refusal), section.forms.values())
+            error = section.mark(refusal) if isinstance(refusal, SettingError) else str(refusal)
     return _form_page(request, section, error)
 
 
@@ -112,8 +110,10 @@ def upload(request: UserRequest, pk: int) -> HttpResponse:
 def _departures(condition: Condition) -> list[tuple[str, object]]:
     """Where the protocol differs from the paper's."""
     paper, own = PAPER.to_json(), condition.protocol
-    changed = [each for each in fields(Protocol) if own.get(each.name, paper[each.name]) != paper[each.name]]
-    plain = [(each.metadata["label"], own[each.name]) for each in changed if each.name != "policy_settings"]
+    changed = [
+        name for name in paper if name != "policy_settings" and own.get(name, paper[name]) != paper[name]
+    ]
+    plain = [(str(fields_of(Protocol)[name].title), own[name]) for name in changed]
     return plain + list(own["policy_settings"].items())
 
 

@@ -1,15 +1,14 @@
-"""Forms drawn from the dataclasses of the design and the protocol, which also do the checking."""
+"""Forms drawn from the settings of the design and the protocol, which do the checking."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxLengthValidator
+from pydantic.fields import FieldInfo
 
+from cards.settings import default_of, fields_of
 from studies.design import files
 from studies.design.lifecycle import LONGEST_NAME
-from studies.design.settings import LONGEST_LINE, default_of
 
 
 class LinesField(forms.CharField):
@@ -47,14 +46,11 @@ class SettingsForm(forms.Form):
         choices: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
         super().__init__(data, initial=dict(current), prefix=prefix)
-        plain = [
-            each for each in fields(part) if default_of(each) is not None and "most" not in each.metadata
-        ]
-        self.defaults = {each.name: each.default for each in plain if only is None or each.name in only}
-        for each in plain:
-            if each.name in self.defaults:
-                offered = (choices or {}).get(each.name, each.metadata.get("choices"))
-                self.fields[each.name] = _field(each.default, each.metadata, offered)
+        self.defaults = {}
+        for name, setting in fields_of(part).items():
+            if default_of(setting) is not None and (only is None or name in only):
+                self.defaults[name] = setting.default
+                self.fields[name] = _field(setting, (choices or {}).get(name))
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -65,25 +61,28 @@ class SettingsForm(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if value != usual[name]}
 
 
-def _field(default: Any, about: Mapping[str, Any], choices: Any) -> forms.Field:
-    common = {"label": about["label"], "help_text": about.get("help", ""), "initial": default}
+def _field(setting: FieldInfo, choices: Mapping[str, str] | None) -> forms.Field:
+    def limit(name: str) -> Any:
+        return next((getattr(each, name) for each in setting.metadata if hasattr(each, name)), None)
+
+    default, choices = setting.default, limit("labels") if choices is None else choices
+    common = {"label": setting.title, "help_text": setting.description or "", "initial": default}
+    if choices is not None and isinstance(default, tuple):
+        widget = forms.CheckboxSelectMultiple
+        return forms.MultipleChoiceField(choices=choices.items(), required=False, widget=widget, **common)
     if choices is not None:
-        pairs = list(choices.items() if isinstance(choices, Mapping) else zip(choices, choices, strict=True))
-        if isinstance(default, tuple):
-            widget = forms.CheckboxSelectMultiple
-            return forms.MultipleChoiceField(choices=pairs, required=False, widget=widget, **common)
-        return forms.ChoiceField(choices=pairs, **common)
+        return forms.ChoiceField(choices=choices.items(), **common)
     if isinstance(default, bool):
         return forms.BooleanField(required=False, **common)
-    if "range" in about:
+    if isinstance(default, int | float):
         number = forms.IntegerField if isinstance(default, int) else forms.FloatField
-        return number(min_value=about["range"][0], max_value=about["range"][1], **common)
+        return number(min_value=limit("ge"), max_value=limit("le"), **common)
     if isinstance(default, tuple):
         return SharesField(**common) if default else LinesField(required=False, **common)
-    # Not `max_length`, with which a browser cuts a pasted text short in silence.
-    longest = about.get("longest", LONGEST_LINE)
-    text = forms.Textarea({"rows": about["lines"]}) if "lines" in about else forms.TextInput()
-    return forms.CharField(required=False, widget=text, validators=[MaxLengthValidator(longest)], **common)
+    # No `max_length`, with which a browser cuts a pasted text short in silence.
+    lines = setting.json_schema_extra.get("lines") if isinstance(setting.json_schema_extra, dict) else None
+    text = forms.Textarea({"rows": lines}) if lines else forms.TextInput()
+    return forms.CharField(required=False, widget=text, **common)
 
 
 class NameForm(forms.Form):

@@ -7,11 +7,10 @@ from django.http import Http404
 
 from cards import bundled, policies, store
 from cards.protocol import Protocol
+from cards.settings import SettingError, fields_of, read, written
 from studies.access import visible_studies
 from studies.design.faults import Fault, faults
-from studies.design.materials import POLICY_OPTIONS
 from studies.design.schema import Bonus, ConditionDesign, DelayedTest, Design, Endings, Question, Recruiter
-from studies.design.settings import read, written
 from studies.models import Study
 from studies.pages.forms import SettingsForm
 from studies.pages.handbacks import handbacks
@@ -35,6 +34,16 @@ class Section:
 
     def draw(self) -> dict[str, SettingsForm]:
         raise NotImplementedError
+
+    def mark(self, error: SettingError) -> str:
+        """Puts the cause beside its field, and returns it with the field's label for the file's key."""
+        *tables, name = error.place or [""]
+        having = [form for form in self.forms.values() if form.is_bound and name in form.fields]
+        if not having:
+            return error.cause
+        form = next((form for form in having if form.prefix in tables), having[0])
+        form.add_error(str(name), error.cause)
+        return f"“{form[str(name)].label}”: {error.cause}"
 
     def apply(self) -> None:
         """Write the valid forms into `document`."""
@@ -174,7 +183,7 @@ class ConditionEntry(Entry):
             "main": SettingsForm(ConditionDesign, self.current, self.data, choices=choices),
             "protocol": SettingsForm(Protocol, protocol, self.data, prefix="protocol", choices=choices),
         }
-        for name, options in POLICY_OPTIONS.items():
+        for name, options in _policy_settings().items():
             settings = protocol.get("policy_settings", {}) if name == policy else {}
             is_chosen = self.data is not None and self.data.get("protocol-policy") == name
             forms[name] = SettingsForm(options, settings, self.data if is_chosen else None, prefix=name)
@@ -183,11 +192,17 @@ class ConditionEntry(Entry):
     def values(self) -> Document:
         protocol, before = self.forms["protocol"].changes, Protocol.parse(self.current.get("protocol", {}))
         policy = Protocol.parse(protocol).policy
-        if policy in POLICY_OPTIONS:
+        if policy in _policy_settings():
             settings = self.forms[policy].changes
         else:  # another package's policy has no form, so what a design file gave it is kept
             settings = dict(before.policy_settings) if policy == before.policy else {}
         return super().values() | {"protocol": protocol | ({"policy_settings": settings} if settings else {})}
+
+
+def _policy_settings() -> dict[str, type]:
+    """Of the policies that say which settings they take."""
+    parts = {name: policies.find(name).settings_type for name in policies.names()}
+    return {name: part for name, part in parts.items() if fields_of(part)}
 
 
 SECTIONS: dict[str, type[Section]] = {

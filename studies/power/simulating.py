@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from cards import bundled, store
 from cards.errors import InputError
+from cards.play import quiz_kind
 from cards.policies import Setup
 from cards.protocol import PAPER, Protocol
-from knowledge.planning import policy, versions
-from knowledge.planning.options import Options
 from studies.models import Condition, Study
 
 # Long sessions get fewer learners, so that no condition takes more than a few minutes.
@@ -31,7 +30,7 @@ def check_suitable(study: Study) -> None:
     for condition in study.conditions.all():
         setup = _setup(condition)
         deck, protocol = setup.deck, setup.protocol
-        if deck.has_synonym_cards:
+        if not quiz_kind(setup).is_traced:
             lack = "has synonym cards, which simulated learners cannot answer"
         elif not (protocol.quiz and deck.quiz) and not (protocol.quiz_trained and protocol.cards):
             lack = "has no quiz, so there is no score to compare"
@@ -57,9 +56,6 @@ def simulate_study(study: Study, report: Callable[[float, str], None], learners:
     conditions, results = list(study.conditions.all()), []
     for done, condition in enumerate(conditions):
         setup = _setup(condition)
-        if setup.protocol.policy == policy.NAME:
-            fit = Options.parse(setup.protocol.policy_settings).fit
-            setup = replace(setup, plan={"model": versions.version_name(fit, setup.deck)})
         affordable = CARDS_PER_CONDITION // max(setup.protocol.cards + len(setup.deck.quiz), 1)
         count = learners or max(FEWEST_LEARNERS, min(MOST_LEARNERS, affordable))
         scores = []

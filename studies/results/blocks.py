@@ -5,20 +5,19 @@ from typing import Any, NamedTuple
 
 from django.db.models import Avg, Case, Count, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
-from django.db.models.lookups import GreaterThanOrEqual
 
-from cards.attempt import EX
-from scoring.verdict import ACCEPTED
+from cards.kinds import codes
+from cards.outcomes import Outcome
 from students.models import Event, Session
 from students.scores import with_scores
 from studies.models import Participant
 
 DELAYED = "delayed"  # also the label of a delayed test's session, which an imported study keeps
-QUESTION = Q(attempt=1) & ~Q(kind=EX)
-RIGHT = Q(right=True)
-_GRADED = Q(correct=None)  # of a question: it is given a level, since it is neither right nor wrong
+QUESTION = Q(attempt=1, kind__in=codes(lambda kind: kind.asks))
+RIGHT = Q(outcome=Outcome.RIGHT)
+_UNSCORED = Q(outcome=Outcome.UNSCORED)
+_GRADED = Q(kind__in=codes(lambda kind: kind.is_scored_later))
 _PASSED = 1  # the level that scoring.rules gives to an empty response
-_UNSCORED = _GRADED & Q(score_level=None) & ~Q(response="")
 
 
 class Marks(NamedTuple):
@@ -45,14 +44,8 @@ class Blocks(NamedTuple):
         return self.delayed if session.label == DELAYED else self.quiz
 
 
-def with_right(events: QuerySet[Event]) -> QuerySet[Any]:
-    """Annotates `right`, for typed answers and synonyms alike. It is None for an example, or until scored."""
-    right = Coalesce("correct", GreaterThanOrEqual(F("score_level"), ACCEPTED))
-    return with_scores(events).annotate(right=right)
-
-
 def _questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Any]:
-    return with_right(Event.objects.filter(QUESTION, session__in=sessions))
+    return with_scores(Event.objects.filter(QUESTION, session__in=sessions))
 
 
 def judged(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count
 
-from cards.attempt import TRAIN
+from cards.steps import TRAIN
 from studies.models import Study
 from studies.results import blocks, intervals, samples
 from studies.results.blocks import Marks

@@ -1,12 +1,15 @@
+import re
 from typing import Any
 
 from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
-from cards.attempt import SYN
+from students.history import History
 from students.models import Cohort, Session
-from synonyms.feedback import Feedback, feedback_on
-from synonyms.knowledge import STATES, events_so_far, word_histories
+from synonyms.feedback import ScoreFeedback, feedback_on
 from synonyms.standing import standing_of
+from synonyms.states import STATES, scored_by_word, state_after, states_along
 
 register = template.Library()
 
@@ -19,24 +22,31 @@ def scorer_notice(cohort: Cohort) -> dict[str, Any]:
 
 
 @register.simple_tag
-def synonym_feedback(session: Session, step: int) -> Feedback | None:
+def synonym_feedback(session: Session, step: int) -> ScoreFeedback | None:
     return feedback_on(session, step)
 
 
 @register.simple_tag
 def word_progress(session: Session) -> dict[str, Any]:
-    events, deck = events_so_far(session.pk), session.deck
+    turns = History.up_to(session).turns()
     rows = [
         {
-            "item": deck.items[deck.index_of[word]],
-            "state": history.state,
-            "trail": list(zip(history.levels, history.states, strict=True))[-LONGEST_TRAIL:],
+            "item": session.deck.items[word],
+            "state": state_after(scored),
+            "trail": list(zip((turn.level for turn in scored), states_along(scored), strict=True))[
+                -LONGEST_TRAIL:
+            ],
         }
-        for word, history in word_histories(events).items()
-        if word in deck.index_of
+        for word, scored in scored_by_word(turns).items()
     ]
     return {
         "rows": sorted(rows, key=lambda row: STATES.index(str(row["state"]))),
         "counts": [(state, sum(row["state"] == state for row in rows)) for state in STATES],
-        "waiting": events.filter(kind=SYN, scores=None).count(),
+        "waiting": sum(turn.awaits_score for turn in turns),
     }
+
+
+@register.filter
+def mark_word(sentence: str, word: str) -> SafeString:
+    parts = re.split(rf"(\b{re.escape(word)}\w*)", sentence, maxsplit=1, flags=re.IGNORECASE)
+    return format_html("{}<mark>{}</mark>{}", *parts, "", "")

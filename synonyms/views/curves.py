@@ -2,10 +2,8 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from cards.attempt import SYN
 from students.access import UserRequest, staff_required
 from students.counting import counted_sessions
-from students.models import Event
 from synonyms import curves
 from synonyms.views.scope import Scope
 
@@ -13,8 +11,8 @@ from synonyms.views.scope import Scope
 @staff_required
 def show(request: UserRequest) -> HttpResponse:
     scope, word = Scope.of(request), request.GET.get("word", "")
-    events = Event.objects.filter(kind=SYN, session__in=counted_sessions(scope.sessions))
-    points = list(curves.points(events.filter(prompt=word) if word else events))
+    sessions = counted_sessions(scope.sessions).filter(pk__in=scope.responses.values("session"))
+    points = [point for point in curves.points(sessions) if word in ("", point.word)]
     context = {
         "word": word,
         "responses": len(points),

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
-from cards.attempt import SYN
+from cards.kinds import SYN
 from students.access import UserRequest, sessions_in, visible_cohorts, visible_sessions
 from students.models import Cohort, Event, Session
 

@@ -1,7 +1,7 @@
 """What must read the same in a stored site after any upgrade."""
 
 from knowledge.fits import load_model
-from knowledge.history import log_of
+from knowledge.observations import log_of
 from students.models import Event
 
 

@@ -72,7 +72,18 @@ def test_the_site_opens_and_goes_on(kept, way, database, request):
         run(_program("psql"), "-qX", "-f", kept / "postgres.sql", address)
     assert "paper" in run(*MELIL, "study", "list")
     shown = run(sys.executable, "-m", "tests.backup.using", kept / "notes.json")
-    assert_as_recorded(json.loads(shown), json.loads((kept / "shown.json").read_text()))
+    found, recorded = json.loads(shown), json.loads((kept / "shown.json").read_text())
+    assert_as_recorded(*map(without_later_plans, (found, recorded)))
+
+
+def without_later_plans(site):
+    """This learner's past has a corrected item, and two sittings used by turns. The first release lost the
+    one and misordered the other, so from the waiting card on, the planner now knows better than it did."""
+    waiting, *_, last = site["sessions"]["planner, returning"]
+    site["sessions"]["planner, returning"] = [waiting, last["done"]]
+    log = site["log afterwards"]
+    site["log afterwards"] = [row for row in log if (row["policy"], row["deck"]) != ("planner", "animals")]
+    return site
 
 
 @pytest.mark.parametrize("template", TEMPLATES)

@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import django
+from django.contrib.auth import get_user_model
 from django.core.management import call_command
 from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
@@ -63,6 +64,8 @@ def response_to(state, key):
 def play(token, key, until=lambda state: False):
     """Every state that the session shows, from the present one."""
     client, address = browser(), f"/api/v1/sessions/{token}/"
+    if account := get_user_model().objects.filter(learner__sessions__token=token).first():
+        client.force_login(account)
     states = [client.get(address).json()]
     while not (states[-1]["done"] or until(states[-1])):
         answer = {"step": states[-1]["step"], "response": response_to(states[-1], key)}

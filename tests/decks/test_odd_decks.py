@@ -3,9 +3,9 @@
 import pytest
 
 from cards import store
-from cards.attempt import MC
 from cards.deck import PRODUCTION, RECOGNITION
 from cards.grading import grade
+from cards.kinds import MC
 from cards.protocol import Protocol
 from cards.text import normalise
 from students.sessions.answers import submit_answer
@@ -42,7 +42,7 @@ def play_checking_each_card(session, client):
         knows = card.number % 3 != 0
         right = item.answer if card.kind == MC else item.answers[-1]
         session = submit_answer(session, session.step, right if knows else next(iter(wrong), ""))
-        assert session.last_turn.correct in (knows, None)
+        assert session.events.latest("sequence").correct in (knows, None)
     assert client.get(session.get_absolute_url()).status_code == 200
     return session
 

@@ -11,8 +11,8 @@ from django.core.management import call_command
 
 from cards import store as decks
 from cards.deck import Deck, Item
+from cards.kinds import Refused
 from cards.models import DeckVersion, StoredDeck
-from cards.play import Refused
 from students.models import Event, Session
 from students.sessions.answers import submit_answer
 from studies.design import files

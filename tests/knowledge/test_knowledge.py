@@ -7,6 +7,9 @@ from django.utils.html import strip_tags
 from benchmarks.fit.data import invented_deck
 from cards.bundled import bundled_deck
 from cards.deck import Deck, Item
+from cards.kinds import EX
+from cards.outcomes import Outcome
+from cards.steps import Turn
 from knowledge import scope
 from knowledge.difficulties import difficulties_of
 from knowledge.gates import read_gates
@@ -15,6 +18,7 @@ from knowledge.learner import knowledge_of
 from knowledge.morphemes import morphology
 from knowledge.statements import statements
 from models_pkt.model import Gate
+from students.history import session_turns
 from students.models import Session
 from tests.pkt.logs import DECK, row
 from tests.playing import ANIMALS, play_to_the_end, start_scripted
@@ -141,10 +145,10 @@ def test_a_large_deck_is_traced_on_the_part_reached(bring, monkeypatch):
     rows = numbered(
         [row("MC", asked.prompt, asked.answer, options=(asked.answer, offered.answer), deck=deck)] * 3
     )
-    part = scope.reached(deck, rows)
+    session = bring(rows, deck).sessions.get()
+    part, _ = scope.reached(deck, session_turns(session))
     assert len(part.items) == 100 and {offered, *deck.items[-20:]} <= set(part.items)
 
-    session = bring(rows, deck).sessions.get()
     found = knowledge_of(session, None, among=Session.objects.all()).grid
     assert cells(found)[asked.prompt].seen and len(cells(found)) + found.hidden == 1200
     monkeypatch.setattr(scope, "MOST_ITEMS", 1200)
@@ -154,7 +158,9 @@ def test_a_large_deck_is_traced_on_the_part_reached(bring, monkeypatch):
 
 def test_the_part_reached_keeps_the_latest_rows():
     deck = invented_deck(2000)
-    part = scope.reached(deck, [row("EX", item.prompt, deck=deck) for item in deck.items])
+    turns = [Turn(item + 1, 1, "train", EX, item, (), "", Outcome.SHOWN) for item in range(2000)]
+    part, covered = scope.reached(deck, turns)
+    assert covered == turns[-scope.MOST_ITEMS :]
     assert part.items == deck.items[-scope.MOST_ITEMS :]
 
 

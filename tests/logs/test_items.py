@@ -65,4 +65,4 @@ def test_someone_who_was_erased_does_not_come_back_in_an_old_export(animals, pre
 
 def test_a_bots_rows_stay_marked(animals):
     store(log_of(*(f"{row},{row.startswith('bo')}" for row in ROWS), header=f"{HEADER},simulated"), animals)
-    assert Session.objects.get(plan__simulated=True).learner.label == "bo"
+    assert Session.objects.get(origin__simulated=True).learner.label == "bo"

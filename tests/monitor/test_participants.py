@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
-from cards.play import Refused
+from cards.kinds import Refused
 from students.models import AuditRecord, Event
 from students.sessions.answers import Observed, submit_answer
 from studies.models import Participant

@@ -7,22 +7,22 @@ import numpy as np
 import pytest
 
 from benchmarks.fit.data import invented_deck
-from cards import play
 from cards.deck import Deck, Item
 from cards.errors import InputError
-from cards.policies import Setup
+from cards.play import Play
+from cards.policies import Plan, Setup
 from cards.protocol import Protocol
-from knowledge.planning import beliefs, policy
-from knowledge.planning.options import Options
-from knowledge.planning.rollout import simulate
+from knowledge.planning.policy import Planner
+from knowledge.planning.rollout import play_session, simulate
 from models_pkt.events import EX, MC, TP
 from models_pkt.personal import starter
+from models_pkt.simulation import SimulatedLearner
 from tests.pkt.logs import DECK
 
 
 def planned(deck=DECK, cards=10, plan=None, mix=(0.2, 0.4, 0.4), **settings):
     protocol = Protocol(cards=cards, policy="planner", kind_mix=mix, policy_settings=settings)
-    return Setup(deck, protocol, 3, {"model": "shipped-1"} | (plan or {}))
+    return Setup(deck, protocol, 3, Plan(**{"model": "shipped-1"} | (plan or {})))
 
 
 def training_cards(setup, learners=2):
@@ -30,12 +30,12 @@ def training_cards(setup, learners=2):
     return [[event for event in each if event.attempt == 1 and not event.quiz] for each in sessions]
 
 
-def turns_of(setup, count):
-    turns, card = [], play.next_card(setup, [])
-    while len(turns) < count:
-        turn, card = play.answer(setup, turns, card, setup.deck.items[card.item].answer)
-        turns.append(turn)
-    return turns
+def played(setup, count):
+    play = Play(setup)
+    card = play.next_card()
+    while len(play.turns) < count:
+        card = play.answer(card, setup.deck.items[card.item].answer)
+    return play
 
 
 def test_a_session_keeps_to_its_mix_and_never_shows_a_quiz_item():
@@ -63,8 +63,8 @@ def test_free_choice_leaves_the_shares_but_not_for_a_kind_that_has_none():
 
 def test_the_logged_probability_is_how_often_the_card_comes():
     setup = planned(exploration=0.5, plan={"pool": [0, 1, 6]})
-    turns = turns_of(setup, 2)
-    choices = [policy.choose(setup, turns, Random(seed)) for seed in range(400)]
+    play = played(setup, 2)
+    choices = [play.policy.choose(play.turns, Random(seed)) for seed in range(400)]
     logged = {(each.item, each.kind): each.probability for each in choices}
     counts = Counter((each.item, each.kind) for each in choices)
     assert sum(logged.values()) == pytest.approx(1)
@@ -74,20 +74,14 @@ def test_the_logged_probability_is_how_often_the_card_comes():
 
 def test_it_does_not_know_which_items_the_quiz_asks():
     def cards(quiz):
-        return [turn.item for turn in turns_of(planned(plan={"quiz": quiz}), 8)]
+        return [turn.item for turn in played(planned(plan={"quiz": quiz}), 8).turns]
 
     assert cards([0]) == cards([17])
 
 
-def test_a_choice_is_the_same_whatever_the_process_last_saw():
-    setup = planned(exploration=0)
-    turns = turns_of(setup, 6)
-    warm = policy.choose(setup, turns, Random(0))
-    lost_race = [*turns[:-1], turns[-1]._replace(kind="TP", options=(), response="", correct=False)]
-    assert policy.choose(setup, lost_race, Random(0)).reason != warm.reason
-    assert policy.choose(setup, turns, Random(0)) == warm
-    beliefs._kept.clear()
-    assert policy.choose(setup, turns, Random(0)) == warm
+def test_a_choice_is_the_same_when_the_session_is_read_afresh():
+    play = played(planned(exploration=0), 6)
+    assert Play(play.setup, play.turns).next_card() == play.next_card()
 
 
 def test_it_teaches_simulated_learners_more_than_a_random_order():
@@ -122,10 +116,10 @@ def test_an_accepted_answer_is_never_a_distractor():
 
 def test_a_failure_falls_back_to_the_papers_policy_with_a_record():
     setup = planned(plan={"model": "shipped-99"})
-    card = play.next_card(setup, [])
+    card = Play(setup).next_card()
     assert (card.policy, card.reason["fallback_from"]) == ("paper", "planner")
     with pytest.raises(InputError, match="release 99"):
-        training_cards(setup)
+        play_session(SimulatedLearner(starter(DECK), Random(0)), setup)
 
 
 @pytest.mark.parametrize(
@@ -141,4 +135,4 @@ def test_a_failure_falls_back_to_the_papers_policy_with_a_record():
 )
 def test_bad_settings_are_refused_by_name(given):
     with pytest.raises(InputError, match=next(iter(given))):
-        Options.parse(given)
+        Planner.read_settings(Protocol(policy_settings=given))

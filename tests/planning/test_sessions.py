@@ -7,10 +7,12 @@ from cards.errors import InputError
 from cards.protocol import Protocol
 from jobs.running import run_pending
 from knowledge.fits import queue_fit
-from students.models import Cohort, Session
+from practice.classes import join, open_class
+from students.models import Learner, Session
 from students.sessions.start import start_session
 from tests.pkt.logs import DECK
 from tests.playing import play_to_the_end
+from tests.practice.helpers import Person
 
 pytestmark = pytest.mark.django_db
 
@@ -40,13 +42,20 @@ def test_every_card_is_logged_with_its_probability_and_staff_see_why(admin_clien
     assert events[1].reason["best"][1]["prompt"] in page
 
 
-def test_a_session_keeps_its_model_and_a_class_then_takes_up_the_new_one(staff):
-    cohort = Cohort.objects.create(kind=Cohort.Kind.CLASS)
-    done, begun = play_to_the_end(start(cohort=cohort)), start(cohort=cohort)
+def test_a_session_keeps_its_model_and_a_class_then_takes_up_the_new_one(staff, django_user_model):
+    classroom = open_class(staff, store.save_deck(DECK, "small", public=True).deck, "4b")
+    pupils = [django_user_model.objects.create_user(name) for name in "abc"]
+    for pupil in pupils:
+        join(classroom, Learner.objects.create(user=pupil))
+
+    def sitting(user):
+        return Person(user).start("small", policy="planner", typing="on")
+
+    done, begun = play_to_the_end(sitting(pupils[0])), sitting(pupils[1])
     fit = fit_on(done, staff)
     assert models_used(begun) == {"shipped-1"}
-    assert models_used(start(cohort=cohort)) == {f"fit-{fit}"}
-    assert models_used(start()) == {"shipped-1"}
+    assert models_used(sitting(pupils[2])) == {f"fit-{fit}"}
+    assert models_used(sitting(None)) == {"shipped-1"}
 
 
 def test_a_named_fit_must_be_of_this_deck(staff, verbs):

@@ -20,7 +20,7 @@ from models_pkt.simulation.figure import side_by_side
 from students.models import Event
 from studies.bots.decks import likely_decks
 from studies.bots.minds import SimulatedMind
-from studies.bots.screens import Card
+from studies.bots.screens import SeenCard
 from tests.pkt.logs import DECK, log, row
 from tests.studies.helpers import condition, make_study
 
@@ -93,7 +93,8 @@ def test_the_shipped_simulator_scores_as_its_learners_did(shared):
 
 
 def test_a_bot_traces_over_http_the_very_session_that_the_site_stored(live_server, monkeypatch):
-    from knowledge.history import history_at
+    from knowledge.observations import lexicon_of, observations
+    from students.history import session_turns
 
     store.save_deck(DECK, "small")
     study = make_study(conditions=[condition(deck="small", cipher=4, protocol={"cards": 25})])
@@ -106,12 +107,14 @@ def test_a_bot_traces_over_http_the_very_session_that_the_site_stored(live_serve
     call_command("bots", live_server.url + study.join_path, learners=1, batch="b", stdout=said, stderr=said)
     session = study.participants.get().session
     assert said.getvalue() == "1 bots of batch b: 1 completed.\n"
-    assert facts(learners[-1].history) == facts(history_at(session, None, study.cohort.sessions.all()))
+    assert facts(learners[-1].history) == facts(
+        observations(session.deck, lexicon_of(session.deck), session_turns(session))
+    )
     assert Event.objects.filter(phase="quiz").count() == 2
 
 
 def test_a_bot_finds_a_named_deck_and_says_when_it_knows_none(db, tmp_path):
-    card, unknown = Card("MC", "mo kanto", ("I sing", "I fly"), "", 0), []
+    card, unknown = SeenCard("MC", "mo kanto", ("I sing", "I fly"), "", 0), []
     for named in ([str(write_deck(tmp_path / "deck.csv", DECK))], []):
         mind = SimulatedMind(likely_decks("http://localhost/join/x/", named), Random(0), unknown.append)
         assert {mind.respond(card) for _ in range(40)} == set(card.options)

@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cards import play, store
+from cards import store
 from cards.deck import PRODUCTION, Deck, Item
-from cards.policies import Setup
+from cards.play import Play
+from cards.policies import Plan, Setup
 from cards.protocol import Protocol
 from practice import courses
 from practice.selection import MOST_CARDS, Selection
+from students.history import session_turns
 from students.models import Learner, Session
 from students.sessions.answers import submit_answer
 from tests.decks.files import read
@@ -105,17 +107,14 @@ def test_a_typo_is_not_a_lapse_but_another_form_is(guest, typed, recalled):
     assert guest.course(direction=PRODUCTION).schedule.memories[item].recalled is recalled
 
 
-def test_an_edit_keeps_progress_on_unchanged_items(guest):
+def test_a_new_file_keeps_progress_on_the_items_that_it_still_has(guest):
     guest.sit()
     wait(days=1)
     changed, removed, *rest = VERBS.items
     items = (Item("hola", ("hello",)), *reversed(rest), replace(changed, answers=("I talk",)))
     store.save_deck(replace(VERBS, items=items), "five")
     course = guest.course()
-    assert {course.deck.items[item].prompt for item in course.due} == FIRST_SIX - {
-        changed.prompt,
-        removed.prompt,
-    }
+    assert {course.deck.items[item].prompt for item in course.due} == FIRST_SIX - {removed.prompt}
     assert "hola" in prompts(guest.sit(), ["EX"])
 
 
@@ -154,7 +153,7 @@ def test_a_sitting_holds_as_little_on_a_huge_deck(db):
     store.save_deck(words(20_000), "five", public=True)
     session = Person().sit()
     assert session.plan["pool"] == list(range(6))
-    assert {option for turn in session.history for option in turn.options} == set(range(6))
+    assert {option for turn in session_turns(session) for option in turn.options} == set(range(6))
 
 
 def test_every_offered_policy_plays_and_is_remembered(guest):
@@ -163,7 +162,7 @@ def test_every_offered_policy_plays_and_is_remembered(guest):
     for policy in offered:
         session = guest.sit(missing("hablo"), policy=policy, typing="on")
         assert set(session.events.values_list("policy", flat=True)) == {policy}
-        assert {turn.item for turn in session.history} <= set(session.plan["pool"])
+        assert {turn.item for turn in session_turns(session)} <= set(session.plan["pool"])
         assert guest.course().style == (policy, True)
         wait(days=1)
 
@@ -201,13 +200,13 @@ def test_a_deck_that_is_all_quiz_says_so(db):
 def test_however_badly_it_goes_every_due_item_is_asked(due, new, accuracy, seed):
     chosen, rng = Selection(list(range(due)), list(range(due, due + new)), []), Random(seed)
     protocol = Protocol(cards=chosen.cards(True), quiz=False, policy="review", retry_chance=0)
-    setup = Setup(words(30), protocol, seed, {"pool": chosen.review + chosen.new, "seen": chosen.review})
-    history, card = [], play.next_card(setup, [])
+    setup = Setup(words(30), protocol, seed, Plan(pool=chosen.review + chosen.new, seen=chosen.review))
+    play = Play(setup)
+    history, card = play.turns, play.next_card()
     while card:
         assert card.policy == "review"
         typed = setup.deck.items[card.item].answer if rng.random() < accuracy else ""
-        turn, card = play.answer(setup, history, card, typed)
-        history.append(turn)
+        card = play.answer(card, typed)
     first_kinds = {turn.item: turn.kind for turn in reversed(history)}
     assert [first_kinds[item] for item in chosen.review] == ["TP"] * due
     assert history[-1].kind != "EX"

@@ -1,5 +1,6 @@
 """The answer path, through the card page's own requests."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,6 +10,7 @@ from django.test import Client
 
 from cards.deck import Deck, Item
 from students.models import Event, Session
+from students.sessions.playing import turns_of
 from students.sessions.start import start_session
 from tests.playing import play_to_the_end, start_scripted
 
@@ -55,7 +57,7 @@ def test_parallel_submits_store_one_row():
     with ThreadPoolExecutor(6) as pool:
         replies = list(pool.map(submit, ["cat", "dog", "fish", "cow", "bear", "wolf"]))
     assert {(reply.status_code, reply["Melil-Step"]) for reply in replies} == {(200, "2")}
-    assert Session.objects.get().last_turn.response == Event.objects.get().response
+    assert turns_of(Session.objects.get())[-1].response == Event.objects.get().response
     assert len({reply.text for reply in replies}) == 1
 
 
@@ -126,7 +128,7 @@ def test_an_answer_reaches_the_browser_only_when_revealed(client):
 
 def test_nothing_marks_the_right_option(client):
     html = client.get(start_scripted("MC").get_absolute_url()).text
-    buttons = [line for line in html.splitlines() if line.startswith('<button name="choice"')]
+    buttons = re.findall('<button name="choice"[^>]*>', html)
     assert len(buttons) == 5
     assert not [button for button in buttons if "class=" in button or "disabled" in button]
 

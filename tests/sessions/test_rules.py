@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cards import play, policies
+from cards import policies
 from cards.bundled import bundled_deck
 from cards.deck import Deck, Item
 from cards.errors import InputError
+from cards.kinds import EX, TP
+from cards.outcomes import Outcome
+from cards.play import Play
 from cards.policies import Choice, Setup, Turn
 from cards.protocol import PAPER, Protocol
 from cards.text import normalise
@@ -20,13 +23,12 @@ VERBS = bundled_deck("verbs")
 
 def played(deck=VERBS, protocol=PAPER, seed=0, skill=0.45):
     """The turns of a learner who knows the answer with a fixed chance, and otherwise guesses."""
-    setup, rng, history = Setup(deck, protocol, seed), Random(seed), []
-    card = play.next_card(setup, history)
+    play, rng = Play(Setup(deck, protocol, seed)), Random(seed)
+    card = play.next_card()
     while card:
         item = card.item if rng.random() < skill else rng.choice(card.options or range(len(deck.items)))
-        turn, card = play.answer(setup, history, card, deck.items[item].answer)
-        history.append(turn)
-    return history
+        card = play.answer(card, deck.items[item].answer)
+    return play.turns
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,7 @@ def test_a_session_is_35_cards_and_the_7_quiz_phrases(sessions):
         assert [turn.number for turn in cards] == list(range(1, 43))
         assert cards[0].kind == "EX"
         assert sorted(turn.item for turn in cards[35:]) == list(VERBS.quiz)
-        assert {(turn.phase, turn.kind, turn.revealed, play.feedback_on(turn)) for turn in cards[35:]} == {
+        assert {(turn.phase, turn.kind, turn.revealed, turn.feedback) for turn in cards[35:]} == {
             ("quiz", "TP", False, "none")
         }
 
@@ -90,10 +92,13 @@ def test_a_phrase_is_typed_only_after_its_verb_and_pronoun_were_seen(sessions):
 def test_the_logged_probability_is_how_often_the_card_is_drawn(policy):
     setup, rng = Setup(ANIMALS, PAPER, 0), Random(0)
     history = [
-        Turn(1, 1, "train", "EX", 0, (), "", None, True),
-        Turn(2, 1, "train", "TP", 1, (), "cat", False, False),
+        Turn(1, 1, "train", EX, 0, (), "", Outcome.SHOWN),
+        Turn(2, 1, "train", TP, 1, (), "cat", Outcome.WRONG),
     ]
-    draws = Counter(policies.find(policy)(setup, history, rng)[:3] for _ in range(10_000))
+    chooser = policies.find(policy)(setup)
+    for turn in history:
+        chooser.observe(turn)
+    draws = Counter(chooser.choose(history, rng)[:3] for _ in range(10_000))
     assert sum(chance for *_, chance in draws) == pytest.approx(1)
     for (*_, chance), count in draws.items():
         assert count / 10_000 == pytest.approx(chance, abs=0.015)
@@ -113,8 +118,8 @@ def test_the_same_seed_and_answers_give_the_same_session():
     ids=["raises", "leaks"],
 )
 def test_the_papers_policy_stands_in_for_a_broken_one_and_says_so(policy, monkeypatch):
-    monkeypatch.setitem(policies._policies(), "broken", policy)
-    card = play.next_card(Setup(VERBS, Protocol(policy="broken"), 0), [])
+    monkeypatch.setitem(policies._policies(), "broken", policies._as_class(policy))
+    card = Play(Setup(VERBS, Protocol(policy="broken"), 0)).next_card()
     assert (card.policy, card.reason["fallback_from"]) == ("paper", "broken")
 
 

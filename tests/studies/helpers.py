@@ -1,6 +1,6 @@
 """Studies and participants for tests, made through the functions that the pages call."""
 
-from cards.attempt import EX
+from cards.kinds import EX
 from students.sessions.answers import submit_answer
 from studies.design import lifecycle
 from studies.design.schema import Design

@@ -201,10 +201,22 @@ def test_a_corrected_mturk_host_reaches_those_who_have_arrived():
     ("key", "changes", "said"),
     [
         ("recruiter", {"redirects-completed": "sona"}, "'sona' is not a whole address"),
-        ("recruiter", {"submit_hosts": "x" * 300}, "“Sites that may receive the work” must be plain text of"),
+        (
+            "recruiter",
+            {"submit_hosts": "x" * 300},
+            "“Sites that may receive the work”: This can have at most 200",
+        ),
         ("bonus", {"top_places": 2}, "Top prizes need both"),
-        ("conditions", {"name": "b", "protocol-kind_mix": "1, 1, 1"}, "“Shares of EX, MC and TP cards” must"),
-        ("closing", {"text": "?", "name": "q", "options": "a\n" * 400}, "“Options” must be a list"),
+        (
+            "conditions",
+            {"name": "b", "protocol-kind_mix": "1, 1, 1"},
+            "“Shares of EX, MC and TP cards”: Give",
+        ),
+        (
+            "closing",
+            {"text": "?", "name": "q", "options": "a\n" * 400},
+            "“Options”: There can be at most 300",
+        ),
         ("closing", {"text": "?", "name": "q", "options": "a\nb", "accept": "a_b"}, "'a_b' is listed as"),
     ],
 )

@@ -2,7 +2,6 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from random import Random
 
 import httpx
 import pytest
@@ -11,13 +10,15 @@ from playwright.sync_api import expect
 from benchmarks.servers import wait_until
 from cards import store
 from cards.errors import InputError
+from cards.play import Play
 from jobs.running import run_pending
 from scoring.pairs import Pair
+from students.history import session_turns
 from students.models import Event, Score
 from students.sessions.answers import submit_answer
-from synonyms import answering, loading, policy
+from synonyms import answering, loading
 from synonyms.adoption import ScorerChoice
-from synonyms.knowledge import Encounter, WordHistory
+from synonyms.states import states_along
 from tests.playing import ANIMALS
 from tests.synonyms.words import WORDS, answer, start
 
@@ -75,11 +76,8 @@ def test_a_word_goes_from_unknown_through_partial_to_known(client):
 
 
 def test_one_slip_does_not_make_a_known_word_unknown():
-    assert WordHistory([Encounter(level, "low") for level in (4, 1, 1)]).states == [
-        "known",
-        "partial",
-        "unknown",
-    ]
+    session = answer(start(context="low"), "transparent", "potato", "potato")
+    assert states_along(session_turns(session)) == ["known", "partial", "unknown"]
 
 
 def test_a_weak_word_gets_the_helpful_sentence_and_a_strong_one_does_not():
@@ -87,7 +85,7 @@ def test_a_weak_word_gets_the_helpful_sentence_and_a_strong_one_does_not():
     contexts = []
     for response in ("potato", "potato", "clear", "clear"):
         session = answer(session, response)
-        contexts.append(policy.choose(session.setup, session.history, Random(0)).context)
+        contexts.append(Play(session.setup, session_turns(session)).next_card().context)
     assert contexts == ["high", "high", "low", "low"]
 
 
@@ -101,7 +99,7 @@ def play_knowing_all_but(weak, session):
 def test_weak_words_come_back_most_and_open_the_next_sitting():
     session = play_knowing_all_but("gelid", start(WORDS, cards=40))
     assert Counter(Event.objects.values_list("prompt", flat=True)).most_common(1)[0][0] == "gelid"
-    assert start(WORDS, learner=session.learner, words=1).plan["words"] == [WORDS.index_of["gelid"]]
+    assert start(WORDS, learner=session.learner, words=1).plan["pool"] == [WORDS.index_of["gelid"]]
 
 
 def test_an_experiment_shows_every_word_equally_often_and_in_one_sentence():

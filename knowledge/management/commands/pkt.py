@@ -13,9 +13,10 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 import models_pkt
-from cards.attempt import QUIZ, Attempt
+from cards.attempt import Attempt
 from cards.deck import Deck, Item
 from cards.errors import InputError
+from cards.steps import QUIZ
 from cards.store import find_deck
 from cards.text import shield
 from knowledge.report import render_report

@@ -91,7 +91,7 @@ def store_log(
     return run.result
 
 
-def _plan(setting: Setting) -> dict[str, Any]:
+def _origin(setting: Setting) -> dict[str, Any]:
     # An export says which study a session was in, even if none. That outlasts the import's own name.
     study = {"study": setting.study} if setting.study or setting.deck_version else {}
     return study | ({"simulated": True} if setting.simulated else {})
@@ -199,7 +199,7 @@ class _Run:
             preview=setting.preview,
             deck_version_id=fitted.version,
             direction=fitted.direction,
-            plan=_plan(setting),
+            origin=_origin(setting),
         )
 
     def _cohort(self, name: str) -> Cohort:

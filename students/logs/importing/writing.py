@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db import connection
 
-from cards.attempt import CORRECT, EX, NO_FEEDBACK, QUIZ, SYN
+from cards.kinds import KINDS
+from cards.steps import QUIZ
 from cards.text import join_cell
 from students.logs.entries import Details, Entry, Scored
 from students.logs.stored import ATTEMPT_FIELDS
@@ -58,10 +59,10 @@ def _sum_up(session: Session, entries: Sequence[Entry]) -> None:
 
 
 def _correct(entry: Entry) -> bool | None:
-    row = entry.attempt
-    if entry.details.correct is not None or row.kind in (EX, SYN):
+    row, kind = entry.attempt, KINDS[entry.attempt.kind]
+    if entry.details.correct is not None:
         return entry.details.correct
-    return row.response == row.answer if row.feedback == NO_FEEDBACK else row.feedback == CORRECT
+    return kind.correct(kind.read_logged(row.response, row.answer, row.feedback).outcome)
 
 
 def _rows(session: Session, first_step: int, entries: Sequence[Entry]) -> Iterator[tuple[Any, ...]]:

@@ -9,16 +9,18 @@ from itertools import count, groupby
 
 from django.utils.text import slugify
 
-from cards.attempt import EX, MC
+from cards.kinds import KINDS
+from cards.outcomes import Outcome
 from cards.text import shield
 from students.logs.stored import Snapshot
 from students.models import Event, Session
+from students.scores import with_scores
 from studies.exports.selection import Selection
 from studies.exports.tables.log import SIMULATED
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText
 from studies.models import Participant
-from studies.results import blocks, samples
+from studies.results import samples
 
 PYBKT_COLUMNS = (
     Column("order_id", "integer", "Rises through each learner's responses."),
@@ -57,6 +59,9 @@ def ascii_id(text: str) -> str:
     return f"{slugify(text)[:40] or 'x'}_{_digest(text)}"
 
 
+_DATASHOP_OUTCOMES = {Outcome.RIGHT: "CORRECT", Outcome.WRONG: "INCORRECT", Outcome.PASSED: "INCORRECT"}
+
+
 def _digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:8]
 
@@ -89,10 +94,10 @@ def datashop_table(selection: Selection) -> Table:
     snapshot, origins = Snapshot(selection.sessions), Origins(selection)
     people = samples.with_standing(Participant.objects.filter(study__in=selection.studies))
     standings = dict(people.values_list("learner", "standing"))
-    fields = ("attempt", "phase", "kind", "item", "prompt", "response", "right", "revealed")
+    fields = ("attempt", "phase", "kind", "item", "prompt", "response", "outcome", "revealed")
 
     def batches() -> Iterator[list[Row]]:
-        read = snapshot.read(*fields, TimeText("answered_at"), annotate=blocks.with_right)
+        read = snapshot.read(*fields, TimeText("answered_at"), annotate=with_scores)
         for learner, sessions in groupby(read, lambda each: each[0].learner):
             student = _Student(_cell(origins.learner_id(learner), _LONGEST_STUDENT_ID))
             for session, events in sessions:
@@ -114,15 +119,15 @@ class _Student:
         deck = _cell(session.deck_version.deck.name, _LONGEST_LEVEL)
         condition = _cell(session.condition, _LONGEST_CONDITION), "assigned" if session.condition else ""
         self._clock = max(self._clock or session.started_at, session.started_at)
-        for attempt, phase, kind, item, prompt, response, right, revealed, answered_at in events:
+        for attempt, phase, kind, item, prompt, response, ended, revealed, answered_at in events:
             name, lemma = _cell(prompt), _cell(_lemma(session, item, prompt))
             problem = deck, phase, name  # DataShop tells problems apart by their levels too
             self._views[problem] += attempt == 1
             # DataShop orders by time and needs one. A log without times gets a row a second.
             self._clock += timedelta(seconds=1)
             time = answered_at or self._clock.isoformat()
-            outcome = "STUDY" if right is None else "CORRECT" if right else "INCORRECT"
-            action = {EX: "study", MC: "choose"}.get(kind, "type")
+            outcome = _DATASHOP_OUTCOMES.get(ended, "STUDY")
+            action = KINDS[kind].action
             yield (
                 *(self._name, sitting, f"{time[:10]} {time[11:19]}", "UTC", "ATTEMPT", "RESULT", *problem),
                 *(str(max(self._views[problem], 1)), kind, outcome, "answer", action, _cell(response)),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Func, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from cards.kinds import KINDS
 from students.logs.entries import Details, Scored
 from students.logs.importing.decks import version_id
 from students.logs.log_csv import FORMAT_VERSION
@@ -43,7 +44,7 @@ LOG_COLUMNS = (
     CARD,
     ATTEMPT,
     Column("phase", "text", "train or quiz."),
-    Column("kind", "text", "EX (example), MC (multiple choice), TP (typed) or SYN (free-form synonym)."),
+    Column("kind", "text", ", ".join(f"{kind} ({kind.description})" for kind in KINDS.values()) + "."),
     PROMPT,
     Column("answer", "text", "The prompt's true translation."),
     Column("options", "list", "The MC options still open, in the order shown. Empty means the whole deck."),

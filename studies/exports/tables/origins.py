@@ -11,7 +11,7 @@ from studies.models import Participant
 
 
 class Origins:
-    """For the sessions of one selection. An imported session keeps in its plan what its log said."""
+    """For the sessions of one selection. An imported session keeps what its log said."""
 
     def __init__(self, selection: Selection) -> None:
         self.learner_id = learner_ids(selection.sessions)
@@ -23,9 +23,9 @@ class Origins:
 
     def study(self, session: Session) -> str:
         """A sitting may count for two classes, and a teacher must not learn the other's name."""
-        if session.token is None and "study" in session.plan:
-            return str(session.plan["study"])
+        if "study" in session.origin:
+            return str(session.origin["study"])
         return self._names.get(session.cohort_id or 0, self._asked_for)
 
     def is_simulated(self, session: Session) -> bool:
-        return session.learner_id in self._bots or bool(session.plan.get("simulated"))
+        return session.learner_id in self._bots or bool(session.origin.get("simulated"))

@@ -1,0 +1,221 @@
+"""What learners did on a deck. Everything that reads the log for its meaning reads it here."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, Q, QuerySet
+
+from cards import store
+from cards.deck import Deck
+from cards.kinds import KINDS, Kind
+from cards.outcomes import Outcome
+from cards.skills import skill
+from cards.steps import Turn
+from cards.text import split_cell
+from students.models import Event, Session
+from students.scores import with_scores
+
+# SQLite takes 32,766 values in a statement, and this many sessions of the paper's are some 20,000 rows.
+_SESSIONS_PER_QUERY = 500
+_FIELDS = (
+    *("session_id", "item", "card", "attempt", "phase", "kind", "options", "response", "outcome"),
+    *("feedback", "revealed", "context", "score_level", "served_at", "answered_at"),
+)
+
+
+class Alike(NamedTuple):
+    """First attempts that went the same way.
+
+    Attributes:
+        learner: Whose they were, or 0 where they are counted over everyone.
+        item, kind, response, outcome: As on a turn.
+        times: How many there were.
+        latest: When the last was answered.
+    """
+
+    learner: int
+    item: int
+    kind: Kind
+    response: str
+    outcome: Outcome
+    times: int
+    latest: datetime | None
+
+
+class History:
+    """The turns of some sessions, told in the words of one version of their deck.
+
+    Sessions on another deck or in the other direction are no part of it, and previews mix with nothing else.
+    An item is followed through edits by its id. A learner's turns are in the order in which they were
+    answered; where a log has no times, in that of their sessions.
+
+    Attributes:
+        deck: That version, facing that direction.
+        sessions: Those that it is made of.
+        left_out: How many of the turns read so far were on items that this version does not have.
+    """
+
+    def __init__(
+        self, sessions: QuerySet[Session], version: int, direction: str, *, preview: bool = False
+    ) -> None:
+        self.deck, self.direction = store.load(version).facing(direction), direction
+        self.sessions = Session.objects.filter(
+            pk__in=sessions.values("pk"),
+            deck_version__deck__versions=version,
+            direction=direction,
+            preview=preview,
+        )
+        self.left_out, self._version = 0, version
+
+    @property
+    def skill(self) -> str:
+        return skill(store.load(self._version), self.direction)
+
+    @classmethod
+    def by_deck(cls, sessions: QuerySet[Session]) -> Iterator["History"]:
+        """One for each deck and direction, in the newest version used. The last practised comes first."""
+        real = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
+        decks = real.values_list("deck_version__deck", "direction").annotate(
+            newest=Max("deck_version"), latest=Max("active_at")
+        )
+        for _, direction, version, _ in decks.order_by("-latest"):
+            yield cls(sessions, version, direction)
+
+    @classmethod
+    def up_to(cls, session: Session, among: QuerySet[Session] | None = None) -> "History":
+        """This session, if it is stored yet, and those of its learner that began earlier."""
+        began_earlier = Q(started_at__lt=session.started_at)
+        if session.pk:
+            began_earlier |= Q(started_at=session.started_at, pk__lte=session.pk)
+        own = (Session.objects if among is None else among).filter(began_earlier, learner=session.learner_id)
+        return cls(own, session.deck_version_id, session.direction, preview=session.preview)
+
+    def turns(self, latest: int | None = None, only: Q | None = None) -> list[Turn]:
+        """Of one learner's sessions: all, or so many of the latest. `only` narrows the events."""
+        sessions = self._listed()
+        events = Event.objects.filter(only or Q(), session__in=self.sessions.values("pk"))
+        rows = _rows(events).order_by("-session__started_at", "-session_id", "-sequence")[:latest]
+        return self._in_order(sessions, list(rows)[::-1])
+
+    def by_learner(self, only: Q | None = None) -> Iterator[tuple[int, list[Turn]]]:
+        """Each learner's id and turns, read a few learners at a time. `only` narrows the events."""
+        for batch in _batches(self._listed()):
+            events = Event.objects.filter(only or Q(), session__in=[each.pk for each in batch])
+            rows = _rows(events).order_by("session_id", "sequence")
+            found = {pk: list(own) for pk, own in groupby(rows, attrgetter("session_id"))}
+            for learner, sessions in groupby(batch, attrgetter("learner_id")):
+                own = list(sessions)
+                if turns := self._in_order(own, [row for each in own for row in found.get(each.pk, ())]):
+                    yield learner, turns
+
+    def first_attempts(self, *, by_learner: bool = False) -> Iterator[Alike]:
+        """Counted by the database, for a report on a whole class or study."""
+        events = with_scores(Event.objects.filter(session__in=self.sessions.values("pk"), attempt=1))
+        keys = ["session__deck_version", "item", "kind", "response", "outcome"]
+        counts = events.values_list(*keys, *["session__learner"] * by_learner).annotate(
+            times=Count("pk"), latest=Max("answered_at")
+        )
+        for version, item_id, code, response, ended, *learner, times, latest in counts:
+            if (item := self.deck.position_of.get(item_id)) is None:
+                self.left_out += times
+                continue
+            kind, outcome = KINDS[code], Outcome(ended)
+            response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
+            yield Alike(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
+
+    def _listed(self) -> list[Any]:
+        ordered = self.sessions.order_by("learner_id", "started_at", "pk")
+        return list(ordered.values_list("pk", "learner_id", "deck_version_id", "started_at", named=True))
+
+    def _in_order(self, sessions: Sequence[Any], rows: Sequence[Any]) -> list[Turn]:
+        """Two tabs may have been used by turns, so sessions are merged and not just joined."""
+        known, timed = {each.pk: each for each in sessions}, []
+        for pk, own in groupby(rows, attrgetter("session_id")):
+            if session := known.get(pk):  # unless it began between the two queries
+                turns = list(_turns(own, _Respelling(self.deck, session.deck_version_id, self.direction)))
+                self.left_out += turns.count(None)
+                timed.append([(turn.answered_at or session.started_at, turn) for turn in turns if turn])
+        return [turn for _, turn in heapq.merge(*timed, key=lambda pair: pair[0])]
+
+
+def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
+    """One session's own, from that step up to the one at which it was read."""
+    events = Event.objects.filter(session=session.pk, sequence__range=(first_step, session.step - 1))
+    same = _Respelling(session.deck, session.deck_version_id, session.direction)
+    return list(filter(None, _turns(_rows(events).order_by("sequence"), same)))
+
+
+def _batches(sessions: list[Any]) -> Iterator[list[Any]]:
+    """No learner is split between two."""
+    batch: list[Any] = []
+    for _, own in groupby(sessions, attrgetter("learner_id")):
+        batch += own
+        if len(batch) >= _SESSIONS_PER_QUERY:
+            yield batch
+            batch = []
+    yield batch
+
+
+def _rows(events: QuerySet[Event]) -> QuerySet[Any, Any]:
+    return with_scores(events).values_list(*_FIELDS, named=True)
+
+
+def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None]:
+    """None for a row whose item the deck does not have."""
+    for row in rows:
+        if (item := spelling.deck.position_of.get(row.item)) is None:
+            yield None
+            continue
+        kind, outcome = KINDS[row.kind], Outcome(row.outcome)
+        yield Turn(
+            number=row.card,
+            attempt=row.attempt,
+            phase=row.phase,
+            kind=kind,
+            item=item,
+            options=spelling.options(item, row.options) if row.options else (),
+            response=spelling.response(kind, item, row.response, outcome),
+            outcome=outcome,
+            feedback=row.feedback,
+            revealed=row.revealed,
+            context=row.context,
+            level=row.score_level,
+            session=row.session_id,
+            served_at=row.served_at,
+            answered_at=row.answered_at,
+        )
+
+
+class _Respelling:
+    """The log holds answers as they were shown. This finds them in a deck that may have been edited since."""
+
+    def __init__(self, deck: Deck, played_version: int, direction: str) -> None:
+        self.deck, self._version, self._direction = deck, played_version, direction
+
+    @cached_property
+    def _played(self) -> Deck:
+        return store.load(self._version).facing(self._direction)
+
+    def _item_showing(self, answer: str) -> int | None:
+        if (item := self.deck.item_showing.get(answer)) is not None:
+            return item
+        then = self._played.item_showing.get(answer)
+        return None if then is None else self.deck.position_of.get(self._played.items[then].id)
+
+    def options(self, asked: int, cell: str) -> tuple[int, ...]:
+        """Without those that are gone, or that now show the same as another."""
+        found = (self._item_showing(answer) for answer in split_cell(cell))
+        by_text = {self.deck.items[item].answer: item for item in found if item is not None}
+        by_text[self.deck.items[asked].answer] = asked
+        return tuple(by_text.values())
+
+    def response(self, kind: Kind, asked: int, response: str, outcome: Outcome) -> str:
+        if not (response and kind.is_traced):
+            return response
+        item = asked if outcome.is_right else self._item_showing(response)
+        return response if item is None else self.deck.items[item].answer
