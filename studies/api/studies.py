@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Count
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -19,6 +20,7 @@ from studies.design.schema import MOST_PLACES, Design
 from studies.enrolment.places import set_quotas, tally
 from studies.links import recruiting_link
 from studies.models import Study
+from studies.results.samples import Sample, members
 
 _DESIGN = "The settings of a design file, as JSON."
 
@@ -27,6 +29,7 @@ class ConditionSerializer(serializers.Serializer):
     name = serializers.CharField(source="condition.name")
     quota = serializers.IntegerField(source="condition.quota", allow_null=True)
     completed = serializers.IntegerField(help_text="Within the quota, and not excluded.")
+    counted = serializers.IntegerField(help_text="To analyse: the completed, less those whose policy failed.")
     active = serializers.IntegerField()
     abandoned = serializers.IntegerField()
 
@@ -53,7 +56,11 @@ class StudySerializer(serializers.ModelSerializer):
 
     @extend_schema_field(ConditionSerializer(many=True))
     def get_conditions(self, study: Study) -> Any:
-        return ConditionSerializer(tally(study), many=True).data
+        rows = tally(study)  # first, since it brings places up to date
+        people = members(study.participants.all(), Sample.COUNTED)
+        counted = dict(people.values_list("condition").annotate(Count("pk")))
+        figures = [row._asdict() | {"counted": counted.get(row.condition.name, 0)} for row in rows]
+        return ConditionSerializer(figures, many=True).data
 
     def get_faults(self, study: Study) -> list[str]:
         return [each.text for each in faults(study)]

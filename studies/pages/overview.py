@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -21,6 +21,7 @@ from studies.models import Participant
 from studies.pages.forms import NameForm, NewStudyForm
 from studies.pages.handbacks import handbacks
 from studies.pages.replies import reporting
+from studies.results.samples import Sample, members
 
 _SWITCHED = {
     "open": "The study is open, and its design is frozen.",
@@ -31,11 +32,11 @@ _SWITCHED = {
 
 @staff_required
 def index(request: UserRequest) -> HttpResponse:
-    done = Q(participants__preview=False, participants__status=Participant.Status.COMPLETED)
-    studies = (
-        visible_studies(request.user).annotate(completed=Count("participants", filter=done)).order_by("-pk")
-    )
-    return render(request, "studies/list.html", {"studies": studies})
+    studies = visible_studies(request.user).order_by("-pk")
+    people = members(Participant.objects.filter(study__in=studies), Sample.COUNTED)
+    counted = dict(people.values_list("study").annotate(Count("pk")))
+    rows = [(study, counted.get(study.pk, 0)) for study in studies]
+    return render(request, "studies/list.html", {"studies": rows})
 
 
 @staff_required
@@ -81,6 +82,7 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
         "handbacks": handbacks(study),
         "id_parameter": recruiter.id_parameter or recruiter.preset.person,
         "tally": places.tally(study),
+        "has_synonyms": study.conditions.filter(protocol__policy="synonyms").exists(),
         "faults": faults(study),
         "members": study.cohort.members.order_by("username"),
     }

@@ -269,7 +269,12 @@ def test_bonuses_and_erasure_by_command(db):
     take_part(study, "anna")
     ben = take_part(study, "ben")
     assert run("bonuses", "s") == "anna,1.00\nben,1.00\n"
+    first = study.payment_batches.get().pk
+    with pytest.raises(InputError, match="never uploaded"):
+        run("bonuses", "s", "--cancel", first)
+    run("bonuses", "s", "--cancel", first, "--never-uploaded")
+    assert run("bonuses", "s", "--without-idle") == "anna,1.00\nben,1.00\n"
     run("erase", "s", "anna")
-    assert run("bonuses", "s", "--again", study.payment_batches.get().pk) == "ben,1.00\n"
+    assert run("bonuses", "s", "--again", study.payment_batches.get(cancelled_at=None).pk) == "ben,1.00\n"
     run("erase", "s", ben.learner.label)
-    assert run("list") == "s\topen\t0 completed\n"
+    assert run("list") == "s\topen\t0 counted\n"

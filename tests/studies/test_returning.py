@@ -161,3 +161,22 @@ def test_erasing_by_command_leaves_no_record_of_that_id():
     ben = take_part(study, "ben")
     call_command("study", "erase", "s", "anna", stdout=io.StringIO())
     assert list(Participant.objects.all()) == [ben]
+
+
+def test_a_browser_brings_its_own_user_back_and_another_must_be_told_the_key(page, browser, live_server):
+    link = f"{live_server.url}{make_study().join_path}?id=anna"
+    page.goto(link)
+    page.get_by_role("button", name="I agree").click()
+    key, home = page.inner_text("#return-key"), page.url
+    page.wait_for_load_state()
+    page.goto(link, wait_until="commit")
+    page.wait_for_url(home)
+
+    with browser.new_context() as context:
+        other = context.new_page()
+        other.goto(link)
+        for typed, then in (("WRONGKEY", "#wrong-key"), (key, "#return-key")):
+            other.get_by_label("Return key").fill(typed)
+            other.keyboard.press("Enter")
+            other.wait_for_selector(then)
+        assert other.url == home

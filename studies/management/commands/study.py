@@ -23,6 +23,7 @@ from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
+from studies.results.samples import Sample, members
 
 ACTOR = lifecycle.COMMAND_LINE
 _STATUSES = {"open": Study.Status.OPEN, "pause": Study.Status.PAUSED, "close": Study.Status.CLOSED}
@@ -68,8 +69,15 @@ class Command(BaseCommand):
         on_study("rehearse", "Make an open copy in which bots count, and print its path.").add_argument(
             "new_name", nargs="?", help="the copy's name (default: NAME rehearsal)"
         )
-        on_study("bonuses", "Print a payment file of the bonuses that no earlier file holds.").add_argument(
-            "--again", type=int, metavar="BATCH", help="print an earlier file instead"
+        bonuses = on_study("bonuses", "Print a payment file of the bonuses that no earlier file holds.")
+        instead = bonuses.add_mutually_exclusive_group()
+        instead.add_argument("--again", type=int, metavar="BATCH", help="print an earlier file instead")
+        instead.add_argument("--cancel", type=int, metavar="BATCH", help="make a file's bonuses due again")
+        instead.add_argument(
+            "--without-idle", action="store_true", help="decide prizes although idle people may yet finish"
+        )
+        bonuses.add_argument(
+            "--never-uploaded", action="store_true", help="confirm this of the file that you cancel"
         )
         on_study("erase", "Erase a participant who asked to withdraw.").add_argument(
             "participant", help="their recruiter id, or the reference that their pages show"
@@ -82,9 +90,8 @@ class Command(BaseCommand):
             self.stdout.write(files.to_toml(files.template(options["template"])))
         elif action == "list":
             for study in Study.objects.all():
-                self.stdout.write(
-                    f"{study.name}\t{study.status}\t{study.participants.counted().count()} completed"
-                )
+                counted = members(study.participants.all(), Sample.COUNTED).count()
+                self.stdout.write(f"{study.name}\t{study.status}\t{counted} counted")
         else:
             self._act_on(named_study(options["name"]), action, options)
 
@@ -92,7 +99,7 @@ class Command(BaseCommand):
         if action == "design":
             self.stdout.write(files.to_toml(study.design))
         elif action == "bonuses":
-            self._bonuses(study, options["again"])
+            self._bonuses(study, options)
         elif action == "erase":
             for participant in _records_of(study, options["participant"].strip()):
                 erase(participant, ACTOR)
@@ -154,15 +161,27 @@ class Command(BaseCommand):
             lines += ["Participant path:", study.join_path]
         self.stdout.write("\n".join(lines))
 
-    def _bonuses(self, study: Study, again: int | None) -> None:
-        batch: PaymentBatch | None
-        if again is None:
-            batch = payments.create_batch(study, ACTOR)
-        elif not (batch := next((each for each in study.payment_batches.all() if each.pk == again), None)):
-            raise InputError(f"{study.name} has no batch {again}.")
+    def _bonuses(self, study: Study, options: dict[str, Any]) -> None:
+        if options["cancel"] is not None:
+            batch = _batch(study, options["cancel"])
+            payments.cancel_batch(batch, ACTOR, never_uploaded=options["never_uploaded"])
+            self.stdout.write(f"Batch {batch.pk} is cancelled.")
+            return
+        if options["again"] is None:
+            batch = payments.create_batch(study, ACTOR, without_idle=options["without_idle"])
+        else:
+            batch = _batch(study, options["again"])
+        text = payments.batch_file(batch, ACTOR)  # first, since it brings the batch's figures up to date
         note = f"Batch {batch.pk}: {batch.total} to {batch.people} people. Uploading it twice pays twice."
         self.stderr.write(note, style_func=str)
-        self.stdout.write(payments.batch_file(batch, ACTOR), ending="")
+        self.stdout.write(text, ending="")
+
+
+def _batch(study: Study, number: int) -> PaymentBatch:
+    for batch in study.payment_batches.all():
+        if batch.pk == number:
+            return batch
+    raise InputError(f"{study.name} has no batch {number}.")
 
 
 def _read(path: Path) -> Design:
