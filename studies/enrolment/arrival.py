@@ -25,7 +25,7 @@ _ID = re.compile(r"\w[\w.@+:-]{0,199}")
 _PLACEHOLDER = re.compile(r".*[{}%$\[\]<>].*|X{3,}", re.DOTALL)
 _SURVEY_CODE = re.compile(r"[0-9]{2,7}")
 _DOUBLE_CLICK = timedelta(seconds=5)  # both halves of one get the same address
-_MISREAD = str.maketrans("018", "OIB", " -")  # a return key has none of these digits
+_MISREAD = str.maketrans("018", "oib", " -")  # a return key has none of these digits
 
 
 class Arrival(NamedTuple):
@@ -128,8 +128,8 @@ def address(participant: Participant, arrival: Arrival) -> str:
 
 
 def is_return_key(participant: Participant, typed: str) -> bool:
-    key = participant.return_key
-    return bool(key) and constant_time_compare(typed.strip().upper().translate(_MISREAD), key)
+    key, given = (each.strip().lower().translate(_MISREAD) for each in (participant.return_key, typed))
+    return bool(key) and constant_time_compare(given, key)
 
 
 def _proves(participant: Participant, arrival: Arrival) -> bool:

@@ -102,7 +102,8 @@ class Tally(NamedTuple):
 
 def tally(study: Study) -> list[Tally]:
     release_abandoned(study)
-    people = study.participants.real().filter(excluded_at=None, over_quota=False)
+    people = study.participants.real().filter(excluded_at=None)
+    people = people.exclude(status=Status.COMPLETED, over_quota=True)
     counts = Counter(
         {
             (name, status): count

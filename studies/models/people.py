@@ -105,7 +105,8 @@ class Participant(models.Model):
         """Reopens the pages of someone whose link has only their id, which others may know."""
         if not self.recruiter_id or self.assignment_id:
             return ""
-        return base64.b32encode(hashlib.sha256(f"return {self.token}".encode()).digest())[:8].decode()
+        key = base64.b32encode(hashlib.sha256(f"return {self.token}".encode()).digest()).decode().lower()
+        return f"{key[:4]}-{key[4:8]}"  # unlike a completion code, so that nobody hands in the wrong one
 
     @property
     def may_skip(self) -> bool:

@@ -1,9 +1,14 @@
+import re
 from functools import lru_cache
 
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
+
+# Tables and reference links can grow with the square of a text's length. Past these bounds, each about ten
+# times what a long consent form needs, they stay plain text.
+MOST_CELLS, MOST_REPEATED = 20_000, 1_000_000
 
 
 @register.filter
@@ -15,6 +20,11 @@ def markdown(text: str) -> SafeString:
     """
     from markdown_it import MarkdownIt
 
-    html = MarkdownIt("js-default").disable("image").render(text)
+    lines, parser = re.split("[\r\n]", text), MarkdownIt("js-default").disable("image")
+    if len(lines) * max(line.count("|") for line in lines) > MOST_CELLS:
+        parser.disable("table")
+    if text.count("[") * len(text) > MOST_REPEATED:
+        parser.disable("reference")
+    html = parser.render(text)
     # A link must not replace the study, least of all inside a recruiter's frame.
     return mark_safe(html.replace("<a href=", '<a target="_blank" rel="noopener noreferrer" href='))

@@ -240,6 +240,23 @@ def test_study_text_stays_text():
     assert not main.css("script, img, b, a[href^=javascript]")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ("|a" * 99 + "|\n" + "|-" * 99 + "|\n" + "a\n" * 99 + "\n") * 5,
+        f"[a]: /{'x' * 2000}\n\n" + "[a]" * 900,
+    ],
+    ids=["tables", "references"],
+)
+def test_a_short_text_makes_no_huge_page(text):
+    assert len(Visitor(make_study(consent=text)).reply.text) < 20_000
+
+
+def test_ordinary_tables_and_reference_links_are_drawn():
+    text = "| a | b |\n|-|-|\n| 1 | [site] |\n\n[site]: http://localhost/"
+    assert Visitor(make_study(consent=text)).html.css_first("main td a").text() == "site"
+
+
 def test_joining_is_rate_limited(settings, monkeypatch):
     monkeypatch.setattr("cards.rates.time", type("Clock", (), {"time": lambda: 0}))
     settings.STARTS_PER_MINUTE = 2

@@ -44,7 +44,7 @@ def test_an_id_alone_opens_nothing_and_with_the_return_key_carries_on(recruiter,
     assert not gives_away(Visitor(study, secret="guess", **link))
     assert "not the key" in Client().post(other.link, {"key": "AAAAAAAA"}).text
 
-    other.key = f" {anna.key[:4]} {anna.key[4:]}".lower()
+    other.key = anna.key.replace("-", " ").upper()
     assert (other.enter().home, other.stage) == (anna.home, "screening")
 
 
