@@ -22,9 +22,6 @@ Status = Participant.Status
 REHEARSAL_IDLE_MINUTES = 0.1  # a bot that has left will not be back, and a rehearsal should not wait for it
 
 
-lock = Study.lock
-
-
 def release_abandoned(study: Study) -> None:
     """Bring places up to date: the idle lose theirs, and free ones go to those who are over the quota."""
     # Reading first spares the lock when, as mostly, nothing has changed.
