@@ -4,15 +4,17 @@ import csv
 import io
 import re
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 from redis import Redis as RedisClient
 
 from benchmarks.servers import Site, wait_until
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 SOON = "0.00005"  # days: four seconds
 
 
@@ -33,13 +35,15 @@ def fill_in(page, link, values):
 
 def pass_the_cards(page):
     page.wait_for_selector("#play")
-    while "/join/" not in page.url:
+    ways_on = page.locator("#play :is(a, button):visible").filter(has_text=re.compile("Next|know|Continue"))
+
+    def is_past_them():
         page.wait_for_timeout(500)  # the card page ignores the second half of a double click
-        ways_on = page.locator("#play button:visible:enabled").filter(
-            has_text=re.compile("Next|know|Continue")
-        )
-        if ways_on.count():
-            ways_on.first.click()
+        with suppress(BrowserError):  # the card may move on by itself
+            ways_on.first.click(timeout=2000)
+        return "/join/" in page.url
+
+    wait_until(is_past_them, "the last card", seconds=PATIENCE_MS / 1000)
 
 
 def design_the_study(page):
