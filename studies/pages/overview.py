@@ -76,7 +76,7 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
     context = {
         "study": study,
         "recruiter": recruiter,
-        "site": site,
+        "bots_link": site + study.join_path,
         "link": recruiting_link(study, site),
         "is_local": urlsplit(site).hostname in ("localhost", "127.0.0.1", "::1"),
         "handbacks": handbacks(study),

@@ -16,6 +16,12 @@ from benchmarks.servers import Site, wait_until
 
 PATIENCE_MS = 90_000
 SOON = "0.00005"  # days: four seconds
+AWAIT_THE_FIT = """
+from benchmarks.servers import wait_until
+from knowledge.models import Fit
+wait_until(lambda: Fit.objects.get().status in ("done", "failed"), "the fit", seconds=300)
+print(Fit.objects.get().status)
+"""
 
 
 def press(page, name):
@@ -154,11 +160,8 @@ def test_a_studys_whole_life(site, redis, new_page):
 
     follow(staff, "Live")
     press(staff, "Fit the default model only")
-    staff.wait_for_url("**/fits/**")
-    status = "from knowledge.models import Fit; print(Fit.objects.get().status)"
-    ended = {"done\n", "failed\n"}
-    wait_until(lambda: site.run("shell", "--no-imports", "-c", status) in ended, "the fit", seconds=300)
-    assert site.run("shell", "--no-imports", "-c", status) == "done\n"
+    staff.wait_for_url("**/models/*/")
+    assert site.run("shell", "--no-imports", "-c", AWAIT_THE_FIT) == "done\n"
     with RedisClient.from_url(redis.url) as broker:
         assert broker.info("commandstats")["cmdstat_lpush"]["calls"]
 
