@@ -63,7 +63,7 @@ def save_deck(
         stored, _ = StoredDeck.objects.select_for_update().get_or_create(
             name=name, defaults={"owner": owner, "public": public, "for_staff": owner is None}
         )
-        current = stored.current = stored.versions.defer("content").filter(pk=stored.current_id).first()
+        current = stored.current = stored.versions.defer("content").order_by("number").last()
         if current and based_on is None:
             if current.checksum == digest:
                 return current
