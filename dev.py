@@ -7,6 +7,8 @@ python3 dev.py lint          ruff, mypy and the import rules
 python3 dev.py bench NAME    a benchmark from benchmarks/
 """
 
+from __future__ import annotations  # so that an old Python gets as far as being told
+
 import hashlib
 import os
 import pkgutil
@@ -14,6 +16,8 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+
+from tutor_site.pythons import refuse_unfit_python
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -85,8 +89,7 @@ def become(*arguments: str) -> int:
 
 
 def main(command: str = "--help", *arguments: str) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Melil needs Python 3.11 or later.")
+    refuse_unfit_python()
     install(for_development=command in ("test", "lint", "bench"))
     if command == "lint":
         return lint()

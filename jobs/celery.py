@@ -1,24 +1,17 @@
-"""Handing jobs to Celery. A lost message costs only time, since `sweep` sends it again."""
+"""Handing jobs to Celery. A lost message costs only time, since the workers' sweep sends it again."""
 
 import logging
 import queue
 import threading
 from contextlib import suppress
-from datetime import timedelta
 from functools import cache
 
 from celery import Celery
 from django.conf import settings
-from django.db import connection
-from django.db.models import F, Q
-from django.utils import timezone
-
-from jobs.models import Job
-from jobs.running import DATABASE_DOWN, claimable, run_job
 
 logger = logging.getLogger(__name__)
 
-RESEND_AFTER = timedelta(seconds=10)
+RUN_JOB = "melil.run_job"  # the one Celery task, which `jobs.celery_worker` runs
 
 app = Celery("melil", broker=settings.REDIS_URL or None, fixups=[])
 app.conf.update(
@@ -35,18 +28,9 @@ app.conf.update(
 )
 
 
-@app.task(name="melil.run_job")
-def _run(job_id: int) -> None:
-    try:
-        run_job(job_id)
-    except DATABASE_DOWN as error:
-        logger.warning("Job %s waits for the database: %s", job_id, error)
-        connection.close()
-
-
 def nudge(job_id: int, queue_name: str) -> bool:
     try:
-        _run.apply_async([job_id], queue=queue_name)
+        app.send_task(RUN_JOB, [job_id], queue=queue_name, ignore_result=True)
     except Exception as error:  # Redis and kombu raise from unrelated families
         logger.warning("Job %s waits for Redis: %s", job_id, error)
         return False
@@ -69,15 +53,3 @@ def _outbox() -> queue.Queue[tuple[int, str]]:
 
     threading.Thread(target=send, daemon=True).start()
     return outbox
-
-
-def sweep(queue_name: str) -> None:
-    """Announce jobs whose message was lost, whose worker died, or whose delay is over."""
-    now = timezone.now()
-    overdue = claimable(queue_name).filter(
-        Q(nudged_at__lt=now - RESEND_AFTER) | Q(nudged_at__lt=F("claimable_at"))
-    )
-    for job_id in list(overdue.order_by("pk").values_list("pk", flat=True)[:200]):
-        if not nudge(job_id, queue_name):
-            return
-        Job.objects.filter(pk=job_id).update(nudged_at=now)

@@ -1,5 +1,6 @@
 """How the queues stand, for the health pages."""
 
+import ssl
 from typing import NamedTuple
 
 from django.conf import settings
@@ -29,14 +30,17 @@ def queue_health(queue: str) -> QueueHealth:
     return QueueHealth(workers, jobs["queued"], jobs["running"], max(int(wait), 0))
 
 
-def redis_health() -> str | None:
+def redis_fault() -> str:
+    """Why Redis cannot be used. Empty when it can, or when the site has none."""
     if not settings.REDIS_URL:
-        return None
+        return ""
     import redis
 
     try:
         with redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1) as client:
             client.ping()
-    except redis.RedisError:
-        return "down"
-    return "up"
+    except redis.RedisError as error:
+        if isinstance(cause := error.__context__, ssl.SSLCertVerificationError):
+            return f"Redis's certificate was refused: {cause.verify_message.rstrip('.')}."
+        return "Redis does not answer."
+    return ""

@@ -18,7 +18,7 @@ from django.utils.module_loading import autodiscover_modules
 
 from jobs.models import LONG, SHORT, Job
 
-__all__ = ["LONG", "SHORT", "Run", "enqueue", "on_start", "retry", "task"]
+__all__ = ["LONG", "SHORT", "Run", "enqueue", "hourly", "on_start", "retry", "task"]
 
 
 @dataclass
@@ -46,6 +46,7 @@ class Task(NamedTuple):
 
 _declared: dict[str, Task] = {}
 warm_ups: dict[str, list[Callable[[], None]]] = {SHORT: [], LONG: []}
+chores: list[Callable[[], None]] = []
 
 
 def task(
@@ -66,6 +67,11 @@ def task(
 def on_start(queue: str) -> Callable[[Callable[[], None]], None]:
     """Each worker of this queue calls the function once, in the background: to load a model, say."""
     return warm_ups[queue].append
+
+
+def hourly(chore: Callable[[], None]) -> None:
+    """Each long worker calls the function as it starts, and then every hour."""
+    chores.append(chore)
 
 
 @cache

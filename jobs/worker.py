@@ -14,7 +14,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.models import LONG, SHORT, Worker
-from jobs.queue import tasks, warm_ups
+from jobs.pruning import prune
+from jobs.queue import chores, tasks, warm_ups
 from jobs.running import DATABASE_DOWN, run_next
 
 logger = logging.getLogger(__name__)
@@ -39,18 +40,26 @@ def work(queue: str) -> None:
     tasks()  # importing them declares the warm-ups too
     for warm_up in warm_ups[queue]:
         threading.Thread(target=warm_up, daemon=True).start()
+    if queue == LONG:
+        _in_background(keep_house, pause=3600)
     if not settings.REDIS_URL:
         _repeat(lambda: run_next(queue), pause=POLL_SECONDS[queue])
         return
 
-    from jobs.celery import app, sweep
+    from jobs.celery_worker import consume, sweep
 
     _in_background(lambda: sweep(queue), pause=1)
-    # One job at a time in this very process: the caller starts as many as it wants, and restarts them.
-    options = ["--pool=solo", f"--queues={queue}", f"--hostname={name}", "--loglevel=WARNING"]
-    app.worker_main(
-        ["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    )
+    consume(queue, name)
+
+
+def keep_house() -> None:
+    for chore in (prune, *chores):
+        try:
+            chore()
+        except DATABASE_DOWN:
+            raise
+        except Exception:  # one chore's fault must not end the others for good
+            logger.exception("%s failed", chore.__name__)
 
 
 def _show_life(name: str, queue: str) -> None:

@@ -17,4 +17,5 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 # Tests in this process run their jobs themselves; those of real workers start a site of their own.
 REDIS_URL = ""
+THIS_COMPUTER_ONLY = False  # tests pose as visitors from many addresses
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -11,9 +11,11 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import OperationalError
 
 from cards.errors import InputError
+from tutor_site.pythons import refuse_unfit_python
 
 
 def main() -> None:
+    refuse_unfit_python()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tutor_site.settings")
     # Melil's matrices are small and its work is spread over processes, so BLAS's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

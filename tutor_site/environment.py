@@ -4,7 +4,7 @@ import os
 import secrets
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -12,6 +12,9 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from cards.text import truth
+
+NETWORK_HOSTS = "_MELIL_NETWORK_HOSTS"  # by which `serve --host` tells its web processes this machine's names
+NO_DEBUG = "MELIL_DEBUG must be off on a site that others can reach, since its pages show secrets."
 
 
 def text(name: str) -> str:
@@ -38,6 +41,21 @@ def address(name: str, *schemes: str) -> SplitResult | None:
     if parts.scheme not in schemes or not parts.hostname:
         raise ImproperlyConfigured(f"{name} must look like {schemes[0]}://HOST.")
     return parts
+
+
+def redis_url() -> str:
+    """Celery checks no certificate unless the address says to, and the health check reads the same one."""
+    parts = address("REDIS_URL", "redis", "rediss")
+    if not parts or parts.scheme == "redis":
+        return text("REDIS_URL")
+    options = dict(parse_qsl(parts.query))
+    checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    if any(options.get(name, on).lower().removeprefix("cert_") != on for name, on in checks.items()):
+        raise ImproperlyConfigured(
+            "REDIS_URL must not turn off the check of the certificate or its host name. "
+            "To trust a private authority, end it with ?ssl_ca_certs=FILE."
+        )
+    return parts._replace(query=urlencode(options | checks)).geturl()
 
 
 def data_dir() -> Path:

@@ -1,11 +1,14 @@
 import logging
 from collections.abc import Callable
+from tempfile import SpooledTemporaryFile
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from cards.errors import InputError, TooOften
+from tutor_site import bodies
+from tutor_site.reach import address_fault
 
 logger = logging.getLogger(__name__)
 
@@ -14,8 +17,6 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'"
 )
-LARGEST_ANONYMOUS_BODY_MB = 2
-LARGEST_BODY_MB = 320  # above every upload's own limit, whose message says more
 
 
 class SiteMiddleware:
@@ -28,19 +29,23 @@ class SiteMiddleware:
         # Postgres cannot even compare text with a NUL in it.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             response = _problem(request, 400, "That did not work", "The address holds a NUL character.")
+        elif fault := address_fault(request):
+            response = _problem(request, 400, "Not open at this address", fault)
         else:
-            response = self.get_response(request)
+            with SpooledTemporaryFile(bodies.LARGEST_ANONYMOUS_BODY_MB * 2**20) as spool:
+                request.META["melil.spool"] = spool
+                response = self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
 
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
-        """Django reads only the declared length, but would spool uploads of any length to disk."""
-        length = request.META.get("CONTENT_LENGTH") or ""
-        megabytes = float(length) / 2**20 if length.isdecimal() else 0
-        if megabytes > LARGEST_ANONYMOUS_BODY_MB:
-            most = LARGEST_BODY_MB if request.user.is_authenticated else LARGEST_ANONYMOUS_BODY_MB
-            if megabytes > most:
-                return _problem(request, 413, "That is too large", f"You can send at most {most} MB at once.")
+        """By now the sender is known, and nothing has yet read the body."""
+        try:
+            if bodies.has_body(request):
+                bodies.receive(request, request.META["melil.spool"])
+        except bodies.BodyRefused as refusal:
+            title = "That is too large" if refusal.status == 413 else "That did not work"
+            return _problem(request, refusal.status, title, str(refusal))
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

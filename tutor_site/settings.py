@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
+
 from tutor_site import environment
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -12,17 +14,24 @@ DATA_DIR = environment.data_dir()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = environment.switch("MELIL_DEBUG", False)
 DATABASES = {"default": environment.database(DATA_DIR)}
-REDIS_URL = _redis.geturl() if (_redis := environment.address("REDIS_URL", "redis", "rediss")) else ""
+REDIS_URL = environment.redis_url()
 JOB_LEASE_SECONDS = environment.count("MELIL_JOB_LEASE_SECONDS", 30)
 
 _public = environment.address("MELIL_PUBLIC_URL", "https", "http")
 PUBLIC_URL = f"{_public.scheme}://{_public.netloc}" if _public else ""
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *([_public.hostname] if _public else [])]
-if environment.switch("MELIL_ANY_HOST", False):
-    ALLOWED_HOSTS = ["*"]
+_other_hosts = [
+    *([_public.hostname] if _public else []),
+    *(["*"] if environment.switch("MELIL_ANY_HOST", False) else []),
+    *environment.text(environment.NETWORK_HOSTS).split(),
+]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_other_hosts]
+THIS_COMPUTER_ONLY = not _other_hosts
+if DEBUG and not THIS_COMPUTER_ONLY:
+    raise ImproperlyConfigured(environment.NO_DEBUG)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if _public else []
-# Off on a public site unless asked for, so that paid participants cannot rehearse.
-GUEST_PRACTICE = environment.switch("MELIL_GUEST_PRACTICE", not _public)
+CSRF_FAILURE_VIEW = "tutor_site.reach.csrf_failure"
+# Off unless asked for wherever others can reach the site, so that paid participants cannot rehearse.
+GUEST_PRACTICE = environment.switch("MELIL_GUEST_PRACTICE", THIS_COMPUTER_ONLY)
 # Per address and web process. A class or a campus shares one address, so this is generous.
 STARTS_PER_MINUTE = environment.count("MELIL_STARTS_PER_MINUTE", 1200)
 DECK_QUOTA_MB = environment.count("MELIL_DECK_QUOTA_MB", 100)  # about fifty decks of the most items

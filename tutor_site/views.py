@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from jobs.health import queue_health, redis_health
+from jobs.health import queue_health, redis_fault
 from jobs.models import QUEUES, Job
 from jobs.running import DATABASE_DOWN
 from students.access import UserRequest, staff_required
@@ -18,11 +18,11 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "home.html", {"can_try": settings.GUEST_PRACTICE or request.user.is_staff})
 
 
-def _health() -> dict[str, Any]:
+def _health(fault: str) -> dict[str, Any]:
     return {
         "database": "up",
         "engine": connection.display_name,
-        "redis": redis_health(),
+        "redis": ("down" if fault else "up") if settings.REDIS_URL else None,
         "queues": {queue: queue_health(queue)._asdict() for queue in QUEUES},
     }
 
@@ -31,15 +31,16 @@ def _health() -> dict[str, Any]:
 def healthz(request: HttpRequest) -> HttpResponse:
     """200 whenever learners can answer, which takes the database but neither Redis nor a worker."""
     try:
-        return JsonResponse(_health())
+        return JsonResponse(_health(redis_fault()))
     except DATABASE_DOWN:
         return JsonResponse({"database": "down"}, status=503)
 
 
 @staff_required
 def status(request: UserRequest) -> HttpResponse:
-    context = {
-        "health": _health(),
+    fault = redis_fault()
+    context = _health(fault) | {
+        "redis_fault": fault,
         "free_bytes": shutil.disk_usage(settings.DATA_DIR).free,
         "version": version("melil"),
         "failed": Job.objects.filter(status=Job.Status.FAILED).order_by("-pk")[:20],

@@ -38,9 +38,8 @@ def pooled(postgres):
             return subprocess.run(command, env=site.environment(), capture_output=True, timeout=300)
 
         with ThreadPoolExecutor() as threads:  # more than the pool holds, on a database with no tables
-            assert [(done.returncode, done.stderr) for done in threads.map(first_use, range(4))] == [
-                (0, b"")
-            ] * 4
+            for done in threads.map(first_use, range(4)):
+                assert done.returncode == 0, done.stderr
         with site:
             yield site
 

@@ -64,6 +64,8 @@ def melil(tmp_path, *arguments, **env):
     [
         ("DATABASE_URL", "mysql://x"),
         ("REDIS_URL", "localhost"),
+        ("REDIS_URL", "rediss://localhost/0?ssl_cert_reqs=none"),
+        ("REDIS_URL", "rediss://localhost/0?ssl_check_hostname=false"),
         ("MELIL_PUBLIC_URL", "example.org"),
         ("MELIL_DEBUG", "perhaps"),
     ],

@@ -8,17 +8,22 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from cards.errors import InputError
 from cards.store import store_bundled
 from jobs.models import QUEUES
 from synonyms.commands import check_embeddings
+from tutor_site import environment
 from tutor_site.accounts.first_admin import first_admin_path
+from tutor_site.open_files import MOST_CONNECTIONS, make_room
 from tutor_site.processes import load_site, workers
+from tutor_site.reach import own_hosts
 
-# Each keep-alive connection counts, idle or not, and every participant holds one.
-MOST_CONNECTIONS = 4096
+# A browser may hold six connections, so with less room than this a few classes' idle ones could fill it.
+_ROOM_FOR_IDLE_CONNECTIONS = 2000
+_LOOPBACK = ("127.0.0.1", "::1")
 
 
 class Command(BaseCommand):
@@ -45,6 +50,10 @@ class Command(BaseCommand):
             raise InputError("--processes and --threads must be above 0, and --port from 1 to 65535.")
         check_embeddings()
         address = _free_address(host, port)
+        if (room := make_room(threads)) < threads:
+            raise InputError("Too few open files are allowed. Raise `ulimit -n`, or lower --threads.")
+        if address not in _LOOPBACK and not settings.PUBLIC_URL:
+            self._open_to_network(host, address, port)
         store_bundled()
         self._greet(address, port)
         connection.close()
@@ -61,7 +70,8 @@ class Command(BaseCommand):
             workers=processes,
             blocking_threads=threads,
             backlog=MOST_CONNECTIONS,
-            backpressure=MOST_CONNECTIONS,
+            backpressure=room,
+            http1_settings=HTTP1Settings(keep_alive=room >= _ROOM_FOR_IDLE_CONNECTIONS),
             respawn_failed_workers=True,
             respawn_interval=0.5,
             workers_kill_timeout=3,
@@ -72,14 +82,27 @@ class Command(BaseCommand):
 
     def _greet(self, address: str, port: int) -> None:
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-        site = settings.PUBLIC_URL or f"http://{f'[{local}]' if ':' in local else local}:{port}"
+        site = settings.PUBLIC_URL or f"http://{_bracketed(local)}:{port}"
         self.stdout.write(f"Melil is at {site}/ (Ctrl-C stops it)")
         if path := first_admin_path():
             self.stdout.write(f"Create the first admin at {site}{path}")
         self.stdout.flush()
-        if address not in ("127.0.0.1", "::1") and not settings.PUBLIC_URL:
-            os.environ["MELIL_ANY_HOST"] = "true"  # read by the web processes, which have yet to start
-            self.stderr.write("Open to your network, without TLS. For a real study, set MELIL_PUBLIC_URL.")
+
+    def _open_to_network(self, host: str, address: str, port: int) -> None:
+        if settings.DEBUG:
+            raise InputError(environment.NO_DEBUG)
+        everywhere = address in ("0.0.0.0", "::")
+        hosts = own_hosts() if everywhere else [_bracketed(address), _bracketed(host), *own_hosts()]
+        os.environ[environment.NETWORK_HOSTS] = " ".join(hosts)  # the web processes have yet to start
+        shown = next(name for name in hosts if not everywhere or not name.startswith(("127.", "[")))
+        self.stderr.write(
+            f"Your network reaches it at http://{shown}:{port}/, without TLS. "
+            "For a real study, or any other address, set MELIL_PUBLIC_URL."
+        )
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
 
 
 def _free_address(host: str, port: int) -> str:

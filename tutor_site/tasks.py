@@ -1,0 +1,9 @@
+"""The site's housekeeping."""
+
+from django.contrib.sessions.backends.db import SessionStore
+
+from cards.orphans import delete_orphaned_decks
+from jobs.queue import hourly
+
+hourly(delete_orphaned_decks)
+hourly(SessionStore.clear_expired)
