@@ -15,7 +15,8 @@ def is_closed(site):
     with httpx.Client(base_url=site.url) as http:
         assert http.get("/").status_code == 200
         started = http.post("/api/v1/sessions/", json={"deck": "verbs"})
-        return not any(reply.is_success for reply in (started, http.get(ANSWER_KEY), http.get(SIGN_UP)))
+        offers_sign_up = 'name="username"' in http.get(SIGN_UP).text
+        return not (started.is_success or offers_sign_up or http.get(ANSWER_KEY).is_success)
 
 
 @pytest.mark.slow
@@ -51,7 +52,8 @@ def test_a_site_for_any_host_is_closed():
 )
 def test_a_site_for_one_computer_serves_no_proxy(client, settings, verbs, trace):
     settings.THIS_COMPUTER_ONLY = True
-    assert client.get(ANSWER_KEY).status_code == client.get(SIGN_UP).status_code == 200
+    assert client.get(ANSWER_KEY).status_code == 200
+    assert 'name="username"' in client.get(SIGN_UP).text
     refused = client.get(ANSWER_KEY, **trace)
     assert refused.status_code == 400
     assert "set MELIL_PUBLIC_URL" in refused.text

@@ -44,9 +44,10 @@ def queue(site, *jobs):
     calls = (
         f"enqueue('chores.{kind}', {{'name': '{name}', 'held': {name == 'held'}}})" for kind, name in jobs
     )
-    # The pause lets the messages to Celery leave.
-    program = f"import time; from jobs.queue import enqueue; {'; '.join(calls)}; time.sleep(0.5)"
-    site.run("shell", "-c", program)
+    # Messages to Celery leave from a thread, which would end with the command.
+    wait = "while not celery._outbox().empty(): time.sleep(0.05)\ntime.sleep(0.5)"
+    imports = "import time; from jobs import celery; from jobs.queue import enqueue"
+    site.run("shell", "-c", f"{imports}; {'; '.join(calls)}\n{wait}")
 
 
 def folder(site):
