@@ -7,7 +7,7 @@ import numpy as np
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal.layout import TEMPLATE_IS_HABIT
 from models_pkt.personal.memory import RETENTION
-from models_pkt.personal.parameters import AGREES, LAPSE, Parameters
+from models_pkt.personal.parameters import AGREES, LAPSE, PersonalParameters
 from models_pkt.personal.training import Prior, neutral_prior
 
 _ALL = slice(None)
@@ -26,7 +26,9 @@ _NEVER = -20  # log odds
 def ablated_priors(deck: Lexicon) -> Iterator[tuple[str, Prior]]:
     for name, places in _PARTS.items():
         centre, usual = neutral_prior(deck)
-        spreads = Parameters(*(np.full_like(part, each) for part, each in zip(centre, usual, strict=True)))
+        spreads = PersonalParameters(
+            *(np.full_like(part, each) for part, each in zip(centre, usual, strict=True))
+        )
         for field, place in places:
             getattr(centre, field)[place] = getattr(spreads, field)[place] = 0
         if name == "lapses":

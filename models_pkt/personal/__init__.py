@@ -10,7 +10,7 @@ from models_pkt.events import History
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Progress
 from models_pkt.personal.model import REVISION, PersonalModel
-from models_pkt.personal.parameters import Parameters
+from models_pkt.personal.parameters import PersonalParameters
 from models_pkt.personal.shipped import starter
 
 __all__ = ["PersonalModel", "restore", "starter", "train"]
@@ -29,5 +29,5 @@ def restore(
 ) -> PersonalModel:
     if settings["revision"] != REVISION:
         raise ModelError("This personal model was fitted by another version of Melil. Fit it again.")
-    parameters = Parameters(*(arrays[part] for part in Parameters._fields))
+    parameters = PersonalParameters(*(arrays[part] for part in PersonalParameters._fields))
     return PersonalModel(deck, parameters, arrays["outside"], float(settings["penalty"]))

@@ -1,20 +1,28 @@
 """Some learners' responses, laid out as arrays for fitting."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from models_pkt.events import EX, Event, History
-from models_pkt.personal.layout import TEMPLATE_IS_HABIT, Layout
-from models_pkt.personal.memory import GATE_SHAPE, Memory, Recalled, strength
+from models_pkt.personal.layout import TEMPLATE_IS_HABIT, DeckLayout
+from models_pkt.personal.memory import GATE_SHAPE, MOST_RIVALS, Recalled, TraceMemory, strength
 from models_pkt.personal.parameters import context_of
-from models_pkt.personal.question import Question, question_of
+from models_pkt.personal.question import ScoredQuestion, question_of
+
+T = TypeVar("T")
+
+# Building a block, and each pass over one, need working arrays in proportion to its rows: about 50 MB here.
+BLOCK_ROWS = 2**14
 
 
-class Batch(NamedTuple):
-    """A *row* is one option of one question. A *slot* is a sum of weights that several rows may share."""
+class ResponseBlock(NamedTuple):
+    """Consecutive responses, as arrays.
+
+    A *row* is one option of one question. A *slot* is a sum of weights that several rows may share.
+    """
 
     evidence: sparse.csr_array  # (slots, gates)
     slots: np.ndarray  # (rows, remembered parts)
@@ -27,13 +35,57 @@ class Batch(NamedTuple):
     named: np.ndarray  # (questions,) the row of the response, or of the true answer where it was `missed`
     missed: np.ndarray  # (questions,) an error that names no answer of the deck
     guess: np.ndarray  # (questions,) one over the number of options
-    learner: np.ndarray  # (questions,)
+    learner: np.ndarray  # (questions,) counted from the block's first
 
 
-def batch_of(layout: Layout, learners: Sequence[History]) -> Batch:
-    asked = [
-        (learner, *each) for learner, history in enumerate(learners) for each in _replay(layout, history)
-    ]
+class ResponseBatch(NamedTuple):
+    """Some learners' responses.
+
+    groups: each is one block of whole learners, or the several blocks of one learner with a long history.
+    learners, responses: how many in all.
+    """
+
+    groups: list[list[ResponseBlock]]
+    learners: int
+    responses: int
+
+
+class _Asked(NamedTuple):
+    learner: int
+    event: Event
+    question: ScoredQuestion
+    recalled: Recalled
+    context: tuple[float, ...]
+
+
+def batch_of(layout: DeckLayout, learners: Sequence[History]) -> ResponseBatch:
+    def rows(history: History) -> int:
+        return sum(min(len(event.options), MOST_RIVALS) for event in history if event.kind != EX)
+
+    groups = []
+    for together in _packed(learners, rows):
+        asked = (each for learner, own in enumerate(together) for each in _replay(layout, learner, own))
+        parts = (
+            _packed(asked, lambda each: len(each.question.options)) if len(together) == 1 else [list(asked)]
+        )
+        groups.append([_block(layout, part) for part in parts])
+    return ResponseBatch(groups, len(learners), sum(len(block.named) for group in groups for block in group))
+
+
+def _packed(items: Iterable[T], rows: Callable[[T], int]) -> Iterator[list[T]]:
+    """Runs of items that fill a block. An item that is larger stands alone."""
+    run: list[T] = []
+    filled = 0
+    for item in items:
+        if filled + (size := rows(item)) > BLOCK_ROWS and run:
+            yield run
+            run, filled = [], 0
+        run.append(item)
+        filled += size
+    yield run
+
+
+def _block(layout: DeckLayout, asked: list[_Asked]) -> ResponseBlock:
     learner, events, questions, recalled, contexts = zip(*asked, strict=True)
     sizes = np.array([len(question.options) for question in questions])
     question = np.repeat(np.arange(len(sizes)), sizes)
@@ -45,7 +97,7 @@ def batch_of(layout: Layout, learners: Sequence[History]) -> Batch:
     evidence, slots = _evidence(layout, recalled, keys.reshape(len(options), -1))
     hunches = layout.hunches(prompts, options[:, None])[:, 0]
     row, column = np.nonzero(hunches)
-    return Batch(
+    return ResponseBlock(
         evidence=evidence,
         slots=slots,
         agrees=(values == layout.facets[layout.answer_of[prompts]]).astype(np.float32),
@@ -61,10 +113,8 @@ def batch_of(layout: Layout, learners: Sequence[History]) -> Batch:
     )
 
 
-def _replay(
-    layout: Layout, history: History
-) -> Iterator[tuple[Event, Question, Recalled, tuple[float, ...]]]:
-    memory = Memory(layout)
+def _replay(layout: DeckLayout, learner: int, history: History) -> Iterator[_Asked]:
+    memory = TraceMemory(layout)
     for event in history:
         if event.kind != EX:
             context = context_of(event.kind, event.quiz, event.attempt > 1, memory.clock)
@@ -72,12 +122,14 @@ def _replay(
             offered = np.zeros(layout.value_count, bool)
             offered[layout.facets[question.options]] = True
             bearing = offered[recalled.value]
-            yield event, question, Recalled(*(column[bearing] for column in recalled)), context
+            yield _Asked(
+                learner, event, question, Recalled(*(column[bearing] for column in recalled)), context
+            )
         memory.add(event)
 
 
 def _evidence(
-    layout: Layout, recalled: Sequence[Recalled], wanted: np.ndarray
+    layout: DeckLayout, recalled: Sequence[Recalled], wanted: np.ndarray
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Slots are keyed by question, value and whether they hold habit."""
     question = np.repeat(np.arange(len(recalled)), [len(features.value) for features in recalled])
@@ -91,8 +143,9 @@ def _evidence(
     places = slot[feature].astype(np.int32), (template[feature] * per_template + gate).astype(np.int32)
     shape = len(known), GATE_SHAPE[0] * per_template
     evidence = sparse.csr_array((strength(traces[feature, gate]).astype(np.float32), places), shape)
-    return evidence, slots.reshape(wanted.shape)
+    return evidence, slots.reshape(wanted.shape).astype(np.int32)
 
 
 def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), np.float32), places), shape)

@@ -31,7 +31,7 @@ MOST_CONFUSABLE = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class DeckLayout:
     answer_of: np.ndarray  # (prompts,)
     facets: np.ndarray  # (answers, facets) values, numbered across all facets
     cues: np.ndarray  # (prompts, templates) the cue that each template reads
@@ -63,7 +63,7 @@ class Layout:
 
 
 @lru_cache(maxsize=8)
-def layout_of(deck: Lexicon) -> Layout:
+def layout_of(deck: Lexicon) -> DeckLayout:
     """Saved models number their weights by this function, so a change here needs a new `REVISION`."""
     facets = facets_of(deck)
     value_count = int(facets.max()) + 1
@@ -77,7 +77,9 @@ def layout_of(deck: Lexicon) -> Layout:
             row[values] = size + column[values] * len(values)
             size += len(values) ** 2
     cues = _cues(deck, facets.tolist())[:, TEMPLATE_CUE]
-    return Layout(deck.answer_of, facets, cues, value_count, row, column, np.array(confusable, np.intp), size)
+    return DeckLayout(
+        deck.answer_of, facets, cues, value_count, row, column, np.array(confusable, np.intp), size
+    )
 
 
 def _cues(deck: Lexicon, facets: Sequence[Sequence[int]]) -> np.ndarray:

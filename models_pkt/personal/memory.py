@@ -11,7 +11,7 @@ import numpy as np
 
 from models_pkt.events import EX, MC, Event
 from models_pkt.personal.facets import LEMMA
-from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATES, Layout
+from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATES, DeckLayout
 
 # What is left of a trace after one more card: a fleeting copy, a fading one and a lasting one.
 RETENTION = np.array([0.4, 0.85, 1.0])
@@ -53,7 +53,7 @@ def strength(traces: np.ndarray) -> np.ndarray:
     return np.log(1 + 2 * traces)
 
 
-def contrast(layout: Layout, answer: int, options: np.ndarray) -> np.ndarray:
+def contrast(layout: DeckLayout, answer: int, options: np.ndarray) -> np.ndarray:
     """(facets,) the share of the other options that differ from the answer. A choice tests nothing else."""
     differing = (layout.facets[options] != layout.facets[answer]).sum(axis=0)
     return differing / max(len(options) - 1, 1)
@@ -68,8 +68,8 @@ def experiences(event: Event) -> Iterator[tuple[int, int]]:
         yield SHOWN if event.kind == EX else REVEALED, event.answer
 
 
-class Memory:
-    def __init__(self, layout: Layout) -> None:
+class TraceMemory:
+    def __init__(self, layout: DeckLayout) -> None:
         self.layout = layout
         self.clock = 0  # cards begun
         self._lemmas_met: set[int] = set()

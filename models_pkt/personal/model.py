@@ -11,8 +11,16 @@ from models_pkt.model import Gate, LearnerState, Model
 from models_pkt.numeric import softmax
 from models_pkt.personal.associations import Association, describe
 from models_pkt.personal.layout import TEMPLATE_IS_HABIT, TEMPLATES, layout_of
-from models_pkt.personal.memory import EXPERIENCES, LEAVES, RETENTION, Memory, Recalled, strength
-from models_pkt.personal.parameters import LAPSE, NEUTRAL, PARTS, TRAITS, TYPES, Parameters, context_of
+from models_pkt.personal.memory import EXPERIENCES, LEAVES, RETENTION, Recalled, TraceMemory, strength
+from models_pkt.personal.parameters import (
+    LAPSE,
+    NEUTRAL,
+    PARTS,
+    TRAITS,
+    TYPES,
+    PersonalParameters,
+    context_of,
+)
 from models_pkt.personal.question import question_of
 
 REVISION = 1
@@ -24,11 +32,13 @@ _MOST_TABULATED = 100  # items
 class PersonalModel(Model):
     name = "personal"
 
-    def __init__(self, deck: Lexicon, parameters: Parameters, outside: np.ndarray, penalty: float) -> None:
+    def __init__(
+        self, deck: Lexicon, parameters: PersonalParameters, outside: np.ndarray, penalty: float
+    ) -> None:
         """`outside` is, by kind of card, the share of errors that name no answer of the deck."""
         self.deck, self.parameters, self.outside, self.penalty = deck, parameters, outside, penalty
         self.layout = layout_of(deck)
-        expected = Parameters.zeros(self.layout.hunch_count)
+        expected = PersonalParameters.zeros(self.layout.hunch_count)
         if [part.shape for part in parameters] != [part.shape for part in expected]:
             raise ValueError("the parameters do not suit the deck")
         if outside.shape != (len(KINDS),) or not ((outside >= 0) & (outside < 1)).all():
@@ -85,7 +95,7 @@ class PersonalModel(Model):
 class PersonalLearner(LearnerState):
     def __init__(self, model: PersonalModel) -> None:
         self.model, self.deck = model, model.deck
-        self.memory = Memory(model.layout)
+        self.memory = TraceMemory(model.layout)
         self.types = softmax(model.parameters.shares.astype(float))  # the posterior
         self._errors = np.full(len(KINDS), float(_PRIOR_ERRORS))
         self._outside = model.outside * self._errors

@@ -36,7 +36,7 @@ def _traits() -> np.ndarray:
 TRAITS = _traits()
 
 
-class Parameters(NamedTuple):
+class PersonalParameters(NamedTuple):
     gates: np.ndarray  # GATE_SHAPE
     context: np.ndarray  # (contexts, dials)
     loadings: np.ndarray  # (traits, dials)
@@ -44,7 +44,7 @@ class Parameters(NamedTuple):
     hunches: np.ndarray  # the starting state: the only part that belongs to one deck
 
     @classmethod
-    def zeros(cls, hunch_count: int) -> "Parameters":
+    def zeros(cls, hunch_count: int) -> "PersonalParameters":
         shapes = GATE_SHAPE, (len(CONTEXTS), DIALS), (TRAITS.shape[1], DIALS), (TYPES,), (hunch_count,)
         return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.events import MC, Event
-from models_pkt.personal.memory import Memory
+from models_pkt.personal.memory import TraceMemory
 
 
-class Question(NamedTuple):
+class ScoredQuestion(NamedTuple):
     options: np.ndarray
     offset: np.ndarray  # added to each option's score
     named: int  # the position of the response, or of the true answer when the response is none of the deck's
 
 
-def question_of(memory: Memory, event: Event) -> Question:
+def question_of(memory: TraceMemory, event: Event) -> ScoredQuestion:
     named = event.response if event.response >= 0 else event.answer
     options, offset = memory.rivals([event.answer, named], event.options)
     if event.kind != MC and memory.layout.crowding:
         offset = offset + memory.head_start(event.answer, options)
-    return Question(options, offset, int((options == named).argmax()))
+    return ScoredQuestion(options, offset, int((options == named).argmax()))

@@ -14,7 +14,7 @@ from models_pkt.events import KINDS, History
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.personal.layout import layout_of
 from models_pkt.personal.model import REVISION, PersonalModel
-from models_pkt.personal.parameters import Parameters
+from models_pkt.personal.parameters import PersonalParameters
 
 # Sessions name the release they plan with, so a new one is a new file beside the old.
 RELEASE = 1
@@ -61,7 +61,9 @@ def _starter(deck: Lexicon, release: int) -> PersonalModel:
     stored = _stored(release)
     if stored["deck"] != _checksum(deck.items):
         stored = stored | {"hunches": np.zeros(layout_of(deck).hunch_count)}
-    parameters = Parameters(*(np.array(stored[part], np.float32) for part in Parameters._fields))
+    parameters = PersonalParameters(
+        *(np.array(stored[part], np.float32) for part in PersonalParameters._fields)
+    )
     return PersonalModel(deck, parameters, np.zeros(len(KINDS)), penalty=0)
 
 

@@ -12,11 +12,11 @@ from models_pkt.lexicon import Lexicon
 from models_pkt.model import Epoch, Progress
 from models_pkt.numeric import softmax
 from models_pkt.personal import shipped
-from models_pkt.personal.batch import Batch, batch_of
+from models_pkt.personal.batch import ResponseBatch, batch_of
 from models_pkt.personal.layout import layout_of
 from models_pkt.personal.model import PersonalModel
 from models_pkt.personal.objective import loss_and_gradient
-from models_pkt.personal.parameters import PARTS, TYPES, Parameters
+from models_pkt.personal.parameters import PARTS, TYPES, PersonalParameters
 
 # The priors' standard deviations at a penalty of 1: gates, context, loadings, shares, starting state.
 # The types' shares are held still and counted afterwards: fitted with the rest, they overfit.
@@ -30,14 +30,16 @@ _FEWEST_TO_TUNE = 10
 
 
 class Prior(NamedTuple):
-    centre: Parameters
+    centre: PersonalParameters
     spreads: Sequence[float | np.ndarray] = SPREADS
 
-    def at(self, z: np.ndarray) -> Parameters:
+    def at(self, z: np.ndarray) -> PersonalParameters:
         """The parameters that lie `z` standard deviations from the centre."""
         pieces = np.split(z.astype(np.float32), np.cumsum([part.size for part in self.centre])[:-1])
         parts = zip(self.centre, self.spreads, pieces, strict=True)
-        return Parameters(*(mean + spread * piece.reshape(mean.shape) for mean, spread, piece in parts))
+        return PersonalParameters(
+            *(mean + spread * piece.reshape(mean.shape) for mean, spread, piece in parts)
+        )
 
 
 def prior_for(deck: Lexicon, learners: Sequence[History]) -> Prior:
@@ -50,7 +52,7 @@ def prior_for(deck: Lexicon, learners: Sequence[History]) -> Prior:
 
 
 def neutral_prior(deck: Lexicon) -> Prior:
-    centre = Parameters.zeros(layout_of(deck).hunch_count)
+    centre = PersonalParameters.zeros(layout_of(deck).hunch_count)
     centre.loadings[0, :PARTS] = 0.1  # or all types would be alike, and stay so
     return Prior(centre)
 
@@ -74,6 +76,7 @@ def search(
         z = _mode(batch, prior, penalty, total / done if done else z, steps)
         total += z
         members += _members(prior.at(z), batch)
+        del batch  # before the next one is built
     parameters = prior.at(total / len(portions))._replace(
         shares=np.log(members / members.mean(), dtype=np.float32)
     )
@@ -83,7 +86,7 @@ def search(
 
 
 def _tune(
-    train: Batch, held_out: Batch, prior: Prior, z: np.ndarray, progress: Progress
+    train: ResponseBatch, held_out: ResponseBatch, prior: Prior, z: np.ndarray, progress: Progress
 ) -> tuple[float, np.ndarray, list[Epoch]]:
     """The best penalty, its mode, and the learning curve that led there. Trials start where one ended."""
     curve: list[Epoch] = []
@@ -91,7 +94,7 @@ def _tune(
 
     def note(z: np.ndarray, loss: float) -> None:
         unseen = loss_and_gradient(prior.at(z), held_out)[0]
-        curve.append(Epoch(loss / len(train.named), unseen / len(held_out.named)))
+        curve.append(Epoch(loss / train.responses, unseen / held_out.responses))
 
     note(z, loss_and_gradient(prior.at(z), train)[0])
     for done, penalty in enumerate(PENALTIES):
@@ -113,7 +116,7 @@ def _portions(learners: Sequence[History], random: np.random.Generator) -> Itera
 
 
 def _mode(
-    batch: Batch,
+    batch: ResponseBatch,
     prior: Prior,
     penalty: float,
     start: np.ndarray,
@@ -134,9 +137,9 @@ def _mode(
     ).x
 
 
-def _members(parameters: Parameters, batch: Batch) -> np.ndarray:
+def _members(parameters: PersonalParameters, batch: ResponseBatch) -> np.ndarray:
     """How many of these learners are of each type, which the gradient in the shares gives away."""
-    expected = (batch.learner[-1] + 1) * softmax(parameters.shares.astype(float))
+    expected = batch.learners * softmax(parameters.shares.astype(float))
     return expected - loss_and_gradient(parameters, batch)[1].shares
 
 
