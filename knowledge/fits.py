@@ -14,8 +14,9 @@ from cards import store
 from cards.errors import InputError
 from cards.kinds import codes
 from cards.models import DeckVersion
+from cards.orphans import delete_orphaned_decks
 from jobs.models import Job
-from jobs.queue import enqueue, retry
+from jobs.queue import enqueue
 from knowledge.models import Fit
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, model_name, models_to_compare
 from students.access import visible_cohorts
@@ -33,8 +34,13 @@ def queue_fit(user: User, sessions: QuerySet[Session], model: str = DEFAULT_MODE
     return queue_comparison(user, sessions, [model, "uniform"])
 
 
-def queue_comparison(user: User, sessions: QuerySet[Session], models: Sequence[str] = ()) -> Fit:
-    """Cross-validate models (by default all), then fit the best. Asking twice at once gives one fit."""
+def queue_comparison(
+    user: User, sessions: QuerySet[Session], models: Sequence[str] = (), cohorts: Sequence[int] = ()
+) -> Fit:
+    """Cross-validate models (by default all), then fit the best. Asking twice at once gives one fit.
+
+    It belongs to `cohorts`, by default those that hold the sessions. A sitting can count for two classes.
+    """
     sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
     events = Event.objects.filter(session__in=sessions)
     if not events.filter(kind__in=codes(lambda kind: kind.is_traced)).exclude(response="").exists():
@@ -50,10 +56,10 @@ def queue_comparison(user: User, sessions: QuerySet[Session], models: Sequence[s
 
     with transaction.atomic():
         User.objects.select_for_update().get(pk=user.pk)  # so that a double click queues one fit
-        unfinished = list(Fit.objects.filter(owner=user, finished_at=None))
+        unfinished = list(visible_fits(user).filter(owner=user, finished_at=None))
         for fit in unfinished:
             same = fit.candidates == candidates and fit.last_event == extent["last"]
-            if same and set(fit.sessions.values_list("pk", flat=True)) == ids:
+            if same and not fit.failure and set(fit.sessions.values_list("pk", flat=True)) == ids:
                 return fit
         if len(unfinished) >= MOST_UNFINISHED:
             raise InputError(f"You have {MOST_UNFINISHED} unfinished fits. Wait for one, or cancel one.")
@@ -63,17 +69,21 @@ def queue_comparison(user: User, sessions: QuerySet[Session], models: Sequence[s
             direction=direction,
             last_event=extent["last"],
             candidates=candidates,
-            job=enqueue("tracing.plan", {}, owner=user),
+            job=enqueue("tracing.plan", {}),
         )
         fit.sessions.add(*ids)
-        fit.cohorts.add(*Cohort.objects.filter(pk__in=sessions.values("cohort")))
+        fit.cohorts.add(*visible_cohorts(user).filter(pk__in=cohorts or sessions.values("cohort")))
     return fit
 
 
+@transaction.atomic
 def retry_fit(fit: Fit) -> None:
-    """Queue its failed jobs again. The folds that finished are kept."""
-    for job in fit.jobs.filter(status=Job.Status.FAILED):
-        retry(job)
+    """Start a failed fit again."""
+    if (locked := Fit.objects.select_for_update().filter(pk=fit.pk).first()) and locked.failure:
+        locked.jobs.filter(status=Job.Status.FAILED).delete()
+        locked.folds.all().delete()
+        fit.job = locked.job = enqueue("tracing.plan", {})
+        locked.save(update_fields=["job"])
 
 
 def cancel_fit(fit: Fit) -> None:
@@ -82,18 +92,19 @@ def cancel_fit(fit: Fit) -> None:
         if unfinished := Fit.objects.select_for_update().filter(pk=fit.pk, finished_at=None).first():
             unfinished.jobs.filter(status=Job.Status.FAILED).delete()
             unfinished.delete()
+    delete_orphaned_decks()
 
 
 def visible_fits(user: User | AnonymousUser) -> QuerySet[Fit]:
-    """Newest first: one's own, and those of cohorts that one may all see."""
+    """Newest first. Even its owner sees a fit only while a member of all its cohorts."""
     fits = Fit.objects.defer("file", "report").order_by("-pk")
     if user.is_superuser:
         return fits
     if not user.is_staff:
         return fits.none()
     own = visible_cohorts(user)
-    shared = Fit.objects.filter(cohorts__in=own).exclude(cohorts__in=Cohort.objects.exclude(pk__in=own))
-    return fits.filter(Q(owner=user.pk) | Q(pk__in=shared.values("pk")))
+    related = Fit.objects.filter(Q(owner=user.pk) | Q(cohorts__in=own))
+    return fits.filter(pk__in=related).exclude(cohorts__in=Cohort.objects.exclude(pk__in=own))
 
 
 def usable_fits(user: User | AnonymousUser, deck_version_id: int, direction: str) -> QuerySet[Fit]:

@@ -1,26 +1,65 @@
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
+from cards import store
 from cards.deck import RECOGNITION
 from cards.kinds import codes
+from cards.skills import skill
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, available_models, model_title
-from students.access import visible_sessions
-from students.models import Event, Session
+from students.access import sessions_in, visible_cohorts, visible_sessions
+from students.counting import counted_sessions
+from students.models import Cohort, Event, Session
 
-_MOST_GROUPS = 100
+_MOST_COHORTS = 100  # as many boxes as anyone will read through
+
+
+class SessionGroup(NamedTuple):
+    """The sessions of one cohort that count, on one deck in one direction.
+
+    key, label: the value and the text of its box.
+    cohort: None for guests and private practice.
+    """
+
+    key: str
+    label: str
+    cohort: Cohort | None
+    sessions: QuerySet[Session]
+
+
+def _groups(user: User, wanted: str) -> list[SessionGroup]:
+    """Those of the newest cohorts and of the one whose id is `wanted`, then the guests'."""
+    cohorts = visible_cohorts(user).order_by("-pk")
+    shown = [each for place, each in enumerate(cohorts) if place < _MOST_COHORTS or str(each.pk) == wanted]
+    asked = codes(lambda kind: kind.is_traced and kind.asks)
+    answered = Exists(Event.objects.filter(session=OuterRef("pk"), kind__in=asked))
+    found: list[SessionGroup] = []
+    for cohort in [*shown, None]:
+        own = sessions_in([cohort]) if cohort else visible_sessions(user).filter(cohort=None)
+        own = counted_sessions(own).filter(answered)
+        decks = own.values_list("deck_version__deck", "direction", "deck_version__deck__title").annotate(
+            Count("learner", distinct=True), newest=Max("deck_version")
+        )
+        for deck, direction, title, learners, version in decks.order_by("-newest"):
+            way = "" if direction == RECOGNITION else f" ({skill(store.load(version), direction)})"
+            people = f"{learners:,} learner{'s' * (learners != 1)}"
+            key = f"{cohort.pk if cohort else 0}-{deck}-{direction}"
+            label = f"{cohort or 'Guests and private practice'}: {people} on {title}{way}"
+            found.append(
+                SessionGroup(key, label, cohort, own.filter(deck_version__deck=deck, direction=direction))
+            )
+    return found
 
 
 class FitForm(forms.Form):
     groups = forms.MultipleChoiceField(
         label="Sessions",
         widget=forms.CheckboxSelectMultiple,
-        help_text="Tick one or more on the same deck. "
-        "To leave out excluded participants, start from the study’s Live tab.",
+        help_text="Tick one or more on the same deck. A study gives only the participants who count.",
         error_messages={"required": "Tick the sessions to fit the model to."},
     )
     finished = forms.BooleanField(label="Only finished sessions", required=False)
@@ -36,36 +75,22 @@ class FitForm(forms.Form):
     def __init__(self, user: User, data: Any = None, *, cohort: str = "") -> None:
         """`cohort` is the id of one to tick."""
         super().__init__(data)
-        answered = Event.objects.filter(
-            session=OuterRef("pk"), kind__in=codes(lambda kind: kind.is_traced and kind.asks)
-        )
-        self._sessions = visible_sessions(user).filter(Exists(answered), preview=False)
-        keys = "cohort", "deck_version__deck", "direction"
-        groups = self._sessions.values_list(*keys, "cohort__name", "deck_version__deck__title")
-        counted = groups.annotate(learners=Count("learner", distinct=True), newest=Max("pk")).order_by(
-            "-newest"
-        )
-        self._filters: dict[str, Q] = {}
-        choices = []
-        for *key, name, title, learners, _ in counted[:_MOST_GROUPS]:
-            choice = "-".join(str(part or 0) for part in key)
-            self._filters[choice] = Q(**dict(zip(keys, key, strict=True)))
-            way = "" if key[2] == RECOGNITION else f" ({key[2]})"
-            people = f"{learners:,} learner{'s' * (learners != 1)}"
-            choices.append((choice, f"{name or 'Guests and private practice'}: {people} on {title}{way}"))
-        self.has_sessions = bool(choices)
-        ticked = [choice for choice in self._filters if choice.startswith(f"{cohort}-")]
-        self.initial["groups"] = (ticked or list(self._filters))[:1]
+        self._groups = {group.key: group for group in _groups(user, cohort)}
+        self.has_sessions = bool(self._groups)
+        offered = [key for key in self._groups if not cohort or key.startswith(f"{cohort}-")]
+        self.initial["groups"] = offered[:1]
         names = sorted(
             set(available_models()) - set(BASELINES), key=lambda name: (name != DEFAULT_MODEL, name)
         )
-        self._offer("groups", choices)
+        self._offer("groups", [(key, group.label) for key, group in self._groups.items()])
         self._offer("model", [(name, model_title(name)) for name in names])
 
+    def cohorts(self) -> list[int]:
+        return [cohort.pk for key in self.cleaned_data["groups"] if (cohort := self._groups[key].cohort)]
+
     def sessions(self) -> QuerySet[Session]:
-        chosen = self._sessions.filter(
-            reduce(or_, map(self._filters.__getitem__, self.cleaned_data["groups"]))
-        )
+        ticked = (Q(pk__in=self._groups[key].sessions) for key in self.cleaned_data["groups"])
+        chosen = Session.objects.filter(reduce(or_, ticked))
         if self.cleaned_data["finished"]:
             chosen = chosen.exclude(finished_at=None)
         return chosen.filter(quiz_correct__gt=0) if self.cleaned_data["quiz_right"] else chosen

@@ -1,5 +1,7 @@
 """Fitted knowledge models, and the work under way on them."""
 
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q, QuerySet
@@ -8,8 +10,10 @@ from django.utils import timezone
 
 from cards import store
 from cards.deck import Deck
+from cards.skills import skill
 from jobs.models import Job
 from models_pkt.registry import BASELINES, model_title
+from students.counting import counted_sessions
 
 
 class Fit(models.Model):
@@ -54,6 +58,19 @@ class Fit(models.Model):
         return store.load(self.deck_version_id).facing(self.direction)
 
     @property
+    def skill(self) -> str:
+        return skill(store.load(self.deck_version_id), self.direction)
+
+    @cached_property
+    def is_stale(self) -> bool:
+        """It has read a learner who does not count now, or who has been erased."""
+        everyone, counted = (
+            sessions.values("learner").distinct().count()
+            for sessions in (self.sessions.all(), counted_sessions(self.sessions.all()))
+        )
+        return counted < max(everyone, self.learners)
+
+    @property
     def contenders(self) -> list[str]:
         return [name for name in self.candidates if name not in BASELINES]
 
@@ -62,21 +79,30 @@ class Fit(models.Model):
         return Job.objects.filter(Q(pk=self.job_id) | Q(pk__in=self.folds.values("job")))
 
     @property
+    def failure(self) -> str:
+        """Why it stopped, or "" if it has not."""
+        if self.finished_at:
+            return ""
+        if failed := self.jobs.filter(status=Job.Status.FAILED).first():
+            return failed.error or "No cause was given."
+        return "" if self.jobs.exists() else "The cause is no longer kept."
+
+    @property
     def status(self) -> str:
         """One of `Job.Status`."""
         if self.finished_at:
             return Job.Status.DONE
-        found = set(self.jobs.values_list("status", flat=True))
-        if Job.Status.FAILED in found:
+        if self.failure:
             return Job.Status.FAILED
+        found = set(self.jobs.values_list("status", flat=True))
         return Job.Status.QUEUED if found == {Job.Status.QUEUED} and not self.rows else Job.Status.RUNNING
 
 
 class Fold(models.Model):
-    """One model on one fold. It holds learners' scores, so it is deleted when its fit finishes."""
+    """One model on one fold. It holds learners' scores, so it is deleted when its fit finishes or fails."""
 
     fit = models.ForeignKey(Fit, models.CASCADE, related_name="folds")
-    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     model = models.CharField(max_length=20)
     number = models.PositiveSmallIntegerField()
 

@@ -1,6 +1,7 @@
 """A fit's jobs: `plan` fans out one `fold` job for each model and fold, and the last of them queues `finish`.
 
 Each finds its work by its own job id, so a job that is repeated, or whose fit was cancelled, does nothing.
+The jobs have no owner: whoever may see the fit follows them there.
 """
 
 import hashlib
@@ -8,8 +9,10 @@ import io
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
+from jobs.models import Job
 from jobs.queue import LONG, Run, enqueue, task
 from knowledge.models import Fit, Fold
 from knowledge.report import render_report
@@ -23,7 +26,16 @@ if TYPE_CHECKING:
 SEED = 0  # that of `pkt compare`, which so gives the same figures
 
 
-@task("tracing.plan", queue=LONG)
+def _give_up(job: Job) -> None:
+    """Nobody may ever retry it, so the folds go, with their learners' scores."""
+    own = Q(job=job) | Q(pk__in=Fold.objects.filter(job=job).values("fit"))
+    if fit := Fit.objects.select_for_update().filter(own, finished_at=None).first():
+        fit.folds.all().delete()
+        fit.job, fit.rows = job, 0
+        fit.save()
+
+
+@task("tracing.plan", queue=LONG, on_failure=_give_up)
 def plan(run: Run) -> None:
     from knowledge.observations import log_of
     from models_pkt.events import count_responses
@@ -39,12 +51,12 @@ def plan(run: Run) -> None:
         fit.learners, fit.rows, fit.rows_left_out = len(log.learners), log.rows, log.left_out
         for name in fit.candidates if folds > 1 else ():
             for number in range(folds):
-                fit.folds.create(model=name, number=number, job=enqueue("tracing.fold", {}, owner=fit.owner))
-        fit.job = None if folds > 1 else enqueue("tracing.finish", {}, owner=fit.owner)
+                fit.folds.create(model=name, number=number, job=enqueue("tracing.fold", {}))
+        fit.job = None if folds > 1 else enqueue("tracing.finish", {})
         fit.save()
 
 
-@task("tracing.fold", queue=LONG)
+@task("tracing.fold", queue=LONG, on_failure=_give_up)
 def fold(run: Run) -> None:
     import numpy as np
 
@@ -70,11 +82,11 @@ def fold(run: Run) -> None:
         # The lock makes sure that one of two folds that end together sees the other as done.
         fit = Fit.objects.select_for_update().filter(pk=own.fit_id).first()
         if fit and waiting.update(done=True, **outcome) and not fit.folds.filter(done=False).exists():
-            fit.job = enqueue("tracing.finish", {}, owner=fit.owner)
+            fit.job = enqueue("tracing.finish", {})
             fit.save(update_fields=["job"])
 
 
-@task("tracing.finish", queue=LONG)
+@task("tracing.finish", queue=LONG, on_failure=_give_up)
 def finish(run: Run) -> None:
     from models_pkt.fitting import fit_histories
     from models_pkt.registry import DEFAULT_MODEL
@@ -126,7 +138,7 @@ def _unchanged_log(fit: Fit) -> "FitLog | None":
             .first()
         ):
             stale.folds.all().delete()
-            stale.rows, stale.job = 0, enqueue("tracing.plan", {}, owner=stale.owner)
+            stale.rows, stale.job = 0, enqueue("tracing.plan", {})
             stale.save()
     return None
 

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -30,9 +31,9 @@ def fit_list(request: UserRequest) -> HttpResponse:
     form = FitForm(request.user, posted, cohort=request.GET.get("cohort", ""))
     if form.is_valid():
         try:
-            if request.POST.get("action") == "compare":
-                return redirect(fits.queue_comparison(request.user, form.sessions()))
-            return redirect(fits.queue_fit(request.user, form.sessions(), form.cleaned_data["model"]))
+            compare = request.POST.get("action") == "compare"
+            models = [] if compare else [form.cleaned_data["model"], "uniform"]
+            return redirect(fits.queue_comparison(request.user, form.sessions(), models, form.cohorts()))
         except InputError as error:
             form.add_error(None, str(error))
     listed = fits.visible_fits(request.user).prefetch_related("cohorts")
@@ -107,7 +108,8 @@ def report(request: UserRequest, pk: int) -> HttpResponse:
         raise Http404
     disposition = content_disposition_header("download" in request.GET, f"fit-{pk}.html")
     headers = {"Content-Security-Policy": _REPORT_POLICY, "Content-Disposition": disposition}
-    return HttpResponse(fit.report, headers=headers)
+    stale = render_to_string("knowledge/_stale.html", {"fit": fit}).strip()
+    return HttpResponse(fit.report.replace("<body>", f"<body>{stale}", 1), headers=headers)
 
 
 @staff_required
@@ -134,13 +136,10 @@ def _progress(fit: Fit) -> dict[str, Any]:
     jobs = list(fit.jobs.order_by("pk"))
     folds = [job for job in jobs if job.pk != fit.job_id]
     running = [job for job in jobs if job.status == Job.Status.RUNNING]
-    pending = any(job.is_pending for job in jobs)
     return {
         "share": sum(job.progress for job in jobs) / (len(folds) + 1),  # the final fit counts as one more
         "folds": len(folds),
         "folds_done": sum(job.status == Job.Status.DONE for job in folds),
         "running": running,
-        "pending": pending,
-        "causes": list(dict.fromkeys(job.error for job in jobs if job.status == Job.Status.FAILED)),
-        "no_worker": pending and not live_workers().filter(queue=LONG).exists(),
+        "no_worker": not live_workers().filter(queue=LONG).exists(),
     }

@@ -8,7 +8,8 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from knowledge import fits
-from students.access import UserRequest, staff_required, visible_cohorts, visible_sessions
+from students.access import UserRequest, sessions_in, staff_required, visible_cohorts, visible_sessions
+from students.counting import counted_sessions
 from students.models import Cohort
 
 _PER_PAGE = 50
@@ -22,13 +23,17 @@ def cohort_page(request: UserRequest, pk: int) -> HttpResponse:
     from knowledge.gates import read_gates
 
     cohort = get_object_or_404(visible_cohorts(request.user), pk=pk)
-    sessions = cohort.sessions.filter(preview=False)
+    sessions = sessions_in([cohort]).filter(preview=False)
+    counted = counted_sessions(sessions)
     listed = sessions.select_related("learner").defer("state", "protocol", "plan").order_by("learner", "pk")
+    page = Paginator(listed, _PER_PAGE).get_page(request.GET.get("page"))
     fit = fits.visible_fits(request.user).filter(cohorts=cohort).exclude(finished_at=None).first()
     context = {
         "cohort": cohort,
-        "sessions": sessions,
-        "page": Paginator(listed, _PER_PAGE).get_page(request.GET.get("page")),
+        "counted": counted,
+        "learners_counted": counted.values("learner").distinct().count(),
+        "page": page,
+        "counted_here": set(counted.filter(pk__in=[each.pk for each in page]).values_list("pk", flat=True)),
         "fit": fit,
         "gates": fit and read_gates(fit.results["gates"]),
     }
@@ -52,6 +57,7 @@ def session_page(request: UserRequest, pk: int) -> HttpResponse:
     in_class = session.cohort is not None and session.cohort.kind == Cohort.Kind.CLASS
     context = {
         "session": session,
+        "cohort": visible_cohorts(request.user).filter(pk=session.cohort_id or 0).first(),
         # Members of a class agreed to be known to its teacher; everyone else stays an opaque id.
         "name": session.learner.user if in_class else session.learner,
         "card": card,

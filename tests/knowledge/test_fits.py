@@ -46,24 +46,16 @@ def test_a_comparison_fans_out_and_gives_the_figures_of_the_command(staff, cohor
     assert fits.load_model(fit.pk).name == fit.model
 
 
-def test_a_retry_keeps_the_folds_that_finished(staff, cohort, monkeypatch):
+def test_a_failed_fit_keeps_no_scores_and_can_be_retried(staff, cohort, monkeypatch):
     fit = fits.queue_fit(staff, cohort.sessions.all(), "fg+sm")
     with monkeypatch.context() as patch:
         patch.setattr(objective.Objective, "slope", lambda *_: 1 / 0)
         run_pending()
     fit.refresh_from_db()
-    assert fit.status == "failed"
+    assert (fit.status, Fold.objects.count()) == ("failed", 0)
 
     fits.retry_fit(fit)
-    finished(fit)
-    assert sorted(Job.objects.filter(task="tracing.fold").values_list("runs", flat=True)) == [
-        1,
-        1,
-        1,
-        2,
-        2,
-        2,
-    ]
+    assert finished(fit).results["summary"]["learners"] == 3
 
 
 def test_every_job_is_safe_to_repeat(staff, cohort):
