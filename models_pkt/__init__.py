@@ -11,8 +11,8 @@ from models_pkt.errors import ModelError
 if TYPE_CHECKING:
     from models_pkt.evaluation import compare
     from models_pkt.fitting import fit
+    from models_pkt.loading import load
     from models_pkt.model import LearnerState, Model
-    from models_pkt.storage import load
 
 __all__ = ["LearnerState", "Model", "ModelError", "compare", "fit", "load"]
 
@@ -21,7 +21,7 @@ _HOMES = {
     "Model": "model",
     "compare": "evaluation",
     "fit": "fitting",
-    "load": "storage",
+    "load": "loading",
 }
 
 

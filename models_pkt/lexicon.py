@@ -76,7 +76,8 @@ class Lexicon:
         tags: dict[str, tuple[str, ...]] = {}
         for item in self.items:
             agreed = tags.get(item.answers[0], item.tags)
-            tags[item.answers[0]] = tuple(dict.fromkeys(tag for tag in agreed if tag in item.tags))
+            own = set(item.tags)
+            tags[item.answers[0]] = tuple(dict.fromkeys(tag for tag in agreed if tag in own))
         return tuple(tags.values())
 
     @cached_property

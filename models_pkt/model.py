@@ -3,18 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from os import PathLike
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from models_pkt import storage
 from models_pkt.events import Event, RowLike, encode, kind_id
 from models_pkt.features import Features, features_of
 from models_pkt.lexicon import Lexicon
 
 # Called with the share of the work done, from 0 to 1, and a few words on the current step.
 Progress = Callable[[float, str], None]
-File = str | PathLike[str] | IO[bytes]
 
 
 def quiet(share: float, note: str) -> None:
@@ -138,7 +137,7 @@ class Model(ABC):
                 state.update(event)
                 states[row.learner] = state
 
-    def save(self, file: File) -> None:
-        from models_pkt.storage import save
-
-        save(self, file)
+    def save(self, file: storage.File) -> None:
+        deck = [item._asdict() for item in self.deck.items]
+        header = {"model": self.name, "settings": self.settings, "curve": list(self.curve), "deck": deck}
+        storage.write(file, header, self.arrays)

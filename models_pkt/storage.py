@@ -4,35 +4,28 @@ import io
 import json
 import math
 import zipfile
-import zlib
+from os import PathLike
+from typing import IO, Any
 
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.lexicon import Entry, Lexicon
-from models_pkt.model import Epoch, File, Model
-from models_pkt.registry import family
+
+File = str | PathLike[str] | IO[bytes]
 
 FORMAT = "melil-model"
 VERSION = 1
-MOST_BYTES = 512 * 2**20
+# The largest deck that Melil imports is 30 MB of text, with 20,000 items of 50 answers and 50 tags each.
+MOST_HEADER_BYTES = 48 * 2**20
+MOST_HEADER_VALUES = 2_500_000  # each takes about 100 bytes once parsed, however short its text
+MOST_ARRAY_BYTES = 128 * 2**20  # the largest model, RNG+CM on a million features, has 84 MB
 _HEADER = "model.json"
-_DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError
-)  # fmt: skip
 
 
-def save(model: Model, file: File) -> None:
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "model": model.name,
-        "settings": model.settings,
-        "curve": list(model.curve),
-        "deck": [item._asdict() for item in model.deck.items],
-    }
+def write(file: File, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    header = {"format": FORMAT, "version": VERSION} | header
     contents = {_HEADER: json.dumps(header, ensure_ascii=False, allow_nan=False).encode()}
-    for name, array in model.arrays.items():
+    for name, array in arrays.items():
         buffer = io.BytesIO()
         np.save(buffer, array, allow_pickle=False)
         contents[f"{name}.npy"] = buffer.getvalue()
@@ -42,38 +35,41 @@ def save(model: Model, file: File) -> None:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
-def load(file: File) -> Model:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return _read(archive)
-    except ModelError:
-        raise
-    except _DAMAGE as error:
-        raise ModelError("This is not a Melil model file, or it is damaged.") from error
+def read(file: File) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The header and the arrays. Damage raises whatever the zip, JSON and array readers raise."""
+    with zipfile.ZipFile(file) as archive:
+        header = _header(archive)
+        members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
+        if sum(member.file_size for member in members) > MOST_ARRAY_BYTES:
+            raise ModelError(f"A model file's arrays may unpack to at most {MOST_ARRAY_BYTES // 2**20} MB.")
+        return header, {
+            each.filename.removesuffix(".npy"): _array(_unpack(archive, each)) for each in members
+        }
 
 
-def _read(archive: zipfile.ZipFile) -> Model:
-    if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
-        raise ModelError(f"A model file may unpack to at most {MOST_BYTES // 2**20} MB.")
-    header = json.loads(archive.read(_HEADER))
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    if (member := archive.getinfo(_HEADER)).file_size > MOST_HEADER_BYTES:
+        raise ModelError(f"A model file's deck may unpack to at most {MOST_HEADER_BYTES // 2**20} MB.")
+    content = _unpack(archive, member)
+    if sum(map(content.count, b"[{,")) > MOST_HEADER_VALUES:
+        raise ModelError(f"A model file's deck may hold at most {MOST_HEADER_VALUES:,} values.")
+    header: dict[str, Any] = json.loads(content)
     if header["format"] != FORMAT:
         raise ValueError("another format")
     if header["version"] != VERSION:
         raise ModelError(
-            f"This model file has format version {header['version']}, and this Melil reads {VERSION}. "
-            "Upgrade Melil, or fit the model again."
+            f"This model file has format version {str(header['version'])[:20]}, and this Melil reads "
+            f"{VERSION}. Upgrade Melil, or fit the model again."
         )
-    deck = Lexicon(
-        tuple(
-            Entry(i["prompt"], tuple(i["answers"]), i["lemma"], tuple(i["tags"]), i["quiz"])
-            for i in header["deck"]
-        )
-    )
-    names = [name for name in archive.namelist() if name.endswith(".npy")]
-    arrays = {name.removesuffix(".npy"): _array(archive.read(name)) for name in names}
-    model = family(header["model"]).restore(header["model"], deck, header["settings"], arrays)
-    model.curve = [Epoch(*point) for point in header["curve"]]
-    return model
+    return header
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    # A member may understate its size. Only these methods stop unpacking at the size that is asked for.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("another compression")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size)
 
 
 def _array(content: bytes) -> np.ndarray:
@@ -81,9 +77,9 @@ def _array(content: bytes) -> np.ndarray:
     stream = io.BytesIO(content)
     np.lib.format.read_magic(stream)
     shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    if dtype.kind not in "fiub" or math.prod(shape) * dtype.itemsize > len(content):
+    if dtype not in (np.float32, np.float64) or math.prod(shape) * dtype.itemsize > len(content):
         raise ValueError("not an array of numbers")
-    array = np.load(io.BytesIO(content), allow_pickle=False)
+    array: np.ndarray = np.load(io.BytesIO(content), allow_pickle=False)
     if not np.isfinite(array).all():
         raise ValueError("not finite")
     return array

@@ -3,24 +3,21 @@
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix, log_loss, precision_score
 
 from scoring.verdict import LEVELS
 
-CALIBRATION_BINS = 10
+CALIBRATION_BINS = 10  # the usual number
 
 
-def confusion(levels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Labels down, predictions across."""
-    matrix = np.zeros((len(LEVELS), len(LEVELS)), int)
-    np.add.at(matrix, (levels - 1, predicted - 1), 1)
-    return matrix
-
-
-def kappa(matrix: np.ndarray) -> float:
+def kappa(levels: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> float:
     """Quadratic-weighted. Zero where labels and predictions all share one level, and it is undefined."""
-    costs = np.subtract.outer(LEVELS, LEVELS) ** 2
-    by_chance = (costs * np.outer(matrix.sum(axis=1), matrix.sum(axis=0))).sum() / matrix.sum()
-    return float(1 - (costs * matrix).sum() / by_chance) if by_chance else 0.0
+    counted = slice(None) if weights is None else weights > 0
+    if len(np.union1d(levels[counted], predicted[counted])) < 2:
+        return 0.0
+    return float(
+        cohen_kappa_score(levels, predicted, labels=LEVELS, weights="quadratic", sample_weight=weights)
+    )
 
 
 def calibration_error(levels: np.ndarray, probabilities: np.ndarray) -> float:
@@ -32,13 +29,15 @@ def calibration_error(levels: np.ndarray, probabilities: np.ndarray) -> float:
 
 def agreement(name: str, levels: np.ndarray, probabilities: np.ndarray) -> dict[str, Any]:
     """As plain data. A level that is never predicted has a precision of zero."""
-    matrix = confusion(levels, probabilities.argmax(axis=1) + 1)
+    predicted = probabilities.argmax(axis=1) + 1
     return {
         "name": name,
-        "kappa": kappa(matrix),
-        "micro": float(matrix.trace() / matrix.sum()),
-        "macro": float(np.mean(matrix.diagonal() / np.maximum(matrix.sum(axis=0), 1))),
-        "log_loss": float(-np.log(probabilities[np.arange(len(levels)), levels - 1] + 1e-9).mean()),
+        "kappa": kappa(levels, predicted),
+        "micro": float(accuracy_score(levels, predicted)),
+        "macro": float(precision_score(levels, predicted, labels=LEVELS, average="macro", zero_division=0)),
+        "log_loss": float(
+            log_loss(levels, probabilities / probabilities.sum(axis=1)[:, None], labels=LEVELS)
+        ),
         "calibration_error": calibration_error(levels, probabilities),
-        "confusion": matrix.tolist(),
+        "confusion": confusion_matrix(levels, predicted, labels=LEVELS).tolist(),  # labels down
     }

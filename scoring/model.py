@@ -17,11 +17,13 @@ from scipy.special import expit
 from scoring.errors import ScoringError
 from scoring.features import BUNDLED_FEATURES, EMBEDDED_FEATURES, OPPOSITION_FEATURES, Features
 from scoring.ordinal import Posterior, Settings, learn_settings
+from scoring.storage import read_arrays
 from scoring.verdict import LEVELS
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent / "data" / "model.npz"
-LARGEST_FILE = 50 * 2**20  # unpacked
+MOST_EXAMPLES = 35_000  # the bundled 3,892, the largest labelled file, and over 10,000 corrections
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError)
 # Whose label it is, since raters draw their lines in different places: 0 for the bundled ratings, BY_MODEL,
 # or 1 for examples that a user added, and then for all that is scored.
 LOCAL = "local"
@@ -153,21 +155,32 @@ class ScoringModel:
     @classmethod
     def from_bytes(cls, content: bytes, source: str) -> "ScoringModel":
         try:
-            with np.lib.npyio.NpzFile(io.BytesIO(content)) as stored:
-                if (
-                    sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).filelist)
-                    > LARGEST_FILE
-                ):
-                    raise ValueError("too large")
-                header = json.loads(str(stored["header"]))
-                if header["format"] == FORMAT and tuple(header["columns"]) == COLUMNS:
-                    examples = Examples(stored["features"], stored["levels"], stored["opposite"])
-                    present = VARIANTS if FULL in stored else [OFFLINE]
-                    variants = {each: Settings.unpack(stored[each], len(VARIANTS[each])) for each in present}
-                    return cls(examples, variants, stored["opposition"])
-        except (zipfile.BadZipFile, zlib.error, KeyError, IndexError, TypeError, ValueError) as error:
+            stored = read_arrays(content)
+            header = json.loads(stored["header"].item())
+            if header["format"] == FORMAT and tuple(header["columns"]) == COLUMNS:
+                return cls._from_arrays(stored)
+        except _DAMAGE as error:
             raise ScoringError(f"{source} is not a scoring model's file.") from error
         raise ScoringError(f"{source} is a scoring model from another version of Melil. Fit it again.")
+
+    @classmethod
+    def _from_arrays(cls, stored: dict[str, np.ndarray]) -> "ScoringModel":
+        rows, present = len(stored["levels"]), VARIANTS if FULL in stored else [OFFLINE]
+        shapes = {"features": (rows, len(COLUMNS)), "levels": (rows,), "opposite": (rows,)}
+        shapes |= {each: (len(VARIANTS[each]) + len(LEVELS),) for each in present}
+        shapes["opposition"] = (len(OPPOSITION_FEATURES) + 1,)
+        if not 0 < rows <= MOST_EXAMPLES or any(
+            stored[name].shape != shape for name, shape in shapes.items()
+        ):
+            raise ValueError("the wrong shapes")
+        examples = Examples(stored["features"], stored["levels"], stored["opposite"])
+        numbers = [stored[each] for each in (*present, "opposition")]
+        numbers += [examples.features[:, columns_of((*VARIANTS[each], LOCAL))] for each in present]
+        has_levels = examples.levels.dtype.kind == "i" and np.isin(examples.levels, LEVELS).all()
+        if not (has_levels and all(np.isfinite(each).all() for each in numbers)):
+            raise ValueError("the wrong numbers")
+        variants = {each: Settings.unpack(stored[each], len(VARIANTS[each])) for each in present}
+        return cls(examples, variants, stored["opposition"])
 
 
 @cache

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.stats import bootstrap
 
 from scoring.errors import ScoringError
 from scoring.folds import held_out, target_numbers
-from scoring.metrics import agreement, confusion, kappa
-from scoring.model import FULL, OFFLINE, Examples, ScoringModel, bundled_model
+from scoring.metrics import agreement, kappa
+from scoring.model import FULL, MOST_EXAMPLES, OFFLINE, Examples, ScoringModel, bundled_model
 from scoring.pairs import Labelled
 from scoring.scorer import Progress, Scorer, examples_from, silent
 
@@ -21,6 +22,8 @@ def refit(
     current: Scorer, labels: Sequence[Labelled], *, progress: Progress = silent
 ) -> tuple[ScoringModel, dict[str, Any]]:
     """The new model, and as plain data its comparison with `current`, which names no word."""
+    if len(labels) > (room := MOST_EXAMPLES - len(bundled_model().examples)):
+        raise ScoringError(f"A refit takes at most {room:,} labels, and there are {len(labels):,}.")
     examples, kept = examples_from(
         labels, current.encoder, local=True, progress=lambda share, note: progress(0.7 * share, note)
     )
@@ -69,14 +72,14 @@ def _compare(
 
 def _gain_interval(
     levels: np.ndarray, before: np.ndarray, after: np.ndarray, targets: np.ndarray
-) -> np.ndarray:
+) -> tuple[float, ...]:
     """A bootstrap over target words, since the labels of one word go together."""
-    members = [np.flatnonzero(targets == each) for each in range(targets.max() + 1)]
-    old, new = (
-        np.array([confusion(levels[rows], chances[rows].argmax(axis=1) + 1) for rows in members])
-        for chances in (before, after)
-    )
-    draws = np.random.default_rng(0).integers(len(members), size=(RESAMPLES, len(members)))
-    return np.percentile(
-        [kappa(new[draw].sum(axis=0)) - kappa(old[draw].sum(axis=0)) for draw in draws], [2.5, 97.5]
-    )
+    old, new = (chances.argmax(axis=1) + 1 for chances in (before, after))
+
+    def gain(drawn: np.ndarray) -> float:
+        weights = np.bincount(drawn, minlength=len(drawn))[targets]
+        return kappa(levels, new, weights) - kappa(levels, old, weights)
+
+    words, random = np.arange(targets.max() + 1), np.random.default_rng(0)
+    found = bootstrap((words,), gain, n_resamples=RESAMPLES, method="percentile", random_state=random)
+    return tuple(found.confidence_interval)

@@ -25,8 +25,9 @@ def add_shared_arguments(parser: CommandParser) -> None:
 
 def load_scorer(options: dict[str, Any]) -> "Scorer":
     from scoring.encoder import find_encoder
-    from scoring.model import LARGEST_FILE, ScoringModel, bundled_model
+    from scoring.model import ScoringModel, bundled_model
     from scoring.scorer import Scorer
+    from scoring.storage import LARGEST_FILE
 
     if path := options["model"]:
         with open_file(path) as stream:

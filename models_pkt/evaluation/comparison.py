@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.metrics import log_loss
 
 from models_pkt.evaluation.folds import Scores
 from models_pkt.evaluation.statistics import Bootstrap, Estimate, log_losses, mcnemar
@@ -75,7 +76,9 @@ class Comparison:
             "quiz_right_learners": len(np.unique(learner[self._quiz_right])),
             "attempts": len(learner),
             "responses": int(self.attempts["named"].sum()),
-            "constant_log_loss": float(log_losses(np.full(len(correct), correct.mean()), correct).mean()),
+            "constant_log_loss": float(
+                log_loss(correct, np.full(len(correct), correct.mean()), labels=[False, True])
+            ),
             "best": self.best,
             "left_out": self.left_out,
             "rows": [

@@ -45,6 +45,7 @@ class Bootstrap:
 
 
 def log_losses(chance: np.ndarray, correct: np.ndarray) -> np.ndarray:
+    """One for each record, to be resampled by learner. scikit-learn gives only their total."""
     return -np.log(np.clip(np.where(correct, chance, 1 - chance), _CLIP, 1))
 
 

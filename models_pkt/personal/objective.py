@@ -37,9 +37,7 @@ def loss_and_gradient(
 
         gradient.shares[:] += (shares - posterior).sum(axis=0)
         first.add_gradient(posterior, gradient)
-        for (
-            other
-        ) in others:  # worked out again, since keeping every pass would take the memory that blocks save
+        for other in others:  # worked out again: keeping every pass would undo what blocks save
             _BlockPass(parameters, other).add_gradient(posterior, gradient)
     return float(loss), gradient
 

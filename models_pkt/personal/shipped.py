@@ -30,10 +30,6 @@ def starter(deck: DeckLike, release: int = RELEASE) -> PersonalModel:
     return _starter(Lexicon.of(deck), release)
 
 
-def was_fitted_on_deck(deck: Lexicon) -> bool:
-    return bool(_stored(RELEASE)["deck"] == _checksum(deck.items))
-
-
 def was_fitted_on_any(deck: Lexicon, learners: Sequence[History]) -> bool:
     known = set(_stored(RELEASE)["learners"])
     return any(_mark(deck, history) in known for history in learners)

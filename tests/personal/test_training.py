@@ -11,7 +11,8 @@ from models_pkt.evaluation.folds import score
 from models_pkt.events import TP, histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import quiet
-from models_pkt.personal import shipped, starter, training
+from models_pkt.personal import batch, shipped, starter, training
+from models_pkt.personal.objective import loss_and_gradient
 from tests.pkt.logs import DECK, log
 
 LEXICON = Lexicon.of(DECK)
@@ -65,3 +66,16 @@ def test_an_ablation_holds_its_part_at_nothing(name, part):
     fitted = training.search(LEXICON, learners(3), prior, np.random.default_rng(0), quiet).parameters
     assert fitted.gates.any()
     assert not getattr(fitted, part).any()
+
+
+def test_blocks_change_neither_the_loss_nor_its_gradient(monkeypatch):
+    model, everyone = starter(DECK), [*learners(5), *histories(LEXICON, log(1, cards=250)).values()]
+    whole = loss_and_gradient(model.parameters, batch.batch_of(model.layout, everyone))
+    monkeypatch.setattr(batch, "BLOCK_ROWS", 400)
+    in_blocks = batch.batch_of(model.layout, everyone)
+    assert max(len(block.question) for group in in_blocks.groups for block in group) <= 400
+    assert max(map(len, in_blocks.groups)) > 1 < max(group[0].learner[-1] + 1 for group in in_blocks.groups)
+    loss, gradient = loss_and_gradient(model.parameters, in_blocks)
+    assert loss == pytest.approx(whole[0])
+    for part, expected in zip(gradient, whole[1], strict=True):
+        assert part == pytest.approx(expected, rel=1e-3, abs=1e-3)

@@ -1,5 +1,6 @@
 import io
 import json
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -86,6 +87,26 @@ def test_a_damaged_file_is_refused_or_unharmed(fitted, place, byte, cut):
 
 
 def test_a_file_that_unpacks_too_large_is_refused(fitted, monkeypatch):
-    monkeypatch.setattr(storage, "MOST_BYTES", 100)
+    monkeypatch.setattr(storage, "MOST_ARRAY_BYTES", 100)
     with pytest.raises(models_pkt.ModelError, match="may unpack to at most"):
         models_pkt.load(io.BytesIO(saved(fitted("fg+sm"))))
+
+
+def test_a_header_of_empty_lists_is_refused_before_it_is_parsed(fitted, monkeypatch):
+    file = edited(fitted("fg+sm"), {"deck": [[]] * (storage.MOST_HEADER_VALUES // 2)})
+    monkeypatch.setattr(storage.json, "loads", lambda _: pytest.fail("parsed"))
+    with pytest.raises(models_pkt.ModelError, match="may hold at most"):
+        models_pkt.load(file)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_a_member_that_understates_its_size_is_not_unpacked(method):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        archive.writestr("model.json", bytes(20 * 2**20))
+        archive.filelist[0].file_size = 100
+    tracemalloc.start()
+    with pytest.raises(models_pkt.ModelError, match="damaged"):
+        models_pkt.load(file)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * 2**20

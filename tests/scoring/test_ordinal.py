@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
-from sklearn.metrics import cohen_kappa_score, precision_score
 
 from benchmarks.scoring.ordinal import error_on
 from scoring import ordinal
@@ -70,11 +69,10 @@ def test_it_does_as_well_as_published_on_machine_cpu(shared):
     assert np.mean(errors) < 0.21
 
 
-def test_agreement_matches_scikit_learn():
-    rng = np.random.default_rng(0)
-    levels = rng.integers(1, 5, 200)
-    chances = rng.dirichlet(np.ones(4), 200) + 0.3 * np.eye(4)[levels - 1]
-    found, predicted = agreement("", levels, chances), chances.argmax(axis=1) + 1
-    assert found["kappa"] == pytest.approx(cohen_kappa_score(levels, predicted, weights="quadratic"))
-    for average in ("micro", "macro"):
-        assert found[average] == pytest.approx(precision_score(levels, predicted, average=average))
+def test_agreement_on_a_case_worked_out_from_the_definitions():
+    chances = 0.1 + 0.6 * np.eye(4)[[0, 1, 3, 3]]
+    found = agreement("", np.array([1, 2, 3, 4]), chances)
+    assert found["confusion"] == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 1]]
+    expected = {"kappa": 11 / 12, "micro": 0.75, "macro": 0.625, "log_loss": -np.log(0.7**3 * 0.1) / 4}
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+    assert agreement("", np.array([4, 4]), chances[2:])["kappa"] == 0
