@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from cards.attempt import Attempt
 from cards.deck import Deck
 from cards.policies import Turn
 from knowledge.models import Fit
 from models_pkt.events import Event, encode
 from models_pkt.lexicon import Lexicon
 from students.history import History
+from students.logs.rows import LogRow
 
 
 class FitLog(NamedTuple):
@@ -54,9 +54,9 @@ def observations(deck: Deck, lexicon: Lexicon, turns: Iterable[Turn]) -> list[Ev
     return [event for turn in turns if (event := encode(lexicon, _row(deck, turn)))]
 
 
-def _row(deck: Deck, turn: Turn) -> Attempt:
+def _row(deck: Deck, turn: Turn) -> LogRow:
     item = deck.items[turn.item]
-    return Attempt(
+    return LogRow(
         learner="",
         session=str(turn.session),
         card=turn.number,

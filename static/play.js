@@ -146,12 +146,14 @@
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     // Safari ends a composition before it reports the Enter that confirmed it, and marks that one 229.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Enter" && (event.repeat || !event.target.closest("button, a"))) {
+    if (event.key === "Enter" && (event.repeat || !event.target.closest("button, a, summary"))) {
       event.preventDefault();
-      if (!event.repeat) proceed(stage.querySelector(".next"));
+      const folded = stage.querySelector("details:not([open])");
+      if (folded && !isDeaf()) folded.open = true;
+      else if (!event.repeat) proceed(stage.querySelector(".next"));
     } else if (/^\d$/.test(event.key) && !event.repeat && event.target !== field) {
       const option = stage.querySelector(`[data-key="${event.key}"]:enabled`);
-      if (option) proceed(option);
+      if (option && !option.closest("details:not([open])")) proceed(option);
     }
   });
   // Safari may bring a page back from memory, with a card that has since been answered.

@@ -68,10 +68,8 @@ def participant_page(view: View) -> View:
 def open_session(request: HttpRequest, token: str) -> Session:
     """The session at this address. An account's also takes its login, since Back remembers addresses."""
     session = find_session(token)
-    if session.exit_path:  # a study's has no account, and its answers are spared the look-up
-        return session
     # Not `request.user`, which the API blanks on the routes that need no login.
-    if (account := session.learner.user_id) and account != get_user(request).pk:
+    if session.account_id and session.account_id != get_user(request).pk:
         raise SomebodyElsesSession("There is no such session.")
     return session
 

@@ -122,6 +122,11 @@ class Session(models.Model):
         return deck_with(self.deck_fingerprint).facing(self.direction)
 
     @cached_property
+    def account_id(self) -> int | None:
+        """Its learner's user. An answer reads it with the session."""
+        return self.learner.user_id
+
+    @cached_property
     def setup(self) -> Setup:
         return Setup(self.deck, Protocol(**self.protocol), self.seed, Plan(**self.plan))
 

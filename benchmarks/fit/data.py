@@ -8,13 +8,13 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from cards.attempt import Attempt
 from cards.bundled import bundled_deck
 from cards.deck import Deck, Item
 from cards.kinds import EX, MC, TP
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from students.logs.files import read_log
+from students.logs.rows import CORE_COLUMNS, LogRow
 
 REAL_LOG = Path(__file__).resolve().parents[3] / "shared/learners/verbs-log.csv"
 _FORMS = {
@@ -36,7 +36,7 @@ _FORMS = {
 _WORKING_SET = 40  # items that one learner meets
 
 
-def real_attempts(path: Path = REAL_LOG) -> list[Attempt]:
+def real_attempts(path: Path = REAL_LOG) -> list[LogRow]:
     if not path.is_file():
         sys.exit(f"Skipped: there is no {path}. Pass --log with the paper's logs (see docs/logs.md).")
     return read_log(path, deck=bundled_deck("verbs")).attempts
@@ -55,14 +55,14 @@ def invented_deck(items: int) -> Deck:
     return Deck(tuple(next(every) for _ in range(items)), title="Invented verbs")
 
 
-def simulate(deck: Deck, learners: int, cards: int = 35, seed: int = 0) -> Iterator[Attempt]:
+def simulate(deck: Deck, learners: int, cards: int = 35, seed: int = 0) -> Iterator[LogRow]:
     """Learners who do better with each sight of a lemma and of a form. They serve only to test cost."""
     random = Random(seed)
     for number in range(learners):
         yield from _session(deck, f"S{number}", cards, random)
 
 
-def _session(deck: Deck, learner: str, cards: int, random: Random) -> Iterator[Attempt]:
+def _session(deck: Deck, learner: str, cards: int, random: Random) -> Iterator[LogRow]:
     first = random.randrange(max(1, len(deck.training) - _WORKING_SET + 1))
     pool = [deck.items[index] for index in deck.training[first : first + _WORKING_SET]]
     plan = [(TRAIN, random.choice((EX, MC, MC, TP)), random.choice(pool)) for _ in range(cards)]
@@ -79,16 +79,16 @@ def _session(deck: Deck, learner: str, cards: int, random: Random) -> Iterator[A
         feedback = NO_FEEDBACK if kind == EX or phase == QUIZ else CORRECT if right else INCORRECT
         revealed = kind == EX or (kind == TP and feedback == INCORRECT and random.random() < 0.5)
         sights.update(parts if revealed or feedback == CORRECT else ())
-        yield Attempt(
+        yield LogRow(
             learner, "", card, 1, phase, kind, item.prompt, item.answer, options, response, feedback, revealed
         )
 
 
-def write_log(path: Path, attempts: Iterable[Attempt]) -> Path:
+def write_log(path: Path, attempts: Iterable[LogRow]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(Attempt._fields)
-        writer.writerows((*row[:8], "|".join(row.options), *row[9:]) for row in attempts)
+        writer.writerow(CORE_COLUMNS)
+        writer.writerows((*row[:8], "|".join(row.options), *row[9:12]) for row in attempts)
     return path
 
 

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
-from cards.attempt import Attempt
 from cards.errors import InputError
 from cards.kinds import EX, MC, TP
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from cards.tables import HEADER_WITHIN, csv_cause, read_lines, row_error
-from students.logs import limits
-from students.logs.entries import Details, Entry, Setting, quoted
+from students.logs.rows import Details, LogRow, Setting, quoted
 
 _SETTING = Setting(deck="verbs")
 _COLUMNS = 11
@@ -40,32 +38,29 @@ def pseudonym(worker: str, key: str) -> str:
     return "w" + hmac.new(key.encode(), b"worker:" + worker.encode(), "sha256").hexdigest()[:12]
 
 
-def read_entries(stream: IO[bytes], name: str, separator: str, key: str, encoding: str) -> Iterator[Entry]:
+def read_rows(stream: IO[bytes], name: str, separator: str, key: str, encoding: str) -> Iterator[LogRow]:
     """A reveal has a row of its own there. Here it is a mark on the error before it."""
-    entries: list[Entry] = []
-    reveals: dict[tuple[str, int], Entry] = {}
+    rows: list[LogRow] = []
+    reveals: dict[tuple[str, int], LogRow] = {}
     for line, cells in _rows(read_lines(stream, name, encoding), name, separator):
         try:
-            attempt = _attempt(cells, key)
+            row = _attempt(cells, key)
         except InputError as cause:
             raise row_error(name, line, str(cause)) from None
-        if line > limits.MOST_AUTHORS_ROWS:
-            raise limits.too_large(name, f"{limits.MOST_AUTHORS_ROWS:,} rows in the authors' layout")
-        entry = Entry(line, attempt, _SETTING, Details(typed=attempt.response))
-        if attempt.revealed and attempt.kind != EX:
-            reveals[attempt.learner, attempt.card] = entry
+        row = row._replace(line=line, setting=_SETTING, details=Details(typed=row.response))
+        if row.revealed and row.kind != EX:
+            reveals[row.learner, row.card] = row
         else:
-            entries.append(entry)
+            rows.append(row)
 
     last_attempts: dict[tuple[str, int], int] = {}
-    for _, attempt, *_ in entries:
-        card = attempt.learner, attempt.card
-        last_attempts[card] = max(attempt.attempt, last_attempts.get(card, 0))
-    for entry in entries:
-        card = entry.attempt.learner, entry.attempt.card
-        revealed = card in reveals and entry.attempt.attempt == last_attempts[card]
-        yield entry._replace(attempt=entry.attempt._replace(revealed=True)) if revealed else entry
-    yield from (entry for card, entry in reveals.items() if card not in last_attempts)
+    for row in rows:
+        card = row.learner, row.card
+        last_attempts[card] = max(row.attempt, last_attempts.get(card, 0))
+    for row in rows:
+        card = row.learner, row.card
+        yield row._replace(revealed=True) if card in reveals and row.attempt == last_attempts[card] else row
+    yield from (row for card, row in reveals.items() if card not in last_attempts)
 
 
 def _rows(lines: Iterator[str], name: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -81,7 +76,7 @@ def _rows(lines: Iterator[str], name: str, separator: str) -> Iterator[tuple[int
         raise row_error(name, reader.line_num, csv_cause(error)) from error
 
 
-def _attempt(cells: list[str], key: str) -> Attempt:
+def _attempt(cells: list[str], key: str) -> LogRow:
     if len(cells) < _COLUMNS - 1 or any(cells[_COLUMNS:]):
         raise InputError(f"the authors' layout has {_COLUMNS} cells in a row, and this one has {len(cells)}.")
     worker, _, kind, step, _, prompt, answer, options, response, feedback = cells[:10]
@@ -105,7 +100,7 @@ def _attempt(cells: list[str], key: str) -> Attempt:
     )
     if kind == EX or feedback == _UNTOLD:
         feedback = NO_FEEDBACK
-    return Attempt(
+    return LogRow(
         learner=pseudonym(worker, key),
         session="",
         card=card + part if quiz else card,  # the quiz is one card there, with a part for each question

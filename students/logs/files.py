@@ -6,22 +6,22 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from cards.attempt import Attempt
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.tables import open_file, row_error
 from students.logs import authors, limits, log_csv
-from students.logs.entries import Entry, Setting, quoted
+from students.logs.rows import CORE_COLUMNS, Details, LogRow, Setting, quoted
 from students.logs.spelling import Speller
 from students.logs.spool import Sitting, Spool
 
 MOST_WARNINGS = 20
+_NO_DETAILS, _NO_SETTING = Details(), Setting()
 
 Source = str | Path | IO[bytes]
 
 
 class Log(NamedTuple):
-    attempts: list[Attempt]  # by learner, then session, card and attempt
+    attempts: list[LogRow]  # by learner, then session, card and attempt
     warnings: list[str]
     deck: Deck | None  # the one given, facing the way that the log does
 
@@ -42,7 +42,7 @@ def read_log(
         by_deck.setdefault(sitting.setting[:3] if deck else (), []).append(sitting)
 
     faced: Deck | None = None
-    kept: dict[int, list[Attempt]] = {}
+    kept: dict[int, list[LogRow]] = {}
     misfits: list[tuple[int, InputError]] = []
     for group in by_deck.values():
         speller = Speller(name, faced or (deck and deck.facing(group[0].setting.direction)))
@@ -59,8 +59,20 @@ def read_log(
     return Log([row for sitting in sittings for row in kept.get(id(sitting), ())], warnings, faced)
 
 
-def _attempts(speller: Speller, sitting: Sitting) -> list[Attempt]:
-    return [entry.attempt for entry in speller.spell(sitting, corrected=True)]
+def _attempts(speller: Speller, sitting: Sitting) -> list[LogRow]:
+    """With the ids and times that a model can use. The other columns would only take memory."""
+    rows = speller.spell(sitting, corrected=True)
+    return [
+        LogRow._make((*row[: len(CORE_COLUMNS)], row.item, _timing(row), _NO_SETTING, None, 0))
+        for row in rows
+    ]
+
+
+def _timing(row: LogRow) -> Details:
+    known = row.details
+    if known.served_at is None and known.answered_at is None and known.client_ms is None:
+        return _NO_DETAILS
+    return Details(served_at=known.served_at, answered_at=known.answered_at, client_ms=known.client_ms)
 
 
 def read_sittings(source: Source, name: str, key: str, encoding: str = "") -> tuple[list[Sitting], list[str]]:
@@ -79,9 +91,9 @@ def read_sittings(source: Source, name: str, key: str, encoding: str = "") -> tu
     encoding = encoding or "utf-8-sig"
     limits.check_size(source, name, encoding)
     if separator := authors.separator_of(source, name, encoding):
-        learners = _gather(authors.read_entries(source, name, separator, key, encoding), name)
+        learners = _gather(authors.read_rows(source, name, separator, key, encoding), name)
     else:
-        learners = _gather(log_csv.read_entries(source, name, encoding), name)
+        learners = _gather(log_csv.read_rows(source, name, encoding), name)
     if not learners:
         raise InputError(f"{name} has a header and no rows.")
     # The authors' files are as they were published, so nobody can be asked to settle a clash in them.
@@ -90,33 +102,33 @@ def read_sittings(source: Source, name: str, key: str, encoding: str = "") -> tu
     return sittings, repeats.warnings()
 
 
-def _gather(entries: Iterable[Entry], name: str) -> list[list[Sitting]]:
+def _gather(rows: Iterable[LogRow], name: str) -> list[list[Sitting]]:
     """Each learner's sessions."""
     learners: dict[str, dict[str, Sitting]] = {}
     spool, sessions = Spool(), 0
-    for count, entry in enumerate(entries, 1):
-        learner, label = entry.attempt.learner, entry.attempt.session
+    for count, row in enumerate(rows, 1):
+        learner, label = row.learner, row.session
         own = learners.setdefault(learner, {})
         if label not in own:
             if own and (not label or "" in own):
                 cause = f"learner {quoted(learner)} has rows with a session and rows without one. Fill it in."
-                raise row_error(name, entry.line, cause)
+                raise row_error(name, row.line, cause)
             if (sessions := sessions + 1) > limits.MOST_SESSIONS:
                 raise limits.too_large(name, f"{limits.MOST_SESSIONS:,} sessions")
-            own[label] = Sitting(learner, label, entry.setting, entry.line, spool)
+            own[label] = Sitting(learner, label, row.setting, row.line, spool)
         sitting = own[label]
-        if entry.setting != sitting.setting:
-            raise row_error(name, entry.line, _changed_setting(sitting, entry))
-        spool.add(sitting, entry._replace(setting=sitting.setting))  # one copy, to save memory
+        if row.setting != sitting.setting:
+            raise row_error(name, row.line, _changed_setting(sitting, row))
+        spool.add(sitting, row._replace(setting=sitting.setting))  # one copy, to save memory
         if count > limits.MOST_ROWS:  # stray quotation marks can hide rows from the first count
             raise limits.too_large(name, f"{limits.MOST_ROWS:,} rows")
         if sitting.size > (most := limits.MOST_ROWS_IN_A_SESSION):
-            raise row_error(name, entry.line, f"a session can have at most {most:,} rows.")
+            raise row_error(name, row.line, f"a session can have at most {most:,} rows.")
     return [list(own.values()) for own in learners.values()]
 
 
-def _changed_setting(sitting: Sitting, entry: Entry) -> str:
-    pairs = zip(Setting._fields, map(str, entry.setting), map(str, sitting.setting), strict=True)
+def _changed_setting(sitting: Sitting, row: LogRow) -> str:
+    pairs = zip(Setting._fields, map(str, row.setting), map(str, sitting.setting), strict=True)
     column, here, there = next(pair for pair in pairs if pair[1] != pair[2])
     return f"{column} is {quoted(here)}, but {quoted(there)} in row {sitting.line} of the same session."
 
@@ -129,22 +141,22 @@ class _Repeats:
         self._first: list[str] = []
         self._count = 0
 
-    def check(self, entries: list[Entry]) -> None:
-        seen: dict[tuple[int, int], Entry] = {}
-        for entry in entries:
-            if (kept := seen.setdefault(entry.place, entry)) is not entry:
-                self._note(entry, kept.line, first_difference(entry.attempt, kept.attempt))
+    def check(self, rows: list[LogRow]) -> None:
+        seen: dict[tuple[int, int], LogRow] = {}
+        for row in rows:
+            if (kept := seen.setdefault(row.place, row)) is not row:
+                self._note(row, kept.line, first_difference(row, kept))
 
-    def _note(self, entry: Entry, first: int, column: str) -> None:
+    def _note(self, row: LogRow, first: int, column: str) -> None:
         if column and not self._forgiving:
-            cause = f"{entry} is also in row {first}, with a different {column}."
+            cause = f"{row} is also in row {first}, with a different {column}."
             advice = "Remove one, or tell their sessions apart in a session column."
-            raise row_error(self._name, entry.line, f"{cause} {advice}")
+            raise row_error(self._name, row.line, f"{cause} {advice}")
         self._count += 1
         if self._count <= MOST_WARNINGS:
             how = f", with a different {column}" if column else ""
-            place = f"{self._name}, row {entry.line}"
-            self._first.append(f"{place}: {entry} was submitted twice{how}. Kept row {first}.")
+            place = f"{self._name}, row {row.line}"
+            self._first.append(f"{place}: {row} was submitted twice{how}. Kept row {first}.")
 
     def warnings(self) -> list[str]:
         more = self._count - len(self._first)
@@ -155,13 +167,13 @@ def _by_time(sittings: list[Sitting], repeats: _Repeats) -> list[Sitting]:
     """A spreadsheet's sort may have shuffled a learner's sessions. With no times, the file's order stands."""
     timed: list[tuple[datetime, int]] = []
     for index, sitting in enumerate(sittings):
-        repeats.check(entries := sitting.as_written())
-        if start := min(entries, key=lambda entry: entry.place).details.served_at:
+        repeats.check(rows := sitting.as_written())
+        if start := min(rows, key=lambda row: row.place).details.served_at:
             timed.append((start, index))
     return [sittings[index] for _, index in sorted(timed)] if len(timed) == len(sittings) else sittings
 
 
-def first_difference(one: Attempt, other: Attempt) -> str:
+def first_difference(one: LogRow, other: LogRow) -> str:
     """The first column in which two records of an attempt differ, ids aside. Empty if none does."""
-    pairs = zip(Attempt._fields[2:], one[2:], other[2:], strict=True)
+    pairs = zip(CORE_COLUMNS[2:], one[2:], other[2:], strict=False)
     return next((column for column, here, there in pairs if here != there), "")

@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 from sys import intern
 from typing import IO, Any
 
-from cards.attempt import Attempt
 from cards.deck import PRODUCTION, RECOGNITION
 from cards.errors import InputError
 from cards.ids import ID_LENGTH
@@ -15,10 +14,10 @@ from cards.steps import PHASES
 from cards.tables import Row, read_table
 from cards.text import split_cell, unshield
 from students.logs import cells
-from students.logs.entries import Details, Entry, Scored, Setting, quoted
+from students.logs.rows import CORE_COLUMNS, Details, LogRow, Scored, Setting, quoted
 
 FORMAT_VERSION = 1
-REQUIRED = tuple(column for column in Attempt._fields if column != "session")
+REQUIRED = tuple(column for column in CORE_COLUMNS if column != "session")
 
 
 def _options(cell: str) -> tuple[str, ...]:
@@ -59,16 +58,18 @@ _LONG_CELL = 1000  # characters; the cache must not keep a file of such cells
 _FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
 
 
-def read_entries(stream: IO[bytes], name: str, encoding: str) -> Iterator[Entry]:
+def read_rows(stream: IO[bytes], name: str, encoding: str) -> Iterator[LogRow]:
     for row in read_table(stream, name, REQUIRED, encoding=encoding):
         values = _values(row)
-        yield Entry(
-            row.line,
-            Attempt._make(map(values.get, Attempt._fields)),
-            Setting._make(map(values.get, Setting._fields)),
-            Details._make(map(values.get, Details._fields)),
-            _score(row, values),
-            intern(row.cells.get("item", "")[: ID_LENGTH + 1]),
+        yield LogRow._make(
+            (
+                *map(values.get, CORE_COLUMNS),
+                intern(row.cells.get("item", "")[: ID_LENGTH + 1]),
+                Details._make(map(values.get, Details._fields)),
+                Setting._make(map(values.get, Setting._fields)),
+                _score(row, values),
+                row.line,
+            )
         )
 
 

@@ -2,14 +2,13 @@
 
 from functools import lru_cache
 
-from cards.attempt import Attempt
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.grading import grade
 from cards.kinds import KINDS
 from cards.tables import row_error
 from cards.text import normalise
-from students.logs.entries import Entry, quoted
+from students.logs.rows import LogRow, quoted
 from students.logs.spool import Sitting
 
 _normalised = lru_cache(maxsize=16_384)(normalise)
@@ -24,31 +23,26 @@ class Speller:
         self._prompts = {normalise(item.prompt): index for index, item in enumerate(items)}
         self._answers = {item.answer for item in items}
 
-    def spell(self, sitting: Sitting, *, corrected: bool = False) -> list[Entry]:
+    def spell(self, sitting: Sitting, *, corrected: bool = False) -> list[LogRow]:
         """Each row with its item's id. With `corrected`, the log's id finds text that the deck lacks."""
-        entries, deck = [], self.deck
-        for entry in sitting.entries():
-            attempt, item = entry.attempt, entry.item
+        rows, deck = [], self.deck
+        for row in sitting.rows():
             try:
-                if deck and corrected and item in deck.position_of:
-                    attempt = self._as_corrected(deck, attempt, item, sitting.spool.item_ids)
-                if deck:
-                    attempt, item = self._by_deck(deck, attempt)
-                attempt = _by_options(attempt)
+                if deck and corrected and row.item in deck.position_of:
+                    row = self._as_corrected(deck, row, sitting.spool.item_ids)
+                rows.append(_by_options(self._by_deck(deck, row) if deck else row))
             except InputError as cause:
-                raise row_error(self.name, entry.line, str(cause)) from None
-            is_same = attempt == entry.attempt and item == entry.item
-            entries.append(entry if is_same else entry._replace(attempt=attempt, item=item))
-        return entries
+                raise row_error(self.name, row.line, str(cause)) from None
+        return rows
 
     def _index(self, deck: Deck, prompt: str) -> int | None:
         return deck.index_of.get(prompt, self._prompts.get(_normalised(prompt)))
 
-    def _as_corrected(self, deck: Deck, row: Attempt, item_id: str, ids: dict[str, str]) -> Attempt:
+    def _as_corrected(self, deck: Deck, row: LogRow, ids: dict[str, str]) -> LogRow:
         """`ids` leads from an answer in the log to its item."""
         index = self._index(deck, row.prompt)
         if index is None or _normalised(row.answer) not in deck.accepted[index]:
-            index = deck.position_of[item_id]
+            index = deck.position_of[row.item]
         item = deck.items[index]
 
         def today(answer: str) -> str:
@@ -59,16 +53,9 @@ class Speller:
 
         response = today(row.response) if KINDS[row.kind].is_traced else row.response
         options = tuple(map(today, row.options))
-        if (item.prompt, item.answer, options, response) == (
-            row.prompt,
-            row.answer,
-            row.options,
-            row.response,
-        ):
-            return row
         return row._replace(prompt=item.prompt, answer=item.answer, options=options, response=response)
 
-    def _by_deck(self, deck: Deck, row: Attempt) -> tuple[Attempt, str]:
+    def _by_deck(self, deck: Deck, row: LogRow) -> LogRow:
         index = self._index(deck, row.prompt)
         if index is None:
             raise InputError(f"the prompt {quoted(row.prompt)} is not in the deck. Is it the right deck?")
@@ -84,8 +71,8 @@ class Speller:
         options = tuple(self._option(deck, index, option) for option in row.options)
         options = row.options if options == row.options else options  # shared between rows, to save memory
         return row._replace(
-            prompt=item.prompt, answer=item.answer, options=options, response=response
-        ), item.id
+            item=item.id, prompt=item.prompt, answer=item.answer, options=options, response=response
+        )
 
     def _option(self, deck: Deck, index: int, option: str) -> str:
         if option in self._answers:
@@ -95,7 +82,7 @@ class Speller:
         return graded.response
 
 
-def _by_options(row: Attempt) -> Attempt:
+def _by_options(row: LogRow) -> LogRow:
     allowed = row.options or (row.answer,)
     if row.answer not in allowed:
         raise InputError(f"the answer {quoted(row.answer)} is not among the options.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO
 
-from students.logs.entries import Entry, Setting
+from students.logs.rows import LogRow, Setting
 
 ROWS_IN_MEMORY = 50_000  # an export's rows take about 1 KB each there
 
@@ -22,21 +22,21 @@ class Spool:
         self._holders: list[Sitting] = []
         self._held = 0
 
-    def add(self, sitting: "Sitting", entry: Entry) -> None:
+    def add(self, sitting: "Sitting", row: LogRow) -> None:
         if self._held >= ROWS_IN_MEMORY:
             self._flush()
         if not sitting.held:
             self._holders.append(sitting)
-        sitting.held.append(entry)
+        sitting.held.append(row)
         sitting.size += 1
         self._held += 1
-        if entry.item and len(self.item_ids) < ROWS_IN_MEMORY:
-            self.item_ids[entry.attempt.answer] = entry.item
+        if row.item and len(self.item_ids) < ROWS_IN_MEMORY:
+            self.item_ids[row.answer] = row.item
 
-    def read(self, offset: int) -> list[Entry]:
+    def read(self, offset: int) -> list[LogRow]:
         self._file.seek(offset)
-        entries: list[Entry] = pickle.load(self._file)  # which only this object wrote
-        return entries
+        rows: list[LogRow] = pickle.load(self._file)  # which only this object wrote
+        return rows
 
     def _flush(self) -> None:
         self._file.seek(0, io.SEEK_END)
@@ -67,14 +67,14 @@ class Sitting:
     spool: Spool
     size: int = 0
     offsets: list[int] = field(default_factory=list)
-    held: list[Entry] = field(default_factory=list)
+    held: list[LogRow] = field(default_factory=list)
 
-    def as_written(self) -> list[Entry]:
-        return [*(entry for offset in self.offsets for entry in self.spool.read(offset)), *self.held]
+    def as_written(self) -> list[LogRow]:
+        return [*(row for offset in self.offsets for row in self.spool.read(offset)), *self.held]
 
-    def entries(self) -> list[Entry]:
+    def rows(self) -> list[LogRow]:
         """In order, and of a row that is there twice only the first."""
-        first = {entry.place: entry for entry in reversed(self.as_written())}
+        first = {row.place: row for row in reversed(self.as_written())}
         return [first[place] for place in sorted(first)]
 
 

@@ -12,13 +12,13 @@ from typing import Any
 from django.db import connection
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
-from cards.attempt import Attempt
 from cards.text import split_cell
+from students.logs.rows import CORE_COLUMNS, LogRow
 from students.models import Event, Learner, Session
 
 ROWS_PER_BATCH = 4000
 SESSIONS_PER_BATCH = 500
-ATTEMPT_FIELDS = Attempt._fields[2:]
+ATTEMPT_FIELDS = CORE_COLUMNS[2:]
 
 
 class Snapshot:
@@ -97,17 +97,8 @@ def qualified_label(learner: Learner) -> str:
     return f"{learner.label}@{learner.source_id or 0}"
 
 
-def attempts(sessions: QuerySet[Session]) -> Iterator[Attempt]:
-    """The log of these sessions, by learner, then session, card and attempt."""
-    id_of = learner_ids(sessions)
-    for session, rows in Snapshot(sessions).read(*ATTEMPT_FIELDS):
-        learner = id_of(session.learner)
-        for row in rows:
-            yield as_attempt(learner, session.label, row)
-
-
-def as_attempt(learner: str, session: str, row: Sequence[Any]) -> Attempt:
+def as_row(learner: str, session: str, row: Sequence[Any]) -> LogRow:
     """From an event's `ATTEMPT_FIELDS`."""
     card, attempt, phase, kind, prompt, answer, options, *outcome = row
     offered = tuple(split_cell(options))
-    return Attempt(learner, session, card, attempt, phase, kind, prompt, answer, offered, *outcome)
+    return LogRow(learner, session, card, attempt, phase, kind, prompt, answer, offered, *outcome)

@@ -12,7 +12,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field
 
 from cards.models import DeckVersion
-from students.models import Event, Session
+from students.models import Event, Learner, Session
 
 _SESSION_FIELDS = {field.attname: field for field in Session._meta.concrete_fields}
 _EVENT_FIELDS = {field.attname: field for field in Event._meta.concrete_fields if not field.primary_key}
@@ -23,7 +23,11 @@ def _columns(names: Iterable[str], suffix: str = "") -> str:
 
 
 _FINGERPRINT = f"SELECT fingerprint FROM {DeckVersion._meta.db_table} AS deck WHERE deck.id = deck_version_id"
-_READ = f"SELECT {_columns(_SESSION_FIELDS)}, ({_FINGERPRINT}) FROM {Session._meta.db_table} WHERE token = %s"
+_ACCOUNT = f"SELECT user_id FROM {Learner._meta.db_table} AS learner WHERE learner.id = learner_id"
+_READ = (
+    f"SELECT {_columns(_SESSION_FIELDS)}, ({_FINGERPRINT}), ({_ACCOUNT}) "
+    f"FROM {Session._meta.db_table} WHERE token = %s"
+)
 _APPEND = (
     f"INSERT INTO {Event._meta.db_table} ({_columns(_EVENT_FIELDS)}) "
     f"SELECT {', '.join(['%s'] * len(_EVENT_FIELDS))}"
@@ -37,12 +41,12 @@ def read_session(token: str) -> Session | None:
         row = cursor.fetchone()
     if row is None:
         return None
-    *values, fingerprint = row
+    *values, fingerprint, account = row
     for position, (converters, column) in _session_converters().items():
         for convert in converters:
             values[position] = convert(values[position], column, database)
     session = Session.from_db(DEFAULT_DB_ALIAS, _SESSION_FIELDS, values)
-    session.deck_fingerprint = fingerprint
+    session.deck_fingerprint, session.account_id = fingerprint, account
     return session
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Protocol
 
-from cards.attempt import Attempt
 from cards.kinds import KINDS
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
@@ -13,6 +12,7 @@ from models_pkt.events import Event, encode, kind_id
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import starter
 from models_pkt.simulation import SimulatedLearner
+from students.logs.rows import LogRow
 from studies.bots.screens import SeenCard, SeenScreen
 
 
@@ -53,7 +53,7 @@ class SimulatedMind:
         self.decks, self.rng, self.on_unknown_deck = list(decks), rng, on_unknown_deck
         self.rote = RoteMind(rng)
         self._learner: SimulatedLearner | None = None
-        self._past: list[Attempt] = []
+        self._past: list[LogRow] = []
 
     def respond(self, card: SeenCard) -> str:
         learner = self._learner_for(self._attempt(card))
@@ -76,16 +76,16 @@ class SimulatedMind:
             learner.learn(event)
         self._past.append(row)
 
-    def _attempt(self, card: SeenCard) -> Attempt:
+    def _attempt(self, card: SeenCard) -> LogRow:
         last = self._past[-1] if self._past else None
         retry = last and last.prompt == card.prompt and card.options and set(card.options) < set(last.options)
         number = last.attempt + 1 if last and retry else 1
         phase = QUIZ if card.quiz else TRAIN
-        return Attempt(
+        return LogRow(
             "", "", 0, number, phase, card.kind, card.prompt, card.answer, card.options, "", "", False
         )
 
-    def _learner_for(self, row: Attempt) -> SimulatedLearner | None:
+    def _learner_for(self, row: LogRow) -> SimulatedLearner | None:
         if not self.decks:
             return None
         self.decks = [deck for deck in self.decks if _event(deck, row)]
@@ -99,7 +99,7 @@ class SimulatedMind:
         return self._learner
 
 
-def _event(deck: Lexicon, row: Attempt) -> Event | None:
+def _event(deck: Lexicon, row: LogRow) -> Event | None:
     """None when the card is not of this deck. A row's answer is empty until the screen has told it."""
     try:
         answer = row.answer or deck.items[deck.prompt_id(row.prompt)].answers[0]

@@ -26,7 +26,7 @@ PUBLISHED = "".join(
 
 def test_retries_reveals_and_the_quiz_become_rows_of_the_log():
     rows = read(PUBLISHED, find_deck("verbs")).attempts
-    assert [(*row[2:6], *row[-3:]) for row in rows] == [
+    assert [(*row[2:6], *row[9:12]) for row in rows] == [
         (1, 1, "train", "EX", "", "none", True),
         (2, 1, "train", "MC", "to enter", "incorrect", False),
         (2, 2, "train", "MC", "I enter", "correct", False),

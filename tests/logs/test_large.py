@@ -30,7 +30,7 @@ def test_a_file_past_a_limit_is_refused(limit, most, refusal, monkeypatch):
 @pytest.mark.parametrize(("ending", "encoding"), [("\n", "utf-8"), ("\r", "utf-8"), ("\r\n", "utf-16")])
 def test_too_many_rows_are_refused_before_any_is_read(ending, encoding, monkeypatch):
     monkeypatch.setattr(limits, "MOST_ROWS", 6)
-    monkeypatch.delattr(log_csv, "read_entries")
+    monkeypatch.delattr(log_csv, "read_rows")
     with pytest.raises(InputError, match="more than 6 rows"):
         read(LOG.replace("\n", ending).encode(encoding), encoding=encoding)
 
@@ -63,4 +63,4 @@ def test_rows_past_a_number_leave_memory(monkeypatch):
     monkeypatch.setattr(spool, "ROWS_IN_MEMORY", 150)
     sittings, _ = read_sittings(io.BytesIO(log_of(*rows).encode()), "log.csv", "")
     assert sum(len(sitting.held) for sitting in sittings) <= 150
-    assert [len(sitting.entries()) for sitting in sittings] == [100] * 20
+    assert [len(sitting.rows()) for sitting in sittings] == [100] * 20

@@ -3,22 +3,39 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cards.attempt import Attempt
 from cards.errors import InputError
 from cards.store import find_deck
 from students.logs import cells, files
+from students.logs.rows import LogRow
 from tests.logs.helpers import HEADER, LOG, ROWS, log_of, read
 from tests.playing import ANIMALS
 
 
-def test_a_log_reads_as_attempts():
+def test_a_log_reads_as_rows():
     log = read(LOG, ANIMALS)
     options = ("cat", "dog", "cow")
-    assert log.attempts[1] == Attempt(
-        "ann", "", 2, 1, "train", "MC", "perro", "dog", options, "cow", "incorrect", False
+    assert log.attempts[1] == LogRow(
+        "ann",
+        "",
+        2,
+        1,
+        "train",
+        "MC",
+        "perro",
+        "dog",
+        options,
+        "cow",
+        "incorrect",
+        False,
+        ANIMALS.items[1].id,
     )
     assert [row.response for row in log.attempts] == ["", "cow", "dog", "", "fish", "", "a big one"]
     assert log.warnings == []
+
+
+def test_a_row_keeps_its_time():
+    [row] = read(f"{HEADER},served_at\n{ROWS[0]},2025-03-14T09:30:00Z").attempts
+    assert row.served_at.isoformat() == "2025-03-14T09:30:00+00:00"
 
 
 SAVED_OTHERWISE = {

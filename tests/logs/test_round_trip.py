@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from cards.deck import Deck, Item
 from cards.errors import InputError
 from scoring.verdict import Note, Verdict
-from students.logs.entries import Details
 from students.logs.log_csv import _READERS
+from students.logs.rows import Details
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event
 from students.sessions.answers import Observed, submit_answer

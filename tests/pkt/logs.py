@@ -2,8 +2,8 @@
 
 from random import Random
 
-from cards.attempt import Attempt
 from cards.deck import Deck, Item
+from students.logs.rows import LogRow
 
 _FORMS = [
     ("mo {}o", "I {}", "PRS;1;SG"),
@@ -37,7 +37,7 @@ def row(kind, prompt, response="", *, options=(), deck=DECK, **changes):
     """With the feedback that the tutor would give."""
     answer = deck.items[deck.index_of[prompt]].answer
     feedback = "none" if kind == "EX" else "correct" if response == answer else "incorrect"
-    usual = Attempt("L", "", 1, 1, "train", kind, prompt, answer, options, response, feedback, kind == "EX")
+    usual = LogRow("L", "", 1, 1, "train", kind, prompt, answer, options, response, feedback, kind == "EX")
     return usual._replace(**changes)
 
 

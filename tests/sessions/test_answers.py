@@ -169,7 +169,6 @@ def test_a_finished_session_leads_to_its_exit(client, verbs):
 @pytest.mark.django_db(transaction=True)
 def test_an_answer_takes_one_read_and_one_atomic_write(django_assert_num_queries):
     session = start_scripted("MC MC")
-    Session.objects.update(exit_path="/join/")  # a participant's
     post(session, 1)
     write = ["WITH"] if connection.vendor == "postgresql" else ["BEGIN", "UPDATE", "INSERT", "COMMIT"]
     with django_assert_num_queries(1 + len(write)) as queries:

@@ -13,7 +13,6 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 import models_pkt
-from cards.attempt import Attempt
 from cards.deck import Deck, Item
 from cards.errors import InputError
 from cards.steps import QUIZ
@@ -23,6 +22,7 @@ from knowledge.report import render_report
 from models_pkt.registry import DEFAULT_MODEL, FOLDS, model_name
 from students.commands import check_writable, progress_bar
 from students.logs.files import read_log
+from students.logs.rows import LogRow
 
 
 class FittedDeck(Deck):
@@ -102,7 +102,7 @@ class Command(BaseCommand):
         if options["out"]:
             options["out"].write_text(render_report(comparison, Path(options["log"]).name), encoding="utf-8")
 
-    def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[Attempt]]:
+    def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[LogRow]]:
         log = read_log(options["log"], deck=deck, key=settings.SECRET_KEY, encoding=options["encoding"])
         for warning in log.warnings:
             self.stderr.write(warning, self.style.WARNING)

@@ -11,7 +11,7 @@ from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck, deck_with
 from cards.tables import row_error
-from students.logs.entries import Entry, Setting, quoted
+from students.logs.rows import LogRow, Setting, quoted
 from students.logs.spelling import Speller
 from students.logs.spool import Sitting
 from students.models import Session
@@ -28,7 +28,7 @@ class Fitted(NamedTuple):
     version: int
     direction: str
     deck: Deck
-    entries: list[Entry]  # spelled as in that deck
+    rows: list[LogRow]  # spelled as in that deck
     corrected: bool  # whether some were known only by their ids
 
 

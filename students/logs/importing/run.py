@@ -15,12 +15,12 @@ from cards.tables import row_error
 from students.access import visible_sessions
 from students.erasure.erasing import erased_among
 from students.logs.cells import LONGEST_LABEL
-from students.logs.entries import Entry, Setting
 from students.logs.files import first_difference
 from students.logs.importing.decks import DeckChooser, Fitted
 from students.logs.importing.writing import Writer
+from students.logs.rows import LogRow, Setting
 from students.logs.spool import Sitting, batches
-from students.logs.stored import ATTEMPT_FIELDS, Snapshot, as_attempt, qualified_label
+from students.logs.stored import ATTEMPT_FIELDS, Snapshot, as_row, qualified_label
 from students.models import AuditRecord, Cohort, Learner, Session, new_label
 
 SITTINGS_PER_BATCH = 200
@@ -126,14 +126,14 @@ class _Run:
             fitted = self.chooser.fit(sitting, rivals[0].session if sitting.label and rivals else None)
             match = self._match(sitting, fitted, rivals)
             last = match.rows[-1][:2] if match else (0, 0)
-            new = [entry for entry in fitted.entries if entry.place > last]
-            self.result.already_here += len(fitted.entries) - len(new)
+            new = [row for row in fitted.rows if row.place > last]
+            self.result.already_here += len(fitted.rows) - len(new)
             self.result.rows += len(new)
             self.result.sessions += bool(new)
             session = match.session if match else self._new_session(sitting, fitted, own)
             if session.token is None:
                 writer.add_events(session, new)
-                writer.add_scores(session, fitted.entries)
+                writer.add_scores(session, fitted.rows)
         writer.write()
 
     def _known_sessions(self, labels: set[str]) -> dict[str, dict[str, list[Stored]]]:
@@ -157,28 +157,28 @@ class _Run:
             rivals = [rival for rival in rivals if rival.rows[0][prompt] in fitted.deck.index_of]
         conflicts = []
         for rival in rivals:
-            if not (conflict := self._conflict(fitted.entries, rival)):
+            if not (conflict := self._conflict(fitted.rows, rival)):
                 return rival
             conflicts.append(conflict)
         if conflicts:
             raise conflicts[0]
         return None
 
-    def _conflict(self, entries: list[Entry], stored: Stored) -> InputError | None:
+    def _conflict(self, given: list[LogRow], stored: Stored) -> InputError | None:
         rows = {row[:2]: row for row in stored.rows}
         last = max(rows)
-        for entry in entries:
-            if row := rows.get(entry.place):
-                if not (column := first_difference(entry.attempt, as_attempt("", "", row))):
+        for new in given:
+            if row := rows.get(new.place):
+                if not (column := first_difference(new, as_row("", "", row))):
                     continue
-                cause = f"{entry} is already here with a different {column}."
+                cause = f"{new} is already here with a different {column}."
             elif stored.session.token:
-                cause = f"{entry} is not in the session that was played on this site."
-            elif entry.place < last:
-                cause = f"{entry} falls before rows that are already here, and a log only grows at its end."
+                cause = f"{new} is not in the session that was played on this site."
+            elif new.place < last:
+                cause = f"{new} falls before rows that are already here, and a log only grows at its end."
             else:
                 continue
-            return row_error(self.name, entry.line, f"{cause} {_APART}", "--prefix")
+            return row_error(self.name, new.line, f"{cause} {_APART}", "--prefix")
         return None
 
     def _new_session(self, sitting: Sitting, fitted: Fitted, taken: Container[str]) -> Session:

@@ -9,7 +9,7 @@ from django.db import connection
 from cards.kinds import KINDS
 from cards.steps import QUIZ
 from cards.text import join_cell
-from students.logs.entries import Details, Entry, Scored
+from students.logs.rows import Details, LogRow, Scored
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
@@ -20,17 +20,17 @@ _SUMMARY = ("step", "cards_done", "quiz_answered", "quiz_correct", "active_at", 
 
 class Writer:
     def __init__(self) -> None:
-        self._events: list[tuple[Session, int, Sequence[Entry]]] = []
+        self._events: list[tuple[Session, int, Sequence[LogRow]]] = []
         self._scores: list[tuple[Session, dict[tuple[int, int], Scored]]] = []
 
-    def add_events(self, session: Session, entries: Sequence[Entry]) -> None:
-        if entries:
-            self._events.append((session, session.step, entries))
-            _sum_up(session, entries)
+    def add_events(self, session: Session, rows: Sequence[LogRow]) -> None:
+        if rows:
+            self._events.append((session, session.step, rows))
+            _sum_up(session, rows)
 
-    def add_scores(self, session: Session, entries: Sequence[Entry]) -> None:
+    def add_scores(self, session: Session, rows: Sequence[LogRow]) -> None:
         """Rows that were imported before their score was ready get it now."""
-        if scores := {entry.place: entry.score for entry in entries if entry.score}:
+        if scores := {row.place: row.score for row in rows if row.score}:
             self._scores.append((session, scores))
 
     def write(self) -> None:
@@ -44,38 +44,38 @@ class Writer:
         Score.objects.bulk_create(chain.from_iterable(_missing_scores(*each) for each in self._scores))
 
 
-def _sum_up(session: Session, entries: Sequence[Entry]) -> None:
-    first, last = entries[0].details, entries[-1].details
-    quiz = [entry for entry in entries if entry.attempt.phase == QUIZ]
+def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
+    first, last = rows[0].details, rows[-1].details
+    quiz = [row for row in rows if row.phase == QUIZ]
     if not session.pk:
         session.started_at = first.served_at or first.answered_at or session.started_at
-    session.step += len(entries)
-    session.cards_done = entries[-1].attempt.card
+    session.step += len(rows)
+    session.cards_done = rows[-1].card
     session.quiz_answered += len(quiz)
-    session.quiz_correct += sum(_correct(entry) is True for entry in quiz)
+    session.quiz_correct += sum(_correct(row) is True for row in quiz)
     session.active_at = last.answered_at or session.active_at
     # A log does not say how long its sessions were meant to be. Reaching the quiz is the best sign of an end.
     session.finished_at = session.active_at if session.quiz_answered else None
 
 
-def _correct(entry: Entry) -> bool | None:
-    row, kind = entry.attempt, KINDS[entry.attempt.kind]
-    if entry.details.correct is not None:
-        return entry.details.correct
+def _correct(row: LogRow) -> bool | None:
+    kind = KINDS[row.kind]
+    if row.details.correct is not None:
+        return row.details.correct
     return kind.correct(kind.read_logged(row.response, row.answer, row.feedback).outcome)
 
 
-def _rows(session: Session, first_step: int, entries: Sequence[Entry]) -> Iterator[tuple[Any, ...]]:
+def _rows(session: Session, first_step: int, rows: Sequence[LogRow]) -> Iterator[tuple[Any, ...]]:
     time, json = connection.ops.adapt_datetimefield_value, connection.ops.adapt_json_value
-    for sequence, entry in enumerate(entries, first_step):
-        row, details = entry.attempt._asdict(), entry.details._asdict()
-        row["options"] = join_cell(row["options"])
-        details["correct"] = _correct(entry)
+    for sequence, row in enumerate(rows, first_step):
+        cells, details = row._asdict(), row.details._asdict()
+        cells["options"] = join_cell(row.options)
+        details["correct"] = _correct(row)
         if details["reason"] is not None:
             details["reason"] = json(details["reason"], None)
         for name in ("served_at", "answered_at", "client_at"):
             details[name] = time(details[name])
-        yield session.pk, sequence, entry.item, *map(row.get, ATTEMPT_FIELDS), *details.values()
+        yield session.pk, sequence, row.item, *map(cells.get, ATTEMPT_FIELDS), *details.values()
 
 
 def _insert(rows: Iterator[tuple[Any, ...]]) -> None:

@@ -6,9 +6,9 @@ from django.db.models import Func, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from cards.kinds import KINDS
-from students.logs.entries import Details, Scored
 from students.logs.importing.decks import version_id
 from students.logs.log_csv import FORMAT_VERSION
+from students.logs.rows import Details, Scored
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, sessions_by_id
 from students.models import Event, Refusal, Score, Session
 from students.scores import with_scores

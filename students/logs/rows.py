@@ -3,11 +3,9 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from cards.attempt import Attempt
-
 
 class Details(NamedTuple):
-    """What an export adds to an attempt. The names are those of its columns and of `Event`'s fields."""
+    """The further columns of an export. The names are those of its columns and of `Event`'s fields."""
 
     typed: str = ""
     correct: bool | None = None
@@ -48,21 +46,49 @@ class Setting(NamedTuple):
     simulated: bool = False
 
 
-class Entry(NamedTuple):
-    line: int
-    attempt: Attempt
-    setting: Setting
-    details: Details
+class LogRow(NamedTuple):
+    """One row of a log file: an event, as text. The fields up to `item` are the columns of those names.
+
+    Attributes:
+        options: Those still open, in the order shown. Empty means the whole deck.
+        response: Spelled as in the deck, where it names one of the deck's answers.
+        item: Its item's id, where the file or a deck gives one.
+        details, setting, score: The other columns, where the file has them.
+        line: Its place in the file, for messages.
+    """
+
+    learner: str
+    session: str
+    card: int
+    attempt: int
+    phase: str
+    kind: str
+    prompt: str
+    answer: str
+    options: tuple[str, ...]
+    response: str
+    feedback: str
+    revealed: bool
+    item: str = ""
+    details: Details = Details()
+    setting: Setting = Setting()
     score: Scored | None = None
-    item: str = ""  # an id
+    line: int = 0
+
+    @property
+    def served_at(self) -> datetime | None:
+        return self.details.served_at
 
     @property
     def place(self) -> tuple[int, int]:
-        return self.attempt.card, self.attempt.attempt
+        return self.card, self.attempt
 
     def __str__(self) -> str:
-        row = self.attempt
-        return f"card {row.card}, attempt {row.attempt} of learner {quoted(row.learner)}"
+        return f"card {self.card}, attempt {self.attempt} of learner {quoted(self.learner)}"
+
+
+# Those that every log has, but for `session`, which it may lack.
+CORE_COLUMNS = LogRow._fields[: LogRow._fields.index("item")]
 
 
 def quoted(text: str) -> str:
