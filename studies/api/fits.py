@@ -50,6 +50,10 @@ class FitSerializer(serializers.ModelSerializer):
     status = serializers.ChoiceField(Job.Status.choices, read_only=True)
     failures = serializers.SerializerMethodField(help_text="Why it failed.")
     deck = serializers.CharField(source="deck_version.deck.name", read_only=True)
+    skill = serializers.CharField(read_only=True, help_text="What its cards trained, as in the log.")
+    stale = serializers.BooleanField(
+        source="is_stale", read_only=True, help_text="Whether it has read someone who does not count now."
+    )
     models = serializers.ListField(source="candidates", child=serializers.CharField(), read_only=True)
     comparison = serializers.SerializerMethodField(
         help_text="Held-out figures, in a row for each model. Null until done, and with a single learner."
@@ -58,12 +62,12 @@ class FitSerializer(serializers.ModelSerializer):
     class Meta:
         model = Fit
         fields = read_only_fields = [
-            *("id", "status", "failures", "deck", "direction", "cohorts", "models", "model"),
-            *("learners", "rows", "created_at", "finished_at", "comparison"),
+            *("id", "status", "failures", "deck", "direction", "skill", "cohorts", "models", "model"),
+            *("learners", "rows", "created_at", "finished_at", "stale", "comparison"),
         ]
 
     def get_failures(self, fit: Fit) -> list[str]:
-        return sorted(set(fit.jobs.filter(status=Job.Status.FAILED).values_list("error", flat=True)))
+        return [failure] if (failure := fit.failure) else []
 
     @extend_schema_field(serializers.DictField(allow_null=True))
     def get_comparison(self, fit: Fit) -> Any:
@@ -84,10 +88,11 @@ class Fits(StaffView):
         """Queue a fit for a worker. Asking again while it runs gives the same fit."""
         filters = self.given(NewFitSerializer)
         models = [*filters.pop("models"), "uniform"]
-        sessions = Selection(self.user, filters).sessions
+        chosen = Selection(self.user, filters)
+        sessions = chosen.sessions
         if _asks_for_the_counted(filters):
             sessions = counted_sessions(sessions)
-        fit = fits.queue_comparison(self.user, sessions, models)
+        fit = fits.queue_comparison(self.user, sessions, models, [chosen.cohort.pk] if chosen.cohort else [])
         return Response(FitSerializer(fit).data, status=202)
 
 
@@ -120,7 +125,7 @@ class OneFit(_OfOneFit):
 class Retry(_OfOneFit):
     @extend_schema(operation_id="fits_retry", request=None, responses=replies({202: FitSerializer}))
     def post(self, request: Request, pk: int) -> Response:
-        """Queue the parts that failed again."""
+        """Start a failed fit again."""
         fits.retry_fit(fit := self.find(pk))
         return Response(FitSerializer(fit).data, status=202)
 

@@ -142,7 +142,7 @@ def test_the_page_opens_without_reading_answers(staff, staff_client):
     study = make_study(user=staff)
     take_part(study)
     of_the_log = [sql for sql in queries_of(staff_client, "monitor:live", study) if "students_event" in sql]
-    assert all("fallback_from" in sql for sql in of_the_log)
+    assert all("fallback_from" in sql for sql in of_the_log)  # which has an index of its own
 
 
 def test_the_pages_address_never_gives_a_fragment(staff, staff_client):

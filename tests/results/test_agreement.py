@@ -60,6 +60,9 @@ def test_with_one_of_eleven_excluded_everything_counts_ten(staff, staff_client):
     fitted = [set(fit.sessions.all()) for fit in Fit.objects.all()]
     assert fitted == [{person.session for person in counted}] * 2
 
+    assert page_of(staff_client, "knowledge:cohort", study.cohort_id).context["learners_counted"] == 10
+    assert api.get(f"studies/{study.pk}/").json()["conditions"][0]["counted"] == 10
+
     for layout, column in (("csv", "learner"), ("participants", "learner"), ("datashop", "Anon Student Id")):
         assert {row[column] for row in exported(staff_client, study, layout, sample="counted")} == labels
     everyone = exported(staff_client, study, "participants")
@@ -67,6 +70,11 @@ def test_with_one_of_eleven_excluded_everything_counts_ten(staff, staff_client):
     listed = api.get("participants/", {"study": study.name}).json()["results"]
     assert {row["learner"] for row in listed if row["counted"]} == labels
     assert {str(each.participant) for each in payments.dues(study).payments} == labels | {str(fell_back)}
+
+    assert [fit["stale"] for fit in api.get("fits/").json()["results"]] == [False, False]
+    exclusion.exclude(counted[1], "took notes too", "test")
+    assert [fit["stale"] for fit in api.get("fits/").json()["results"]] == [True, True]
+    assert page_of(staff_client, "monitor:live", study.pk).text.count(">Stale<") == 2
 
 
 def test_a_fit_may_ask_for_others(staff):
