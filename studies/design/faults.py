@@ -30,7 +30,7 @@ class Fault(NamedTuple):
 def faults(study: Study, design: Design | None = None) -> list[Fault]:
     """Those of the study as it stands, or as it would with another `design`."""
     design, conditions = design or study.design, list(study.conditions.all())
-    found = list(_of_rules(design, study.is_draft))
+    found = [] if study.status == Study.Status.CLOSED else list(_of_rules(design, study.is_draft))
     if not study.rehearsal:  # which pays nobody
         texts = [*_of_link(design), *_of_endings(design, reachable_in(study, design))]
         found += [Fault("recruiter", text) for text in texts]

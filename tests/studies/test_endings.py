@@ -184,6 +184,13 @@ def test_a_faulty_study_that_is_already_open_runs_shows_its_faults_and_can_be_me
     assert "frozen" in staff_client.get(reverse("studies:edit", args=[study.pk, "bonus"]), follow=True).text
 
 
+def test_a_closed_study_is_not_asked_to_change_its_attention_rule():
+    study = stored_as_it_is(**on("link", "DONE"), closing=[CHECK])
+    assert faults(study)
+    lifecycle.change_status(study, "closed", "test")
+    assert not faults(study)
+
+
 def test_a_stored_code_that_disagrees_with_its_address_gives_way_to_it():
     study = stored_as_it_is(**on("prolific", "MINE", PROLIFIC_URL + "THEIRS"))
     assert Visitor(study, PROLIFIC_PID="anna").agree().play().code == "THEIRS"
