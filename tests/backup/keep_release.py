@@ -9,9 +9,12 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import tomli_w
 
 from benchmarks.servers import MELIL, Postgres, _program
 from tests.backup.using import PASSWORD, browser, melil, open_site, play, run_jobs, set_clock, table
@@ -100,7 +103,8 @@ class SiteMaker:
         last = self.play(name, visitor.post(home, {"stage": "instructions"}).url, until)
         if not until:
             visitor.get(home)
-            closing = {"difficulty": "Easy", "attention": "Seldom", "took_notes": "No", "comments": "¡Olé!"}
+            closing = {"difficulty": "Easy", "took_notes": "No", "comments": "¡Olé!"}
+            closing |= {"attention": "Seldom", "attention_again": "Disagree"}
             visitor.post(home, {"stage": "closing"} | {f"q-{name}": closing[name] for name in closing})
         return last
 
@@ -153,7 +157,10 @@ class SiteMaker:
             self.take_part("policies", f"simple-policy-{number}", at_step(5))
         for template in TEMPLATES:
             design = melil("study", "template", template)
-            self.open_study(template, design.replace("[bonus]", "[bonus]\nper_quiz_answer = 0.25"))
+            document = tomllib.loads(design)
+            document.setdefault("bonus", {})["per_quiz_answer"] = 0.25
+            document.setdefault("recruiter", {})["require_id"] = True
+            self.open_study(template, tomli_w.dumps(document))
             self.take_part(template, f"{template}-finished")
             self.take_part(template, f"{template}-mid-quiz", in_the_quiz)
         for template in ("planner", "synonyms"):
