@@ -29,6 +29,7 @@ def test_its_log_model_and_study_work_after_migrating(transactional_db, client, 
     for page in (fit.get_absolute_url(), study.get_absolute_url(), f"/studies/{study.pk}/live/results/"):
         assert client.get(page).status_code == 200
 
-    assert Visitor(study, id="finished").code == study.design.recruiter.codes.completed
-    resumed = finish(Visitor(study, id="halfway").record)
+    finished, halfway = (study.participants.get(recruiter_id=name) for name in ("finished", "halfway"))
+    assert Visitor(study, path=finished.get_absolute_url()).code == study.design.recruiter.codes.completed
+    resumed = finish(halfway)
     assert (resumed.status, resumed.session.cards_done) == ("completed", 42)
