@@ -146,9 +146,9 @@ def _unchanged_log(fit: Fit) -> "FitLog | None":
 def _comparison(fit: Fit, without: dict[str, str]) -> "Comparison | None":
     import numpy as np
 
-    from models_pkt.evaluation import Comparison, Scores
+    from models_pkt.evaluation import Comparison, FoldScores
 
-    scores: dict[str, list[Scores]] = {}
+    scores: dict[str, list[FoldScores]] = {}
     for own in fit.folds.exclude(model__in=without).order_by("pk"):
-        scores.setdefault(own.model, []).append(Scores(np.load(io.BytesIO(own.records)), own.parameters))
+        scores.setdefault(own.model, []).append(FoldScores(np.load(io.BytesIO(own.records)), own.parameters))
     return Comparison(scores, SEED, without) if scores else None

@@ -17,6 +17,8 @@ _MARGIN = 0.01  # keeps the true answer the likeliest, and every other possible
 
 
 class Baseline(Model):
+    """A model that ignores the learner's history."""
+
     def __init__(self, name: str, deck: Lexicon, knowing: np.ndarray) -> None:
         """`knowing` holds, for each card kind, the share of responses that are right without a guess."""
         if knowing.shape != (len(KINDS),) or not ((knowing >= 0) & (knowing < 1)).all():
@@ -36,6 +38,8 @@ class Baseline(Model):
 
 
 class Unchanging(LearnerState):
+    """A baseline's view of a learner, which no event changes."""
+
     def __init__(self, deck: Lexicon, knowing: np.ndarray) -> None:
         self.deck, self._knowing = deck, knowing
 

@@ -17,6 +17,8 @@ OUTSIDE = -2  # text that is no answer of the deck
 
 
 class RowLike(Protocol):
+    """A row of a response log: any object with the log's columns as attributes."""
+
     @property
     def learner(self) -> str: ...
     @property

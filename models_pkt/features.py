@@ -23,12 +23,14 @@ TEMPLATES = ("phrase", "word", MORPHEME, *AFFIXES, *(f"{affix}-{MORPHEME}" for a
 
 # Past this many, a deck keeps only the features that fire for some prompt with its true answer.
 MOST_COMPLETE_FEATURES = 40_000
-MOST_FEATURES = 1_000_000
+MOST_FEATURES = 1_000_000  # our choice, to bound memory
 # Word pairs grow with the square of the length, and a long text is not learned word by word.
 MOST_WORDS = 6
 
 
 class Unit(NamedTuple):
+    """A part of a phrase that can be a cue or a target: its `level` and its `text`."""
+
     level: str  # "phrase", "word", one of AFFIXES, or for a target "morpheme"
     text: str
 
@@ -65,7 +67,10 @@ class Ragged:
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Features are numbered cue by cue: those of cue c run from `cue_start[c]` to `cue_start[c + 1]`."""
+    """A deck's features: their cues and targets, and which of those each prompt and answer has.
+
+    They are numbered cue by cue: those of cue c run from `cue_start[c]` to `cue_start[c + 1]`.
+    """
 
     cues: tuple[Unit, ...]
     targets: tuple[Unit, ...]

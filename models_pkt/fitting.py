@@ -16,6 +16,8 @@ EPOCHS_WITHOUT_HELD_OUT = 20  # with one learner, nobody is left to stop on
 
 
 class Split(NamedTuple):
+    """Learners divided into those to `train` on and those `held_out` to stop on."""
+
     train: list[History]
     held_out: list[History]  # empty when only one learner has responded
 

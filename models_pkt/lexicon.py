@@ -12,6 +12,8 @@ from models_pkt.errors import ModelError
 
 
 class ItemLike(Protocol):
+    """An item of a deck: any object with these attributes."""
+
     @property
     def prompt(self) -> str: ...
     @property
@@ -25,11 +27,20 @@ class ItemLike(Protocol):
 
 
 class DeckLike(Protocol):
+    """A deck: any object that has `items`."""
+
     @property
     def items(self) -> Sequence[ItemLike]: ...
 
 
-class Entry(NamedTuple):
+class LexiconItem(NamedTuple):
+    """An item as a model file keeps it.
+
+    answers: those accepted, the one shown first.
+    tags: its morphemes.
+    quiz: it is kept out of training.
+    """
+
     prompt: str
     answers: tuple[str, ...]
     lemma: str = ""
@@ -43,9 +54,12 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True)
 class Lexicon:
-    """A prompt's number is its item's position. Items that show the same answer share its number."""
+    """A deck's `items`, with numbered prompts and answers.
 
-    items: tuple[Entry, ...]
+    A prompt's number is its item's position. Items that show the same answer share its number.
+    """
+
+    items: tuple[LexiconItem, ...]
 
     def __post_init__(self) -> None:
         if not all(item.answers for item in self.items):
@@ -58,7 +72,10 @@ class Lexicon:
         if isinstance(deck, Lexicon):
             return deck
         return cls(
-            tuple(Entry(i.prompt, tuple(i.answers), i.lemma, tuple(i.tags), bool(i.quiz)) for i in deck.items)
+            tuple(
+                LexiconItem(i.prompt, tuple(i.answers), i.lemma, tuple(i.tags), bool(i.quiz))
+                for i in deck.items
+            )
         )
 
     @cached_property

@@ -5,7 +5,7 @@ import zlib
 
 from models_pkt import storage
 from models_pkt.errors import ModelError
-from models_pkt.lexicon import Entry, Lexicon
+from models_pkt.lexicon import Lexicon, LexiconItem
 from models_pkt.model import Epoch, Model
 from models_pkt.registry import family
 
@@ -18,7 +18,7 @@ def load(file: storage.File) -> Model:
     try:
         header, arrays = storage.read(file)
         items = (
-            Entry(i["prompt"], tuple(i["answers"]), i["lemma"], tuple(i["tags"]), i["quiz"])
+            LexiconItem(i["prompt"], tuple(i["answers"]), i["lemma"], tuple(i["tags"]), i["quiz"])
             for i in header["deck"]
         )
         name = header["model"]

@@ -37,6 +37,8 @@ class Gate(NamedTuple):
 
 
 class Prediction(NamedTuple):
+    """What a model expected of one `row` of a log, given its learner's earlier rows."""
+
     row: RowLike
     event: Event
     options: Sequence[str]
@@ -80,6 +82,8 @@ class LearnerState(ABC):
 
 
 class Model(ABC):
+    """A fitted knowledge model: its `name`, the `deck` that it knows, and its learning `curve`."""
+
     name: str
     deck: Lexicon
     curve: Sequence[Epoch] = ()

@@ -19,8 +19,8 @@ GATES = ("sm", "vm", "cm")
 PAPER_MODELS = tuple(f"{update}+{gates}" for update in UPDATES for gates in GATES)
 BASELINES = ("uniform", "correct")
 DEFAULT_MODEL = "personal"
-MOST_LSTM_ITEMS = 500
-FOLDS, MOST_FOLDS = 6, 20
+MOST_LSTM_ITEMS = 500  # our choice: it has several inputs for every item
+FOLDS, MOST_FOLDS = 6, 20  # six hold out 20 of the paper's 120 learners; the most is our choice
 
 _MODULES = {
     **dict.fromkeys(BASELINES, "models_pkt.baselines"),
@@ -31,7 +31,7 @@ _MODULES = {
 
 
 class Family(Protocol):
-    """What each of those modules defines."""
+    """A module that implements some models: it can `train` one, and `restore` one from its file."""
 
     def train(
         self, name: str, deck: "Lexicon", learners: Sequence["History"], *, seed: int, progress: "Progress"

@@ -18,10 +18,10 @@ from scoring.pairs import Labelled
 from scoring.scorer import Progress, Scorer, examples_from, silent
 from scoring.verdict import LEVEL_NAMES, LEVELS
 
-FOLDS = 3
-FEWEST_LABELS = 30
-MOST_RATERS = 12
-TRAINING_SHARES = (0.05, 0.1, 0.2, 0.5, 1)
+FOLDS = 3  # as in the paper
+FEWEST_LABELS = 30  # ten for each fold
+MOST_RATERS = 12  # our choice: each takes another fit
+TRAINING_SHARES = (0.05, 0.1, 0.2, 0.5, 1)  # our choice
 SHOWN_FEATURES = {"walk_mean": "MESA log-likelihood", "lsa": "LSA similarity", "blended": "Word vectors"}
 GPOR, LOGISTIC = "GPOR", "Logistic regression"
 

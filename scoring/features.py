@@ -12,8 +12,8 @@ from scoring.encoder import Encoder
 from scoring.lexicon.graph import WordGraph
 from scoring.lexicon.morphology import negates
 from scoring.lexicon.networks import RELATIONS, relation_scores
-from scoring.lexicon.reading import Reader
-from scoring.lexicon.terms import Lexicon, Term, Weighted
+from scoring.lexicon.reading import ResponseReader
+from scoring.lexicon.terms import Term, TermIndex, Weighted
 from scoring.lexicon.vectors import unit
 from scoring.lexicon.wordnet import wordnet
 
@@ -55,9 +55,9 @@ class Extractor:
 
     def __init__(self) -> None:
         self.net = wordnet()
-        self.reader = Reader(self.net)
+        self.reader = ResponseReader(self.net)
         self._graph = WordGraph(self.net)
-        self._lexicon = Lexicon(self.net)
+        self._lexicon = TermIndex(self.net)
 
     def features(
         self, target: str, references: tuple[str, ...], response: str, encoder: Encoder | None

@@ -34,7 +34,7 @@ COLUMNS = (*BUNDLED_FEATURES, *EMBEDDED_FEATURES, LOCAL)
 FULL, OFFLINE = "full", "offline"
 VARIANTS = {FULL: COLUMNS[:-1], OFFLINE: BUNDLED_FEATURES}
 UNSAID = -1
-OPPOSITE_LEVELS = np.array([0.85, 0.15, 0, 0])
+OPPOSITE_LEVELS = np.array([0.85, 0.15, 0, 0])  # an opposite's chance of each level; our choice
 
 
 def as_matrix(rows: Sequence[Features], *, local: bool) -> np.ndarray:
@@ -49,6 +49,8 @@ def columns_of(names: Sequence[str]) -> list[int]:
 
 @dataclass(frozen=True)
 class Examples:
+    """Labelled responses without their words: `features`, `levels`, and whether each is an `opposite`."""
+
     features: np.ndarray  # rows by COLUMNS
     levels: np.ndarray
     opposite: np.ndarray  # 1, 0 or UNSAID
@@ -63,7 +65,9 @@ class Examples:
         return Examples(*(np.concatenate([ours, vars(other)[name]]) for name, ours in vars(self).items()))
 
 
-class Prediction(NamedTuple):
+class LevelChances(NamedTuple):
+    """For each example, the chance of each of the `levels`, and of its being an `opposite`."""
+
     levels: np.ndarray  # examples by levels
     opposite: np.ndarray
 
@@ -95,7 +99,7 @@ def _graded(examples: Examples) -> Examples:
 
 
 class ScoringModel:
-    """One regression that uses the downloaded encoder's features, and one that does without."""
+    """A fitted scorer: its `examples`, and in `variants` a regression with the encoder and one without."""
 
     def __init__(self, examples: Examples, variants: dict[str, Settings], opposition: np.ndarray) -> None:
         self.examples, self.variants, self._opposition = examples, variants, opposition
@@ -125,7 +129,7 @@ class ScoringModel:
         variants = {OFFLINE: self.variants[OFFLINE]} if np.isnan(more.features).any() else self.variants
         return ScoringModel(examples, variants, _fit_opposition(examples))
 
-    def predict(self, features: np.ndarray, variant: str) -> Prediction:
+    def predict(self, features: np.ndarray, variant: str) -> LevelChances:
         columns = columns_of((*VARIANTS[variant], LOCAL))
         if variant not in self._posteriors:
             graded, settings = _graded(self.examples), self.variants[variant]
@@ -135,7 +139,7 @@ class ScoringModel:
         opposite = expit(
             features[:, columns_of(OPPOSITION_FEATURES)] @ self._opposition[:-1] + self._opposition[-1]
         )
-        return Prediction(levels + opposite[:, None] * (OPPOSITE_LEVELS - levels), opposite)
+        return LevelChances(levels + opposite[:, None] * (OPPOSITE_LEVELS - levels), opposite)
 
     def _arrays(self) -> dict[str, np.ndarray]:
         variants = {variant: settings.pack() for variant, settings in self.variants.items()}

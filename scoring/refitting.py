@@ -13,9 +13,9 @@ from scoring.model import FULL, MOST_EXAMPLES, OFFLINE, Examples, ScoringModel, 
 from scoring.pairs import Labelled
 from scoring.scorer import Progress, Scorer, examples_from, silent
 
-FOLDS = 5
+FOLDS = 5  # scikit-learn's default
 FEWEST_LABELS = 20  # for a comparison
-RESAMPLES = 500
+RESAMPLES = 500  # our choice: enough for an interval to two decimals
 
 
 def refit(

@@ -9,8 +9,8 @@ from scoring.pairs import MOST_REFERENCES, Pair
 from scoring.verdict import Note
 
 
-class Question(NamedTuple):
-    """All in plain text."""
+class SynonymQuestion(NamedTuple):
+    """What the model is asked: a `target`, its `references` and a `response`, in plain text."""
 
     target: str
     references: tuple[str, ...]
@@ -22,7 +22,7 @@ class Ruling(NamedTuple):
 
     level: int = 0
     note: Note = Note.NONE
-    question: Question | None = None
+    question: SynonymQuestion | None = None
     negated: bool = False  # the response says "not" and then the question's response
     read_as: str = ""
 
@@ -54,5 +54,5 @@ def rule_on(pair: Pair) -> Ruling:
         response = " ".join(word for word in reading.words if word not in copied)
     if definition and (not references or " " in response):
         references = (definition, *references)
-    question = Question(target, references[:MOST_REFERENCES], response)
+    question = SynonymQuestion(target, references[:MOST_REFERENCES], response)
     return Ruling(question=question, negated=reading.negated, read_as=read_as)

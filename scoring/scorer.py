@@ -25,6 +25,8 @@ def silent(share: float, message: str) -> None:
 
 
 class Scorer:
+    """Scores responses with a `model`, and an `encoder` if there is one. `name` is stored with each score."""
+
     def __init__(self, model: ScoringModel, encoder: Encoder | None) -> None:
         self.model = model
         self.encoder = encoder if model.can_embed else None

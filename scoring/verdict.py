@@ -17,6 +17,8 @@ class Note(StrEnum):
 
 
 class Verdict(NamedTuple):
+    """The score of one response, and the name of the `model` that gave it."""
+
     probabilities: tuple[float, ...]  # of levels 1 to 4
     model: str
     note: Note = Note.NONE

@@ -16,7 +16,7 @@ class Answer(NamedTuple):
     typed: str
 
 
-class Verdict(NamedTuple):
+class AnswerTally(NamedTuple):
     acknowledged: int
     lost: int
     duplicated: int
@@ -30,11 +30,11 @@ class Ledger:
     def new_answer(self, learner: str, typed: str) -> Answer:
         return Answer(learner, next(self._serials), typed)
 
-    def check(self, site: Site) -> Verdict:
+    def check(self, site: Site) -> AnswerTally:
         rows = csv.DictReader(io.StringIO(site.run("log", "export")))
         return self.compare([Answer(row["learner"], int(row["client_ms"]), row["typed"]) for row in rows])
 
-    def compare(self, stored: list[Answer]) -> Verdict:
+    def compare(self, stored: list[Answer]) -> AnswerTally:
         copies = Counter(answer.serial for answer in stored)
         lost = self.acknowledged.difference(stored)
-        return Verdict(len(self.acknowledged), len(lost), copies.total() - len(copies))
+        return AnswerTally(len(self.acknowledged), len(lost), copies.total() - len(copies))

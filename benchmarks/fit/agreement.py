@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from models_pkt.paper.objective import Objective
-from models_pkt.paper.scheme import Parameters
+from models_pkt.paper.scheme import GateParameters
 
 
-def scattered(objective: Objective, seed: int = 0) -> Parameters:
+def scattered(objective: Objective, seed: int = 0) -> GateParameters:
     """Parameters away from the start, where no term of the gradient vanishes."""
     random, parameters = np.random.default_rng(seed), objective.start()
     for part in parameters:
@@ -16,10 +16,12 @@ def scattered(objective: Objective, seed: int = 0) -> Parameters:
     return parameters
 
 
-def disagreement(objective: Objective, parameters: Parameters, expected: tuple[Any, Parameters]) -> float:
+def disagreement(
+    objective: Objective, parameters: GateParameters, expected: tuple[Any, GateParameters]
+) -> float:
     """The largest error in the loss or in any gate's gradient, relative to the largest value there."""
     loss, gradient = objective.slope(parameters, np.arange(len(objective.responses)))
-    each = Parameters(gradient.bias, gradient.weights / np.maximum(objective.multiplicity, 1))
+    each = GateParameters(gradient.bias, gradient.weights / np.maximum(objective.multiplicity, 1))
     found, (expected_loss, wanted) = objective.by_feature(each), expected
     pairs = [(loss, expected_loss), (found.bias, wanted.bias)]
     pairs += zip(found.weights, wanted.weights, strict=True) if found.weights.size else ()

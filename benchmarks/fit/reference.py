@@ -13,7 +13,7 @@ import numpy as np
 
 from models_pkt.events import History
 from models_pkt.features import Features
-from models_pkt.paper.scheme import ACQUISITION, MIXTURE, RETENTION, WRONG, Parameters, Scheme, steps_of
+from models_pkt.paper.scheme import ACQUISITION, MIXTURE, RETENTION, WRONG, GateParameters, Scheme, steps_of
 
 
 class Padded(NamedTuple):
@@ -55,7 +55,9 @@ def pad(learners: Sequence[History], scheme: Scheme, answers: int) -> Padded:
     return padded
 
 
-def reference(features: Features, learners: Sequence[History], scheme: Scheme) -> Callable[[Parameters], Any]:
+def reference(
+    features: Features, learners: Sequence[History], scheme: Scheme
+) -> Callable[[GateParameters], Any]:
     """A compiled function from parameters to the summed loss and its gradient."""
     prompts, answers = len(features.prompt_cues), len(features.answer_targets)
     touched = [features.of_prompt(prompt) for prompt in range(prompts)]
@@ -67,7 +69,7 @@ def reference(features: Features, learners: Sequence[History], scheme: Scheme) -
             fires[prompt, answer, : len(own)] = np.isin(own, features.of_pair(prompt, answer))
     gathers, phis = jnp.asarray(gather), jnp.asarray(fires)
 
-    def learner_loss(parameters: Parameters, history: Padded) -> Any:
+    def learner_loss(parameters: GateParameters, history: Padded) -> Any:
         def gate(which: int, context: Any, own: Any) -> Any:
             return jax.nn.sigmoid(parameters.bias[which] + (context @ parameters.weights[which])[own])
 
@@ -90,7 +92,7 @@ def reference(features: Features, learners: Sequence[History], scheme: Scheme) -
 
         return jax.lax.scan(advance, jnp.zeros(len(features), jnp.float32), history)[1].sum()
 
-    def loss(parameters: Parameters, histories: Padded) -> Any:
+    def loss(parameters: GateParameters, histories: Padded) -> Any:
         return jax.vmap(learner_loss, in_axes=(None, 0))(parameters, histories).sum()
 
     histories = jax.device_put(pad(learners, scheme, answers))

@@ -16,7 +16,7 @@ from benchmarks.fit import data
 from benchmarks.personal.ablation import ablated_priors
 from cards.bundled import bundled_deck
 from cards.importing import read_deck
-from models_pkt.evaluation import Comparison, Scores, assign_folds
+from models_pkt.evaluation import Comparison, FoldScores, assign_folds
 from models_pkt.evaluation.folds import score
 from models_pkt.events import History, histories
 from models_pkt.fitting import fit_histories
@@ -44,14 +44,14 @@ def from_prior(deck: Lexicon, prior: Prior) -> Fitter:
 
 def cross_validate(learners: Sequence[History], fitters: dict[str, Fitter]) -> dict[str, Any]:
     fold_of = assign_folds(learners, FOLDS, SEED)
-    scores: dict[str, list[Scores]] = {name: [] for name in fitters}
+    scores: dict[str, list[FoldScores]] = {name: [] for name in fitters}
     for name, fit in fitters.items():
         for fold in range(FOLDS):
             model = fit([learners[index] for index in np.flatnonzero(fold_of != fold).tolist()])
             records = [
                 score(model, learners[index], index) for index in np.flatnonzero(fold_of == fold).tolist()
             ]
-            scores[name].append(Scores(np.concatenate(records), model.parameter_count))
+            scores[name].append(FoldScores(np.concatenate(records), model.parameter_count))
     comparison = Comparison(scores, SEED)
     print(comparison, end="\n\n", file=sys.stderr, flush=True)
     return comparison.summary()

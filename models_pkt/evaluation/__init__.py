@@ -5,7 +5,7 @@ from typing import Any
 
 from models_pkt.errors import ModelError
 from models_pkt.evaluation.comparison import Comparison
-from models_pkt.evaluation.folds import Scores, assign_folds, score_fold
+from models_pkt.evaluation.folds import FoldScores, assign_folds, score_fold
 from models_pkt.events import RowLike, histories
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.model import Progress, quiet
@@ -33,7 +33,7 @@ def compare(
     results = Parallel(jobs, return_as="generator", batch_size=1)(
         delayed(_attempt)(lexicon, learners, name, fold_of == fold, seed) for name, fold in parts
     )
-    scores: dict[str, list[Scores]] = {name: [] for name in names}
+    scores: dict[str, list[FoldScores]] = {name: [] for name in names}
     refusals: dict[str, str] = {}
     for done, ((name, fold), result) in enumerate(zip(parts, results, strict=True), 1):
         if isinstance(result, ModelError):
@@ -46,7 +46,7 @@ def compare(
     return Comparison({name: own for name, own in scores.items() if name not in refusals}, seed, refusals)
 
 
-def _attempt(*arguments: Any) -> Scores | ModelError:
+def _attempt(*arguments: Any) -> FoldScores | ModelError:
     """A deck may be too large for one model, and the others can still be compared."""
     try:
         return score_fold(*arguments)

@@ -8,30 +8,41 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import log_loss
 
-from models_pkt.evaluation.folds import Scores
-from models_pkt.evaluation.statistics import Bootstrap, Estimate, log_losses, mcnemar
+from models_pkt.evaluation.folds import FoldScores
+from models_pkt.evaluation.statistics import Bootstrap, BootstrapEstimate, log_losses, mcnemar
 from models_pkt.registry import GATES, UPDATES, model_title
 
-SIGNIFICANT = 0.05
+SIGNIFICANT = 0.05  # as in the paper's Table 3
 
 
-class Row(NamedTuple):
+class ModelRow(NamedTuple):
+    """One model's held-out figures, each with its interval."""
+
     model: str
     parameters: int
-    cross_entropy: Estimate | None  # nats per response that names an answer of the deck
-    accuracy: Estimate | None  # at predicting those responses
-    auc: Estimate | None  # on right and wrong, over all attempts; None if all were one or the other
-    log_loss: Estimate | None
-    behind_best: Estimate | None  # in cross-entropy, paired
+    cross_entropy: BootstrapEstimate | None  # nats per response that names an answer of the deck
+    accuracy: BootstrapEstimate | None  # at predicting those responses
+    auc: BootstrapEstimate | None  # on right and wrong, over all attempts; None if all were one or the other
+    log_loss: BootstrapEstimate | None
+    behind_best: BootstrapEstimate | None  # in cross-entropy, paired
     mcnemar: float | None  # p, against the accuracy of the model with the lowest cross-entropy
     marks: str  # as in Table 3: † beats the next best gates, * beats the next best update
-    quiz_right_cross_entropy: Estimate | None  # among learners with a quiz answer right
-    quiz_right_accuracy: Estimate | None
+    quiz_right_cross_entropy: BootstrapEstimate | None  # among learners with a quiz answer right
+    quiz_right_accuracy: BootstrapEstimate | None
 
 
 class Comparison:
+    """Several models cross-validated on the same folds.
+
+    `records` has each model's held-out records, `best` names the one with the lowest cross-entropy, and
+    `left_out` says why any model is missing.
+    """
+
     def __init__(
-        self, scores: Mapping[str, Sequence[Scores]], seed: int = 0, refusals: Mapping[str, str] | None = None
+        self,
+        scores: Mapping[str, Sequence[FoldScores]],
+        seed: int = 0,
+        refusals: Mapping[str, str] | None = None,
     ) -> None:
         """`scores` has each model's folds, in the same order, and `refusals` why other models have none."""
         self.left_out = [
@@ -45,11 +56,11 @@ class Comparison:
         self._seed = seed
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ModelRow]:
         named, correct = self.attempts["named"], self.attempts["correct"]
         bootstrap, best = Bootstrap(self.attempts["learner"], self._seed), self.records[self.best]
         return [
-            Row(
+            ModelRow(
                 model=name,
                 parameters=self._parameters[name],
                 cross_entropy=bootstrap.mean(own["surprise"], named),
@@ -84,7 +95,7 @@ class Comparison:
             "rows": [
                 {"title": model_title(row.model)}
                 | {
-                    key: cell._asdict() if isinstance(cell, Estimate) else cell
+                    key: cell._asdict() if isinstance(cell, BootstrapEstimate) else cell
                     for key, cell in row._asdict().items()
                 }
                 for row in self.rows
@@ -137,7 +148,7 @@ McNemar's test compares accuracy with {best}. † beats the next best gates, * t
 Quiz-right CE is the cross-entropy of the {quiz_right_learners:,} learners with a quiz answer right."""
 
 
-def _cell(estimate: Estimate | None, *, interval: bool = True) -> str:
+def _cell(estimate: BootstrapEstimate | None, *, interval: bool = True) -> str:
     if estimate is None:
         return "-"
     return f"{estimate.value:.3f}" + (f" [{estimate.low:.3f}, {estimate.high:.3f}]" if interval else "")

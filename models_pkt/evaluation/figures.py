@@ -15,7 +15,7 @@ TEAL, ORANGE, VIOLET, PINK, GREY = "#17807c", "#c8621b", "#5b57b8", "#b23a78", "
 _COLOUR_OF_GATES = {"sm": ORANGE, "vm": VIOLET, "cm": TEAL}
 _KIND_STYLES: dict[int, tuple[str, Literal["--", "-"]]] = {MC: ("o", "--"), TP: ("s", "-")}
 _MOST_TRACED = 80  # responses of one learner
-_BINS = 10
+_BINS = 10  # the usual number for a calibration plot
 
 
 def accuracy_by_card(comparison: Comparison) -> Figure:

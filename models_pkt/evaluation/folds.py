@@ -26,11 +26,17 @@ RECORD = np.dtype(
         ("chance_right", "f8"),
     ]
 )
-_TIE = 1e-9
-_LEAST_CHANCE = 1e-300
+_TIE = 1e-9  # well above rounding error
+_LEAST_CHANCE = 1e-300  # near the smallest float, so that a logarithm is finite
 
 
-class Scores(NamedTuple):
+class FoldScores(NamedTuple):
+    """What one model did on one fold.
+
+    records: a `RECORD` for each held-out attempt.
+    parameters: how many numbers the model fitted.
+    """
+
     records: np.ndarray
     parameters: int
 
@@ -56,12 +62,12 @@ def score_fold(
     tested: np.ndarray,
     seed: int,
     progress: Progress = quiet,
-) -> Scores:
+) -> FoldScores:
     """Fit and tune on the learners outside the mask `tested`, and score those inside it."""
     others = [learners[index] for index in np.flatnonzero(~tested).tolist()]
     model = fit_histories(deck, others, name, seed=seed, progress=progress)
     records = [score(model, learners[index], index) for index in np.flatnonzero(tested).tolist()]
-    return Scores(np.concatenate(records), model.parameter_count)
+    return FoldScores(np.concatenate(records), model.parameter_count)
 
 
 def score(model: Model, history: History, learner: int = 0) -> np.ndarray:

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-RESAMPLES = 1000
+RESAMPLES = 1000  # the usual number for a percentile interval
 _CLIP = 1e-6  # of a chance, so that one confident miss cannot make the log loss infinite
 
 
-class Estimate(NamedTuple):
-    """With its 95% interval."""
+class BootstrapEstimate(NamedTuple):
+    """A statistic: its `value`, and the `low` and `high` ends of its 95% interval."""
 
     value: float
     low: float
@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
 
 
 class Bootstrap:
-    """Every statistic uses the same resamples, so differences between models are paired."""
+    """Resamples of learners. Every statistic uses the same ones, so differences between models are paired."""
 
     def __init__(self, learner: np.ndarray, seed: int) -> None:
         """`learner` says whose each record is."""
@@ -27,13 +27,13 @@ class Bootstrap:
         # How often each learner is drawn; the first row is the sample itself.
         self._draws = np.vstack([np.ones(count), draws])
 
-    def mean(self, values: np.ndarray, counted: np.ndarray) -> Estimate | None:
+    def mean(self, values: np.ndarray, counted: np.ndarray) -> BootstrapEstimate | None:
         sums, counts = (
             self._draws @ np.bincount(self._learner, part) for part in (values * counted, counted)
         )
         return _estimate(sums, counts)
 
-    def auc(self, chance: np.ndarray, correct: np.ndarray) -> Estimate | None:
+    def auc(self, chance: np.ndarray, correct: np.ndarray) -> BootstrapEstimate | None:
         """The chance that a right answer was rated above a wrong one; ties count half."""
         rank = np.unique(chance.round(9), return_inverse=True)[1]
         sides = [(rank[side], self._learner[side]) for side in (correct, ~correct)]
@@ -57,8 +57,8 @@ def mcnemar(first: np.ndarray, second: np.ndarray) -> float:
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
 
 
-def _estimate(sums: np.ndarray, counts: np.ndarray) -> Estimate | None:
+def _estimate(sums: np.ndarray, counts: np.ndarray) -> BootstrapEstimate | None:
     if not counts[0]:
         return None
     values = sums[counts > 0] / counts[counts > 0]
-    return Estimate(float(values[0]), *np.quantile(values, [0.025, 0.975]).tolist())
+    return BootstrapEstimate(float(values[0]), *np.quantile(values, [0.025, 0.975]).tolist())

@@ -11,7 +11,7 @@ from models_pkt.numeric import sigmoid, softmax
 
 
 class Weights(NamedTuple):
-    """The gates are stacked as Equinox stacks them: input, forget, candidate, output."""
+    """The LSTM's weights. Gates are stacked as Equinox stacks them: input, forget, candidate, output."""
 
     from_input: Any  # (4 hidden, inputs)
     from_hidden: Any  # (4 hidden, hidden)
@@ -44,6 +44,8 @@ def input_count(deck: Lexicon) -> int:
 
 
 class LstmModel(Model):
+    """A fitted LSTM: its `deck` and its `weights`."""
+
     name = "lstm"
 
     def __init__(self, deck: Lexicon, weights: Weights) -> None:
@@ -67,6 +69,8 @@ class LstmModel(Model):
 
 
 class LstmLearner(LearnerState):
+    """The LSTM's hidden state after one learner's cards."""
+
     def __init__(self, deck: Lexicon, weights: Weights) -> None:
         self.deck, self._weights = deck, weights
         self._hidden = self._cell = np.zeros(weights.embedding.shape[1])

@@ -19,9 +19,9 @@ from models_pkt.model import Epoch, Progress
 HIDDEN = 10  # the paper's best size
 SPREAD = 0.01  # of the starting weights, as in the paper
 PENALTY = 1.0  # C, against the likelihood summed over learners
-BATCH = 4
+BATCH = 4  # our choice
 LENGTH_STEP = 64  # batches are padded to a multiple of this, since each new length is compiled afresh
-_OPTIMISER = optax.rmsprop(0.01)
+_OPTIMISER = optax.rmsprop(0.01)  # the rate is our choice
 
 
 class Rounds(NamedTuple):

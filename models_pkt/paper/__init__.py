@@ -9,7 +9,7 @@ from models_pkt.events import History
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Progress
 from models_pkt.paper.model import PaperModel
-from models_pkt.paper.scheme import Parameters
+from models_pkt.paper.scheme import GateParameters
 
 
 def train(
@@ -21,4 +21,4 @@ def train(
 
 
 def restore(name: str, deck: Lexicon, settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> PaperModel:
-    return PaperModel(name, deck, Parameters(**arrays), float(settings["penalty"]))
+    return PaperModel(name, deck, GateParameters(**arrays), float(settings["penalty"]))

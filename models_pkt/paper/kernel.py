@@ -33,7 +33,7 @@ _CLOSED = -1e30  # the score of an answer that is not on offer
 
 
 class Tables(NamedTuple):
-    """Each (chunks, contexts, LANES)."""
+    """The gates in each context, as `scheme` defines them. Each is (chunks, contexts, LANES)."""
 
     a: np.ndarray
     b: np.ndarray
@@ -41,6 +41,8 @@ class Tables(NamedTuple):
 
 
 class Work(NamedTuple):
+    """The kernel's working arrays, made once for a fit."""
+
     tables: Tables
     slopes: Tables  # the loss's gradient with respect to `tables`
     gates: np.ndarray  # (gates, chunks, contexts, LANES)

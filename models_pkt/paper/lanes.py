@@ -14,7 +14,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 16
+LANES = 16  # 64 bytes of single precision: one cache line
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
@@ -44,6 +44,8 @@ inlined: Any = njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)
 
 
 class Vector(types.Type):
+    """numba's type for LANES single-precision numbers."""
+
     def __init__(self) -> None:
         super().__init__(f"Vector{LANES}")
 

@@ -21,7 +21,10 @@ NO_CONTEXT = 0  # the table row that changes nothing, for steps without feedback
 
 
 class Matrix(NamedTuple):
-    """Of 0 and 1. Block b of `matrix @ x` sums `mask[i] * x[column[i]]` from `start[b]` to `start[b+1]`."""
+    """A sparse matrix of 0 and 1.
+
+    Block b of `matrix @ x` sums `mask[i] * x[column[i]]` from `start[b]` to `start[b+1]`.
+    """
 
     start: np.ndarray
     column: np.ndarray
@@ -29,6 +32,8 @@ class Matrix(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """A deck's slots, in rows and chunks. numba's cache on disk holds this name, so it must stay."""
+
     prompt_start: np.ndarray  # into prompt_row
     prompt_row: np.ndarray
     row_start: np.ndarray  # into chunks
@@ -40,6 +45,8 @@ class Grid(NamedTuple):
 
 
 class Steps(NamedTuple):
+    """Learners' steps laid end to end, with an entry for each step unless a field says otherwise."""
+
     learner_start: np.ndarray
     prompt: np.ndarray
     answer: np.ndarray
@@ -52,12 +59,14 @@ class Steps(NamedTuple):
     mix: np.ndarray  # (contexts, 3) see Scheme.mix
 
 
-class Layout(NamedTuple):
+class KernelLayout(NamedTuple):
+    """The kernel's `grid`, and the `slot` in it of each feature."""
+
     grid: Grid
     slot: np.ndarray  # of each feature; -1 when none of the prompts touches it
 
 
-def lay_out(features: Features, prompts: Iterable[int]) -> Layout:
+def lay_out(features: Features, prompts: Iterable[int]) -> KernelLayout:
     """Only the features of `prompts` get a slot, so the unseen part of a large deck costs nothing."""
     cues, targets = features.prompt_cues, features.answer_targets
     seen = np.isin(cues.owner, list(prompts))
@@ -85,7 +94,7 @@ def lay_out(features: Features, prompts: Iterable[int]) -> Layout:
         to_columns=_matrix(column[targets.values], targets.owner),
         answer_count=len(targets),
     )
-    return Layout(grid, slot)
+    return KernelLayout(grid, slot)
 
 
 def flatten(learners: Sequence[History], scheme: Scheme, answer_count: int) -> Steps:

@@ -18,17 +18,19 @@ from models_pkt.paper.scheme import (
     SHOWN,
     WRONG,
     Context,
-    Parameters,
+    GateParameters,
     Scheme,
     Step,
     steps_of,
 )
 
 _EXPERIENCES = ((EX, SHOWN), (MC, RIGHT), (MC, WRONG), (TP, RIGHT), (TP, WRONG), (TP, SHOWN))
-_USUAL_OPTIONS = 5
+_USUAL_OPTIONS = 5  # of an MC card in the paper's protocol
 
 
 class _Gates(NamedTuple):
+    """Each feature's gates in one context: α, β, and the a and b of `scheme`."""
+
     acquisition: np.ndarray
     retention: np.ndarray
     a: np.ndarray
@@ -36,7 +38,9 @@ class _Gates(NamedTuple):
 
 
 class PaperModel(Model):
-    def __init__(self, name: str, deck: Lexicon, parameters: Parameters, penalty: float) -> None:
+    """One of the paper's models, fitted: its `scheme`, its `parameters` and their `penalty`."""
+
+    def __init__(self, name: str, deck: Lexicon, parameters: GateParameters, penalty: float) -> None:
         self.name, self.deck, self.parameters, self.penalty = name, deck, parameters, penalty
         self.scheme = Scheme.named(name)
         self._gates: dict[Context, _Gates] = {}
@@ -86,6 +90,8 @@ class PaperModel(Model):
 
 
 class PaperLearner(LearnerState):
+    """One learner's θ under a model of the paper."""
+
     def __init__(self, model: PaperModel) -> None:
         self.model, self.deck = model, model.deck
         self._theta = np.zeros(len(model.features))

@@ -11,18 +11,20 @@ from models_pkt.features import Features
 from models_pkt.paper import kernel
 from models_pkt.paper.lanes import LANES, zeros
 from models_pkt.paper.layout import flatten, lay_out
-from models_pkt.paper.scheme import GATE_COUNT, STARTING_BIAS, Parameters, Scheme
+from models_pkt.paper.scheme import GATE_COUNT, STARTING_BIAS, GateParameters, Scheme
 
-MOST_BYTES = 1_500 * 2**20
-MOST_TAPE_BYTES = 128 * 2**20
+MOST_BYTES = 1_500 * 2**20  # keeps a whole fit within 2 GB
+MOST_TAPE_BYTES = 128 * 2**20  # our choice; a longer history is taken in stretches
 # Training keeps the weights, their gradient, RMSProp's average, the best so far and temporaries.
 _COPIES_OF_WEIGHTS = 7
 _TABLES = 6 + GATE_COUNT
 
 
 class Slope(NamedTuple):
+    """The `loss` of some learners, and its `gradient`."""
+
     loss: float
-    gradient: Parameters  # overwritten by the next call
+    gradient: GateParameters  # overwritten by the next call
 
 
 class Objective:
@@ -37,34 +39,34 @@ class Objective:
         self._work = self._allocate()
         self._d_bias, self._d_weights = zeros(scheme.gate_count), self.start().weights
 
-    def start(self) -> Parameters:
+    def start(self) -> GateParameters:
         gates, inputs = self.scheme.gate_count, self.scheme.input_count
-        return Parameters(STARTING_BIAS[:gates].copy(), zeros(len(self.grid.chunk_block), gates, inputs))
+        return GateParameters(STARTING_BIAS[:gates].copy(), zeros(len(self.grid.chunk_block), gates, inputs))
 
-    def mean_loss(self, parameters: Parameters, learners: np.ndarray) -> float:
+    def mean_loss(self, parameters: GateParameters, learners: np.ndarray) -> float:
         """In nats per response."""
         return self._trace(parameters, learners, differentiate=False) / max(
             1, int(self.responses[learners].sum())
         )
 
-    def slope(self, parameters: Parameters, learners: np.ndarray) -> Slope:
+    def slope(self, parameters: GateParameters, learners: np.ndarray) -> Slope:
         """A slot's gradient is the sum over the features that it stands for."""
         loss = self._trace(parameters, learners, differentiate=True)
         kernel.collect(self.grid, self.steps, self._work, self._d_bias, self._d_weights)
-        return Slope(loss, Parameters(self._d_bias.sum(axis=1), self._d_weights))
+        return Slope(loss, GateParameters(self._d_bias.sum(axis=1), self._d_weights))
 
     @property
     def multiplicity(self) -> np.ndarray:
         """How many features share each weight; it broadcasts against the weights."""
         return self.grid.multiplicity[:, None, None, :]
 
-    def by_feature(self, parameters: Parameters) -> Parameters:
+    def by_feature(self, parameters: GateParameters) -> GateParameters:
         """The same parameters with weights of shape (gates, inputs, features)."""
         chunk, lane = np.divmod(self._slot, LANES)
         weights = np.moveaxis(parameters.weights[chunk, :, :, lane], 0, -1) * (self._slot >= 0)
-        return Parameters(parameters.bias.copy(), np.ascontiguousarray(weights))
+        return GateParameters(parameters.bias.copy(), np.ascontiguousarray(weights))
 
-    def _trace(self, parameters: Parameters, learners: np.ndarray, differentiate: bool) -> float:
+    def _trace(self, parameters: GateParameters, learners: np.ndarray, differentiate: bool) -> float:
         kernel.tabulate(self.grid, self.steps, self._work, *parameters)
         chosen = np.ascontiguousarray(learners, np.int64)
         return kernel.trace(

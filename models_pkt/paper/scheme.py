@@ -23,12 +23,16 @@ GATE_COUNT = 3
 
 
 class Context(NamedTuple):
+    """What the gates may depend on: the card's `kind`, the `outcome`, and the number of `options`."""
+
     kind: int
     outcome: int
     options: int
 
 
 class Step(NamedTuple):
+    """One thing that an event does: a likelihood term, an update, or both."""
+
     answer: int  # y
     scored: bool  # y is the learner's response, so it has a likelihood term
     context: Context | None  # None when there is no feedback, and so no update
@@ -45,6 +49,8 @@ def steps_of(event: Event) -> Iterator[Step]:
 
 
 class Scheme(NamedTuple):
+    """One of the paper's twelve models: its `update` and its kind of `gates`."""
+
     update: str  # fg, rg, ng or rng
     gates: str  # sm, vm or cm
 
@@ -76,14 +82,14 @@ class Scheme(NamedTuple):
         return {"fg": (1, 1, 0), "rg": (1, 0, 0), "ng": (0, 1, 0), "rng": (0, 1, 1)}[self.update]
 
 
-class Parameters(NamedTuple):
+class GateParameters(NamedTuple):
     """The gates of equations 7 to 9. A gate's logit is `bias + c @ weights`."""
 
     bias: np.ndarray  # (gates,)
     weights: np.ndarray  # (gates, inputs, features); the kernel keeps its own arrangement
 
-    def copy(self) -> "Parameters":
-        return Parameters(self.bias.copy(), self.weights.copy())
+    def copy(self) -> "GateParameters":
+        return GateParameters(self.bias.copy(), self.weights.copy())
 
 
-STARTING_BIAS = np.array([-2.0, 2.0, 0.0], np.float32)
+STARTING_BIAS = np.array([-2.0, 2.0, 0.0], np.float32)  # our choice: α = 0.12, β = 0.88, γ = 0.5

@@ -13,17 +13,19 @@ from models_pkt.lexicon import Lexicon
 from models_pkt.model import Epoch, Progress
 from models_pkt.paper.model import PaperModel
 from models_pkt.paper.objective import Objective
-from models_pkt.paper.scheme import Parameters, Scheme
+from models_pkt.paper.scheme import GateParameters, Scheme
 
 PENALTIES = (0.25, 0.05, 0.01, 0.0025, 0.0005)  # C of equation 11; they include footnote 7's best three
-BIAS_RATE, WEIGHT_RATE = 0.05, 0.08
+BIAS_RATE, WEIGHT_RATE = 0.05, 0.08  # our choice
 FORGETTING = 0.9  # of RMSProp's mean square
 DAMPING = 0.1  # keeps a weight with hardly any evidence from taking full-size steps
-BATCHES = 8
-MOST_IN_BATCH = 128
+BATCHES = 8  # in a pass; our choice
+MOST_IN_BATCH = 128  # learners; our choice
 
 
 class Trial(NamedTuple):
+    """A `penalty` that was tried, and in `stopping` the learning curve that it gave."""
+
     penalty: float
     stopping: Stopping
 
@@ -59,10 +61,10 @@ def search(
 
 def _epochs(
     objective: Objective, learners: np.ndarray, penalty: float, random: np.random.Generator
-) -> Iterator[tuple[Parameters, float]]:
+) -> Iterator[tuple[GateParameters, float]]:
     """After each pass over `learners`: the parameters, changed in place, and the pass's loss per response."""
     parameters = objective.start()
-    squares = Parameters(*map(np.zeros_like, parameters))
+    squares = GateParameters(*map(np.zeros_like, parameters))
     per_feature = 1 / np.maximum(objective.multiplicity, 1)
     batches = min(len(learners), max(BATCHES, len(learners) // MOST_IN_BATCH))
     responses = max(1, int(objective.responses[learners].sum()))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.lexicon import Entry, Lexicon, fold
+from models_pkt.lexicon import Lexicon, LexiconItem, fold
 from models_pkt.personal.facets import spelled_out_tags
 from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATES, layout_of
 from models_pkt.personal.memory import Recalled
@@ -34,7 +34,7 @@ def describe(deck: Lexicon, features: Recalled, weights: np.ndarray) -> list[Ass
     return found
 
 
-def _name(part: str, item: Entry, phrase: str, spelled_out: frozenset[str]) -> str:
+def _name(part: str, item: LexiconItem, phrase: str, spelled_out: frozenset[str]) -> str:
     last = fold(item.prompt).rpartition(" ")[2]
     grammar = {
         "word": [tag for tag in item.tags if tag in spelled_out],

@@ -51,6 +51,8 @@ class ResponseBatch(NamedTuple):
 
 
 class _Asked(NamedTuple):
+    """One response, with what its learner's memory held just before."""
+
     learner: int
     event: Event
     question: ScoredQuestion

@@ -32,6 +32,8 @@ MOST_CONFUSABLE = 16
 
 @dataclass(frozen=True, eq=False)
 class DeckLayout:
+    """A deck's cues and facets as numbers, and the places of its starting weights."""
+
     answer_of: np.ndarray  # (prompts,)
     facets: np.ndarray  # (answers, facets) values, numbered across all facets
     cues: np.ndarray  # (prompts, templates) the cue that each template reads

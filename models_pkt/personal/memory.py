@@ -34,7 +34,7 @@ GATE_SHAPE = (len(TEMPLATES), len(TRACES), len(RETENTION))
 
 # A typed answer on a larger deck is weighed against its likely rivals and a sample of the other answers.
 MOST_RIVALS = 96
-_RECENT = 32
+_RECENT = 32  # a third of MOST_RIVALS, which has three sources
 _FEATURE = np.dtype([("template", np.intp), ("cue", np.intp), ("value", np.intp), ("clock", np.intp)])
 _EVERY_TEMPLATE = np.arange(len(TEMPLATES))
 
@@ -69,6 +69,8 @@ def experiences(event: Event) -> Iterator[tuple[int, int]]:
 
 
 class TraceMemory:
+    """One learner's traces on the features of a `layout`, and the `clock` by which they fade."""
+
     def __init__(self, layout: DeckLayout) -> None:
         self.layout = layout
         self.clock = 0  # cards begun

@@ -30,6 +30,8 @@ _MOST_TABULATED = 100  # items
 
 
 class PersonalModel(Model):
+    """A fitted personal model: its `parameters`, and the `penalty` that they were fitted with."""
+
     name = "personal"
 
     def __init__(
@@ -93,6 +95,8 @@ class PersonalModel(Model):
 
 
 class PersonalLearner(LearnerState):
+    """What the personal model believes about one learner: their `memory`, and a posterior over `types`."""
+
     def __init__(self, model: PersonalModel) -> None:
         self.model, self.deck = model, model.deck
         self.memory = TraceMemory(model.layout)

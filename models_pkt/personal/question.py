@@ -9,6 +9,8 @@ from models_pkt.personal.memory import TraceMemory
 
 
 class ScoredQuestion(NamedTuple):
+    """The `options` against which a response is weighed."""
+
     options: np.ndarray
     offset: np.ndarray  # added to each option's score
     named: int  # the position of the response, or of the true answer when the response is none of the deck's

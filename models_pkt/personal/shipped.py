@@ -22,7 +22,7 @@ CREDIT = (
     "Fitted to 120 learners of Renduchintala, Koehn and Eisner (2017), "
     "Knowledge Tracing in Sequential Learning of Inflected Vocabulary."
 )
-_MARKED_EVENTS = 20
+_MARKED_EVENTS = 20  # the shipped file's marks were made with it
 
 
 def starter(deck: DeckLike, release: int = RELEASE) -> PersonalModel:

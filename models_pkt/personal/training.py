@@ -21,15 +21,17 @@ from models_pkt.personal.parameters import PARTS, TYPES, PersonalParameters
 # The priors' standard deviations at a penalty of 1: gates, context, loadings, shares, starting state.
 # The types' shares are held still and counted afterwards: fitted with the rest, they overfit.
 SPREADS = (0.12, 0.2, 0.15, 0, 0.15)
-PENALTIES = (2.0, 1.0, 0.5)
+PENALTIES = (2.0, 1.0, 0.5)  # twice and half the penalty that SPREADS is stated at
 # A larger log is fitted in portions of this many rows, whose parameters are averaged. It bounds memory.
 PORTION = 12_000
-_FIRST_STEPS, _LATER_STEPS, _FINAL_STEPS = 40, 20, 50
+_FIRST_STEPS, _LATER_STEPS, _FINAL_STEPS = 40, 20, 50  # of L-BFGS; our choice
 # So few learners cannot choose a penalty.
 _FEWEST_TO_TUNE = 10
 
 
 class Prior(NamedTuple):
+    """Independent Gaussians on the parameters: their `centre`, and a deviation for each part in `spreads`."""
+
     centre: PersonalParameters
     spreads: Sequence[float | np.ndarray] = SPREADS
 

@@ -12,7 +12,7 @@ DISTRACTOR_STYLES = ("unlike the answer", "least tempting", "most tempting", "mo
 
 
 class Rules(NamedTuple):
-    """The protocol's feedback."""
+    """A protocol's feedback: the number of `options`, and the chances of a retry and of a reveal."""
 
     options: int
     retry_chance: float
@@ -21,6 +21,8 @@ class Rules(NamedTuple):
 
 
 class Appraisal(NamedTuple):
+    """What each card that could come next is expected to do."""
+
     gain: np.ndarray  # (items, kinds) in knowledge
     chance_right: np.ndarray  # (items, kinds)
     by_template: np.ndarray  # (items, templates) the gain from seeing the answer

@@ -12,7 +12,7 @@ from models_pkt.personal.parameters import AGREES, HUNCH, LAPSE, PARTS, REMEMBER
 
 _TEMPLATE_PART = 2 * TEMPLATE_FACET + TEMPLATE_IS_HABIT
 _PART_FACET = np.arange(len(FACETS)).repeat(2)
-_UNLIKELY_TYPE = 1e-3
+_UNLIKELY_TYPE = 1e-3  # our choice
 
 
 class Outlook:

@@ -10,7 +10,7 @@ from models_pkt.events import MC, TP
 from models_pkt.simulation.profile import BLOCK, Profile
 
 _CURVES = {MC: "Multiple choice, first attempts", TP: "Typing, first attempts"}
-_WIDTH = 0.84
+_WIDTH = 0.84  # chosen by eye
 
 
 def side_by_side(real: Profile, simulated: Mapping[str, Profile]) -> Figure:

@@ -10,6 +10,8 @@ from models_pkt.personal.model import PersonalLearner
 
 
 class SimulatedLearner:
+    """A learner who answers by drawing from a model's `state`, and keeps their `history`."""
+
     def __init__(self, model: Model, rng: Random) -> None:
         """Equal generators give the same person, so policies can be compared on the same people."""
         self.deck, self.state, self.rng = model.deck, model.start(), rng

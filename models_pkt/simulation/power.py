@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 from scipy import stats
 
-MOST_IN_GROUP = 100_000
+MOST_IN_GROUP = 100_000  # far more than any study recruits
 
 
 def power_at(size: int, difference: float, deviations: tuple[float, float], alpha: float) -> float:

@@ -11,6 +11,8 @@ BLOCK = 7  # cards
 
 
 class Profile(NamedTuple):
+    """A group's `quiz` scores, and how many training cards they were `asked` and got `right`."""
+
     quiz: np.ndarray  # each learner's number of right answers
     # (kinds, blocks of training cards), of first attempts
     right: np.ndarray

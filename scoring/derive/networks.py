@@ -18,13 +18,15 @@ from scoring.lexicon.networks import PATH, RELATIONS, relation_scores, specialis
 from scoring.lexicon.vectors import read_table
 from scoring.lexicon.wordnet import DATA
 
-HIDDEN = 512
-BATCH = 512
-TEMPERATURE = 0.07
+HIDDEN = 512  # our choice; the bundled file was made with it
+BATCH = 512  # our choice; the bundled file was made with it
+TEMPERATURE = 0.07  # the usual one for a contrastive loss
 Weights = dict[str, torch.Tensor]
 
 
-class Examples:
+class RelatedWords:
+    """Pairs of words in each relation, and unrelated ones, to draw training batches from."""
+
     def __init__(self, words: list[str], vectors: np.ndarray) -> None:
         self._vectors = torch.from_numpy(vectors)
         self._rng = np.random.default_rng(0)
@@ -63,7 +65,7 @@ def _train(weights: Weights, loss: Callable[[], torch.Tensor], steps: int) -> di
     return {name: weight.detach().numpy().astype(np.float16) for name, weight in weights.items()}
 
 
-def train_specialiser(examples: Examples, steps: int = 900) -> dict[str, np.ndarray]:
+def train_specialiser(examples: RelatedWords, steps: int = 900) -> dict[str, np.ndarray]:
     """Each word must pick its partner out of the batch, and keep its distance from an antonym."""
     weights = _layers(direct=(DIMENSIONS, DIMENSIONS), hidden=(DIMENSIONS, HIDDEN), out=(HIDDEN, DIMENSIONS))
     counts = {"synonym": BATCH * 3 // 4, "broader": BATCH // 4, "antonym": BATCH // 4}
@@ -77,7 +79,7 @@ def train_specialiser(examples: Examples, steps: int = 900) -> dict[str, np.ndar
     return _train(weights, loss, steps)
 
 
-def train_classifier(examples: Examples, steps: int = 1500) -> dict[str, np.ndarray]:
+def train_classifier(examples: RelatedWords, steps: int = 1500) -> dict[str, np.ndarray]:
     side = (DIMENSIONS, HIDDEN // 2)
     weights = _layers(
         word=(DIMENSIONS, DIMENSIONS), product=side, gap=side, relation=(side[1], len(RELATIONS))
@@ -96,7 +98,7 @@ def train_classifier(examples: Examples, steps: int = 1500) -> dict[str, np.ndar
 def main() -> None:
     torch.manual_seed(0)
     rows, vectors = read_table(DATA / "words.npz")
-    examples = Examples(list(rows), vectors)
+    examples = RelatedWords(list(rows), vectors)
     np.savez_compressed(PATH, allow_pickle=False, **train_specialiser(examples), **train_classifier(examples))
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from scoring.lexicon.graph import STOP_WORDS
 from scoring.lexicon.morphology import parts_of
-from scoring.lexicon.spelling import Speller
+from scoring.lexicon.spelling import SpellingCorrector
 from scoring.lexicon.wordnet import WordNet
 
-MOST_WORDS = 12
-LONGEST_WORD = 40
+MOST_WORDS = 12  # our choice, to bound the cost of a score
+LONGEST_WORD = 40  # longer than any word that a learner would mean
 _HEDGE = re.compile(
     r"(?:(?:i think|i guess|it means|means|it is|it's|kind of|sort of|a bit|a little|maybe|perhaps|probably"
     r"|very|really|quite|extremely|highly|totally|completely|rather|somewhat|fairly|so|too|at all"
@@ -22,7 +22,9 @@ _NO_ANSWER = re.compile(
 )
 
 
-class Reading(NamedTuple):
+class ResponseReading(NamedTuple):
+    """A typed response as the scorer understands it."""
+
     words: tuple[str, ...]  # without hedges and negation; none when nothing was recognised
     negated: bool
     corrected: str  # the whole response respelled; empty when nothing needed it
@@ -43,12 +45,14 @@ def content_words(words: tuple[str, ...]) -> list[str]:
     return [word for word in words if word not in STOP_WORDS] or list(words)
 
 
-class Reader:
+class ResponseReader:
+    """Corrects a response's spelling, and takes off its hedges and negation."""
+
     def __init__(self, net: WordNet) -> None:
         self._net = net
-        self._speller = Speller(net)
+        self._speller = SpellingCorrector(net)
 
-    def read(self, text: str, expected: frozenset[str]) -> Reading:
+    def read(self, text: str, expected: frozenset[str]) -> ResponseReading:
         """`text` is plain. The card's own words are `expected`, and stand as they are, listed or not."""
         spelled = [word if word in expected else self._spell(word, expected) for word in text.split()]
         corrected = " ".join(new or old for new, old in zip(spelled, text.split(), strict=True))
@@ -57,7 +61,7 @@ class Reader:
         core, negated = self._unhedged(core), False
         while (negation := _NEGATION.match(core)) and not (core in expected or self._net.lemmas(core)):
             core, negated = self._unhedged(core[negation.end() :]), not negated
-        return Reading(tuple(core.split()), negated, corrected if core and corrected != text else "")
+        return ResponseReading(tuple(core.split()), negated, corrected if core and corrected != text else "")
 
     def _unhedged(self, text: str) -> str:
         return text if text in self._net.number else _HEDGE.sub("", text, count=1)

@@ -30,7 +30,9 @@ def _sound(word: str) -> str:
     return "".join(letter for letter, _ in groupby(word.replace("ph", "f").translate(_SOUNDS)))
 
 
-class Speller:
+class SpellingCorrector:
+    """Finds the English word that a misspelling most likely meant."""
+
     def __init__(self, net: WordNet) -> None:
         self._net = net
         self._ranks = frequency_ranks()

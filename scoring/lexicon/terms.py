@@ -15,16 +15,18 @@ from scoring.lexicon.thesaurus import thesaurus
 from scoring.lexicon.vectors import read_table, unit
 from scoring.lexicon.wordnet import DATA, WordNet, neighbours
 
-MOST_SENSES = 16
-HYPERNYM_STEPS = 4
-NEIGHBOURS = 10
-COMMON_WORDS = 8000
+MOST_SENSES = 16  # our choice; the bundled model was fitted with it
+HYPERNYM_STEPS = 4  # our choice; the bundled model was fitted with it
+NEIGHBOURS = 10  # our choice; the bundled model was fitted with it
+COMMON_WORDS = 8000  # our choice; the bundled model was fitted with it
 
 Weighted = dict[int, float]
 
 
 @dataclass(frozen=True)
 class Term:
+    """A word or phrase, with all that the bundled resources say about it."""
+
     text: str
     lemmas: tuple[str, ...]  # WordNet's words: those it is a form of, or else those it is made of
     is_whole: bool  # whether WordNet has the term itself
@@ -67,7 +69,9 @@ class _Space:
         self.senses = (members + by_row(gloss_terms(net) @ to_rows) + near / 2).astype(np.float32).tocsr()
 
 
-class Lexicon:
+class TermIndex:
+    """Looks up a `Term` in the bundled resources."""
+
     def __init__(self, net: WordNet) -> None:
         self._net = net
         self._book = thesaurus()

@@ -32,6 +32,8 @@ def neighbours(matrix: sparse.csr_array, row: int) -> list[int]:
 
 
 class WordNet:
+    """The bundled extract of WordNet: words, their senses, and the relations between them."""
+
     def __init__(self) -> None:
         stored = json.loads(lzma.decompress(PATH.read_bytes()))
         self.words: list[str] = stored["words"]

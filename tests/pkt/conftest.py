@@ -14,4 +14,6 @@ def fitted():
 
 @pytest.fixture(params=["uniform", "correct", "fg+sm", "rng+cm", "lstm", "personal"])
 def model(request, fitted):
+    if request.param == "lstm":
+        pytest.importorskip("jax")
     return fitted(request.param)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import models_pkt
-from models_pkt.evaluation import Comparison, Scores, assign_folds, folds, score_fold
+from models_pkt.evaluation import Comparison, FoldScores, assign_folds, folds, score_fold
 from models_pkt.evaluation.statistics import Bootstrap, mcnemar
 from models_pkt.events import histories
 from models_pkt.lexicon import Lexicon
@@ -86,7 +86,7 @@ def test_marks_are_those_of_table_3():
     def hitting(count):
         records = np.zeros(100, folds.RECORD)
         records["named"], records["learner"], records["credit"][:count] = True, np.arange(100), 1
-        return [Scores(records, 0)]
+        return [FoldScores(records, 0)]
 
     hits = {"ng+sm": 10, "ng+vm": 50, "ng+cm": 51, "rg+vm": 20, "rng+vm": 99}
     rows = Comparison({name: hitting(count) for name, count in hits.items()}).rows

@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.fit.agreement import disagreement, scattered
-from benchmarks.fit.reference import reference
 from models_pkt import ModelError, features
 from models_pkt.evaluation.folds import score
 from models_pkt.events import histories
@@ -15,6 +13,11 @@ from models_pkt.paper.objective import Objective
 from models_pkt.paper.scheme import Scheme
 from models_pkt.registry import PAPER_MODELS
 from tests.pkt.logs import DECK, log
+
+pytest.importorskip("jax")
+
+from benchmarks.fit.agreement import disagreement, scattered
+from benchmarks.fit.reference import reference
 
 LEXICON = Lexicon.of(DECK)
 FEATURES = features.features_of(LEXICON)

@@ -13,7 +13,7 @@ from models_pkt.fitting import Stopping
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Epoch
 from models_pkt.paper.model import PaperModel
-from models_pkt.paper.scheme import RIGHT, SHOWN, WRONG, Context, Parameters, Scheme, steps_of
+from models_pkt.paper.scheme import RIGHT, SHOWN, WRONG, Context, GateParameters, Scheme, steps_of
 from models_pkt.paper.training import PENALTIES
 from tests.pkt.logs import DECK, log, row
 
@@ -26,7 +26,7 @@ def halves(name):
     """A model whose every gate is one half."""
     scheme = Scheme.named(name)
     shape = scheme.gate_count, scheme.input_count, len(FEATURES)
-    return PaperModel(name, LEXICON, Parameters(np.zeros(shape[0]), np.zeros(shape)), 0)
+    return PaperModel(name, LEXICON, GateParameters(np.zeros(shape[0]), np.zeros(shape)), 0)
 
 
 def phi(answer):

@@ -5,7 +5,6 @@ import pytest
 
 from models_pkt.evaluation.folds import score
 from models_pkt.events import histories
-from models_pkt.lstm import training
 from tests.pkt.logs import log, row
 
 ROWS = log(3, seed=9)
@@ -57,6 +56,7 @@ def test_the_baselines(fitted):
 
 
 def test_the_lstm_in_numpy_is_the_one_that_was_trained(fitted):
+    training = pytest.importorskip("models_pkt.lstm.training")
     model, random = fitted("lstm"), np.random.default_rng(0)
     weights = model.weights._make(random.normal(size=part.shape).astype("f4") for part in model.weights)
     learners = list(histories(model.deck, ROWS).values())
