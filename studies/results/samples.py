@@ -2,7 +2,19 @@
 
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextChoices, Value, When
+from django.db.models import (
+    BooleanField,
+    Case,
+    Exists,
+    F,
+    Func,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextChoices,
+    Value,
+    When,
+)
 
 from students.models import Event
 from studies.models import Participant
@@ -38,9 +50,20 @@ _MEMBERS: dict[str, tuple[Standing, ...]] = {
 }
 
 
+class _FellBack(Func):
+    """`reason__has_key`, with the key written out: given a parameter, SQLite passes over its index."""
+
+    template = "%(expressions)s ? 'fallback_from'"
+    output_field = BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        template = """JSON_TYPE(%(expressions)s, '$."fallback_from"') IS NOT NULL"""
+        return self.as_sql(compiler, connection, template=template)
+
+
 def policy_failed() -> Exists:
     """Of a participant: the paper's policy chose some of their cards, in place of their condition's."""
-    return Exists(Event.objects.filter(session=OuterRef("session"), reason__has_key="fallback_from"))
+    return Exists(Event.objects.filter(_FellBack("reason"), session=OuterRef("session")))
 
 
 def with_standing(people: QuerySet[Participant]) -> QuerySet[Any]:

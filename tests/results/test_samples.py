@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from students.counting import counted_sessions
 from students.models import Session
@@ -27,6 +28,12 @@ def test_each_sample_holds_whom_it_names():
     assert named("counted") == {"plain"}
     assert named("paid") == {"plain", "late", "fell back"}
     assert named("kept") == {"plain", "late", "fell back", "unfinished"}
+
+
+def test_a_sample_is_found_without_reading_the_log():
+    if connection.vendor == "postgresql":  # which would rather scan tables this small
+        connection.cursor().execute("SET LOCAL enable_seqscan = off")
+    assert "policy_failures" in samples.members(Participant.objects.all(), "counted").explain()
 
 
 def test_lower_packages_get_first_visits_of_the_counted_and_everyone_outside_studies(verbs):
