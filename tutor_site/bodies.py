@@ -3,7 +3,7 @@
 Django reads a chunked body as empty, takes a body that was cut short as whole, and spools any length to disk.
 """
 
-from typing import IO
+from typing import BinaryIO
 
 from django.http import HttpRequest
 
@@ -31,13 +31,13 @@ def has_body(request: HttpRequest) -> bool:
     return bool(_stated_length(request)) or "HTTP_TRANSFER_ENCODING" in request.META
 
 
-def receive(request: HttpRequest, spool: IO[bytes]) -> None:
+def receive(request: HttpRequest, spool: BinaryIO) -> None:
     """Copies the body to `spool`, from which the request then reads it."""
     stated = _stated_length(request)
     if not stated and not request.META.get("wsgi.input_terminated"):
         raise BodyRefused(411, _NEEDS_LENGTH)
     _check_size(request, stated)
-    source = request._stream if stated else request.META["wsgi.input"]  # type: ignore[attr-defined]
+    source = request._stream if stated else request.META["wsgi.input"]
     while piece := source.read(_PIECE_BYTES):
         spool.write(piece)
         _check_size(request, spool.tell())
@@ -47,10 +47,10 @@ def receive(request: HttpRequest, spool: IO[bytes]) -> None:
         raise BodyRefused(411, _NEEDS_LENGTH)
     request.META["CONTENT_LENGTH"] = str(spool.tell())
     spool.seek(0)
-    request._stream = spool  # type: ignore[attr-defined]
+    request._stream = spool
 
 
-def _shows_its_end(request: HttpRequest, spool: IO[bytes]) -> bool:
+def _shows_its_end(request: HttpRequest, spool: BinaryIO) -> bool:
     """The server hands on a chunked body that was cut short like a whole one. Only its format can tell."""
     size = spool.tell()
     if request.content_type == "multipart/form-data":
