@@ -38,7 +38,7 @@ class Cell(NamedTuple):
         return min(int(self.chance * _LEVELS), _LEVELS - 1)
 
 
-class Grid(NamedTuple):
+class KnowledgeGrid(NamedTuple):
     """Whichever of lemmas and forms are fewer run across, to suit a phone."""
 
     columns: list[str]
@@ -49,7 +49,7 @@ class Grid(NamedTuple):
     hidden: int  # items that are not shown
 
 
-def grid(deck: Deck, met: Sequence[int], chance: Callable[[int], float]) -> Grid:
+def grid(deck: Deck, met: Sequence[int], chance: Callable[[int], float]) -> KnowledgeGrid:
     """`met` has the items that the learner was taught, latest first."""
     parts, seen = morphology(deck), set(met)
     lemmas = _in_focus(parts.lemmas, met)
@@ -72,7 +72,7 @@ def grid(deck: Deck, met: Sequence[int], chance: Callable[[int], float]) -> Grid
     down, across = [lemma.text for lemma in inflected], list(map(_label, forms))
     if lemmas_across := len(down) < len(across):
         down, across, table = across, down, [list(column) for column in zip(*table, strict=True)]
-    return Grid(
+    return KnowledgeGrid(
         across, list(zip(down, table, strict=True)), lemmas_across, not parts.forms_are_answers, loose, hidden
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from knowledge.fits import load_model
-from knowledge.grid import Grid, grid
+from knowledge.grid import KnowledgeGrid, grid
 from knowledge.models import Fit
 from knowledge.observations import lexicon_of, observations
 from knowledge.scope import reached
@@ -22,7 +22,7 @@ MOST_TRACED_TURNS = 2000
 
 
 class Knowledge(NamedTuple):
-    grid: Grid
+    grid: KnowledgeGrid
     statements: list[Statement]
 
 

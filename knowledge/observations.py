@@ -9,10 +9,10 @@ from django.db.models import Q
 from cards.deck import Deck
 from cards.policies import Turn
 from knowledge.models import Fit
-from models_pkt.events import Event, encode
+from models_pkt.events import Observation, encode
 from models_pkt.lexicon import Lexicon
 from students.history import History
-from students.logs.rows import LogRow
+from students.logs.rows import Details, LogRow
 
 
 class FitLog(NamedTuple):
@@ -25,7 +25,7 @@ class FitLog(NamedTuple):
     """
 
     deck: Lexicon
-    learners: list[list[Event]]
+    learners: list[list[Observation]]
     left_out: int
 
     @property
@@ -49,7 +49,7 @@ def log_of(fit: Fit) -> FitLog:
     return FitLog(lexicon, learners, history.left_out)
 
 
-def observations(deck: Deck, lexicon: Lexicon, turns: Iterable[Turn]) -> list[Event]:
+def observations(deck: Deck, lexicon: Lexicon, turns: Iterable[Turn]) -> list[Observation]:
     """Of the turns that are traced. `lexicon` is of `deck`, or of a part of it that holds their items."""
     return [event for turn in turns if (event := encode(lexicon, _row(deck, turn)))]
 
@@ -69,4 +69,5 @@ def _row(deck: Deck, turn: Turn) -> LogRow:
         response=turn.response,
         feedback=turn.feedback,
         revealed=turn.revealed,
+        details=Details(served_at=turn.served_at),
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from models_pkt.events import KINDS, Event, History
+from models_pkt.events import KINDS, Observation, Observations
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import LearnerState, Model, Progress
 
@@ -43,7 +43,7 @@ class Unchanging(LearnerState):
     def __init__(self, deck: Lexicon, knowing: np.ndarray) -> None:
         self.deck, self._knowing = deck, knowing
 
-    def update(self, event: Event) -> None:
+    def update(self, event: Observation) -> None:
         pass
 
     def distribution(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> np.ndarray:
@@ -53,7 +53,7 @@ class Unchanging(LearnerState):
 
 
 def train(
-    name: str, deck: Lexicon, learners: Sequence[History], *, seed: int, progress: Progress
+    name: str, deck: Lexicon, learners: Sequence[Observations], *, seed: int, progress: Progress
 ) -> Baseline:
     knowing = np.zeros(len(KINDS))
     for kind in range(len(KINDS)) if name == "correct" else ():

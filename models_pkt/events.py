@@ -1,6 +1,7 @@
 """Rows of a response log, checked against a deck and turned into numbers."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -45,25 +46,37 @@ class RowLike(Protocol):
     def revealed(self) -> bool: ...
 
 
-class Event(NamedTuple):
+class Observation(NamedTuple):
+    """A row of a log, in a deck's numbers.
+
+    Attributes:
+        kind: `EX`, `MC` or `TP`.
+        prompt, answer: Those of the item asked.
+        options: The answers on offer; the deck's `every_answer` for EX and TP cards.
+        response: An answer, `NO_RESPONSE` or `OUTSIDE`.
+        judged: Whether the learner was told right or wrong.
+        served_at: When the card was shown, where the log says.
+    """
+
     kind: int
     prompt: int
-    answer: int  # the true one
-    options: np.ndarray  # answer numbers; the deck's `every_answer` for EX and TP cards
-    response: int  # an answer number, NO_RESPONSE or OUTSIDE
-    judged: bool  # the learner was told right or wrong
+    answer: int
+    options: np.ndarray
+    response: int
+    judged: bool
     revealed: bool
     quiz: bool = False
     attempt: int = 1
     session: str = ""
+    served_at: datetime | None = None
 
     @property
     def correct(self) -> bool:
         return self.response == self.answer
 
 
-# One learner's events, in order, across their sessions.
-History = Sequence[Event]
+# One learner's, in order, across their sessions.
+Observations = Sequence[Observation]
 
 
 def kind_id(kind: str) -> int:
@@ -72,7 +85,7 @@ def kind_id(kind: str) -> int:
     return KINDS.index(kind)
 
 
-def encode(deck: Lexicon, row: RowLike) -> Event | None:
+def encode(deck: Lexicon, row: RowLike) -> Observation | None:
     """None for a kind of card that the models do not trace, such as a synonym."""
     if row.kind.upper() not in KINDS:
         return None
@@ -82,20 +95,20 @@ def encode(deck: Lexicon, row: RowLike) -> Event | None:
         raise ModelError(f"Learner {row.learner}, card {row.card}, attempt {row.attempt}: {error}") from None
 
 
-def histories(deck: Lexicon, rows: Iterable[RowLike]) -> dict[str, list[Event]]:
-    by_learner: dict[str, list[Event]] = {}
+def histories(deck: Lexicon, rows: Iterable[RowLike]) -> dict[str, list[Observation]]:
+    by_learner: dict[str, list[Observation]] = {}
     for row in rows:
         if (event := encode(deck, row)) is not None:
             by_learner.setdefault(row.learner, []).append(event)
     return by_learner
 
 
-def count_responses(history: History) -> int:
+def count_responses(history: Observations) -> int:
     """How many events have a likelihood term."""
     return sum(event.response >= 0 for event in history)
 
 
-def _encode(deck: Lexicon, row: RowLike) -> Event:
+def _encode(deck: Lexicon, row: RowLike) -> Observation:
     kind, prompt, options = kind_id(row.kind), deck.prompt_id(row.prompt), deck.option_ids(row.options)
     answer = int(deck.answer_of[prompt])
     shown = deck.answers[answer]
@@ -113,7 +126,7 @@ def _encode(deck: Lexicon, row: RowLike) -> Event:
         # A near miss that the tutor marked wrong must not come back as the true answer.
         allowed = named is not None and named != answer and (not row.options or named in options.tolist())
         response = named if named is not None and allowed else OUTSIDE
-    return Event(
+    return Observation(
         kind=kind,
         prompt=prompt,
         answer=answer,
@@ -124,4 +137,5 @@ def _encode(deck: Lexicon, row: RowLike) -> Event:
         quiz=row.phase == "quiz",
         attempt=row.attempt,
         session=row.session,
+        served_at=getattr(row, "served_at", None),  # a log need not have this column
     )

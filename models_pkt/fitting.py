@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import History, RowLike, count_responses, histories
+from models_pkt.events import Observations, RowLike, count_responses, histories
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.model import Epoch, Model, Progress, quiet
 from models_pkt.registry import DEFAULT_MODEL, family, model_name
@@ -18,8 +18,8 @@ EPOCHS_WITHOUT_HELD_OUT = 20  # with one learner, nobody is left to stop on
 class Split(NamedTuple):
     """Learners divided into those to `train` on and those `held_out` to stop on."""
 
-    train: list[History]
-    held_out: list[History]  # empty when only one learner has responded
+    train: list[Observations]
+    held_out: list[Observations]  # empty when only one learner has responded
 
 
 class Stopping:
@@ -54,7 +54,7 @@ def fit(
 
 
 def fit_histories(
-    deck: Lexicon, learners: Iterable[History], model: str, *, seed: int = 0, progress: Progress = quiet
+    deck: Lexicon, learners: Iterable[Observations], model: str, *, seed: int = 0, progress: Progress = quiet
 ) -> Model:
     name = model_name(model)
     responding = [history for history in learners if count_responses(history)]
@@ -63,7 +63,7 @@ def fit_histories(
     return family(name).train(name, deck, responding, seed=seed, progress=progress)
 
 
-def hold_out(learners: Sequence[History], random: np.random.Generator) -> Split:
+def hold_out(learners: Sequence[Observations], random: np.random.Generator) -> Split:
     """Set a fifth of the learners aside, as the paper does with 20 of 100."""
     shuffled = [learners[index] for index in random.permutation(len(learners))]
     size = max(1, round(len(learners) / 5)) if len(learners) > 1 else 0

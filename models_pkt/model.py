@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models_pkt import storage
-from models_pkt.events import Event, RowLike, encode, kind_id
+from models_pkt.events import Observation, RowLike, encode, kind_id
 from models_pkt.features import Features, features_of
 from models_pkt.lexicon import Lexicon
 
@@ -40,7 +40,7 @@ class Prediction(NamedTuple):
     """What a model expected of one `row` of a log, given its learner's earlier rows."""
 
     row: RowLike
-    event: Event
+    event: Observation
     options: Sequence[str]
     probabilities: np.ndarray  # of each option, given that the response is one of them
     chance_right: float
@@ -52,7 +52,7 @@ class LearnerState(ABC):
     deck: Lexicon
 
     @abstractmethod
-    def update(self, event: Event) -> None: ...
+    def update(self, event: Observation) -> None: ...
 
     @abstractmethod
     def distribution(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> np.ndarray:
@@ -123,7 +123,7 @@ class Model(ABC):
         # Encoded at once, so that a bad row is refused before any prediction is printed.
         return self._predict([(row, event) for row in rows if (event := encode(self.deck, row)) is not None])
 
-    def _predict(self, traced: list[tuple[RowLike, Event]]) -> Iterator[Prediction]:
+    def _predict(self, traced: list[tuple[RowLike, Observation]]) -> Iterator[Prediction]:
         last = {row.learner: index for index, (row, _) in enumerate(traced)}
         states: dict[str, LearnerState] = {}
         for index, (row, event) in enumerate(traced):

@@ -10,7 +10,7 @@ from models_pkt.errors import ModelError
 if TYPE_CHECKING:
     import numpy as np
 
-    from models_pkt.events import History
+    from models_pkt.events import Observations
     from models_pkt.lexicon import Lexicon
     from models_pkt.model import Model, Progress
 
@@ -34,7 +34,13 @@ class Family(Protocol):
     """A module that implements some models: it can `train` one, and `restore` one from its file."""
 
     def train(
-        self, name: str, deck: "Lexicon", learners: Sequence["History"], *, seed: int, progress: "Progress"
+        self,
+        name: str,
+        deck: "Lexicon",
+        learners: Sequence["Observations"],
+        *,
+        seed: int,
+        progress: "Progress",
     ) -> "Model":
         """Any tuning and early stopping happen inside, on these learners alone."""
 

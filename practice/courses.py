@@ -23,7 +23,7 @@ from practice import policy
 from practice.models import Classroom, Membership
 from practice.ratings import reviews
 from practice.schedule import Schedule, replay
-from practice.selection import Selection, select
+from practice.selection import SittingItems, select
 from students.history import History
 from students.models import Learner, Session
 from students.sessions.start import start_session
@@ -140,7 +140,7 @@ class Course:
         return Style(last.protocol["policy"], policy.has_typing(Protocol(**last.protocol)))
 
     @cached_property
-    def selection(self) -> Selection:
+    def selection(self) -> SittingItems:
         return select(self.deck, self.schedule, self.due, self.now)
 
 

@@ -18,7 +18,7 @@ FEWEST_ERRORS = 2  # one error is no pattern
 
 
 @dataclass
-class Standing:
+class PupilRecord:
     seat: Membership
     active_at: datetime | None = None
     items: set[int] = field(default_factory=set)
@@ -52,9 +52,9 @@ def class_sessions(classroom: Classroom, direction: str) -> QuerySet[Session]:
     return classroom.sessions.filter(direction=direction)
 
 
-def standings(classroom: Classroom, direction: str) -> list[Standing]:
+def standings(classroom: Classroom, direction: str) -> list[PupilRecord]:
     seats = classroom.memberships.select_related("learner__user").order_by("learner__user__username")
-    found = {seat.learner_id: Standing(seat) for seat in seats}
+    found = {seat.learner_id: PupilRecord(seat) for seat in seats}
     assert classroom.deck.current_id is not None
     history = History(classroom.sessions, classroom.deck.current_id, direction)
     parts = cache(lambda item: _parts(history.deck.items[item]))

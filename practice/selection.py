@@ -15,7 +15,7 @@ ITEMS_PER_REPEAT = 4  # repeats leave room for going back to mistakes
 AHEAD = 10  # items in a sitting when nothing is due or new
 
 
-class Selection(NamedTuple):
+class SittingItems(NamedTuple):
     review: list[int]
     new: list[int]
     guessable: list[int]  # those of the new that need no teaching
@@ -25,9 +25,9 @@ class Selection(NamedTuple):
         return items + (cards_to_teach(typing) - 1) * taught + items // ITEMS_PER_REPEAT
 
 
-def select(deck: Deck, schedule: Schedule, due: list[int], now: datetime) -> Selection:
+def select(deck: Deck, schedule: Schedule, due: list[int], now: datetime) -> SittingItems:
     """Reviews come first. New items, in the deck's order, take only the room that they leave."""
-    chosen = Selection(due[:MOST_CARDS], [], [])
+    chosen = SittingItems(due[:MOST_CARDS], [], [])
     room = min(MOST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review))
     for item in (item for item in deck.training if item not in schedule.memories):
         guessable = _is_guessable(deck, schedule, deck.items[item])
@@ -37,7 +37,7 @@ def select(deck: Deck, schedule: Schedule, due: list[int], now: datetime) -> Sel
         chosen.new.append(item)
         if guessable:
             chosen.guessable.append(item)
-    return chosen if chosen.review or chosen.new else Selection(schedule.weakest(now)[:AHEAD], [], [])
+    return chosen if chosen.review or chosen.new else SittingItems(schedule.weakest(now)[:AHEAD], [], [])
 
 
 def _is_guessable(deck: Deck, schedule: Schedule, item: Item) -> bool:

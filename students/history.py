@@ -28,7 +28,7 @@ _FIELDS = (
 )
 
 
-class Alike(NamedTuple):
+class TurnCount(NamedTuple):
     """First attempts that went the same way.
 
     Attributes:
@@ -113,7 +113,7 @@ class History:
                 if turns := self._in_order(own, [row for each in own for row in found.get(each.pk, ())]):
                     yield learner, turns
 
-    def first_attempts(self, *, by_learner: bool = False) -> Iterator[Alike]:
+    def first_attempts(self, *, by_learner: bool = False) -> Iterator[TurnCount]:
         """Counted by the database, for a report on a whole class or study."""
         events = with_scores(Event.objects.filter(session__in=self.sessions.values("pk"), attempt=1))
         keys = ["session__deck_version", "item", "kind", "response", "outcome"]
@@ -126,7 +126,7 @@ class History:
                 continue
             kind, outcome = KINDS[code], Outcome(ended)
             response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
-            yield Alike(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
+            yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
 
     def _listed(self) -> list[Any]:
         ordered = self.sessions.order_by("learner_id", "started_at", "pk")

@@ -21,7 +21,7 @@ from benchmarks.fit import data
 from benchmarks.fit.agreement import disagreement, scattered
 from benchmarks.fit.reference import reference
 from cards.bundled import bundled_deck
-from models_pkt.events import History, histories
+from models_pkt.events import Observations, histories
 from models_pkt.features import features_of
 from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
@@ -47,7 +47,7 @@ def seconds(call: Callable[[], Any], times: int = 1) -> float:
     return (time.process_time() - start) / times
 
 
-def speed(deck: Lexicon, learners: Sequence[History]) -> dict[str, float]:
+def speed(deck: Lexicon, learners: Sequence[Observations]) -> dict[str, float]:
     features, scheme = features_of(deck), Scheme.named(MODEL)
     few, many = (Objective(features, list(learners) * copies, scheme) for copies in (1, 10))
     parameters, in_jax = scattered(few), reference(features, learners, scheme)
@@ -75,7 +75,7 @@ def speed(deck: Lexicon, learners: Sequence[History]) -> dict[str, float]:
     }
 
 
-def update_times(deck: Lexicon, learners: Sequence[History]) -> dict[str, float]:
+def update_times(deck: Lexicon, learners: Sequence[Observations]) -> dict[str, float]:
     """The mean cost of taking in one answer."""
     found = {}
     for model in fit_histories(deck, learners[:10], MODEL), starter(deck):

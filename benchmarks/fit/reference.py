@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.features import Features
 from models_pkt.paper.scheme import ACQUISITION, MIXTURE, RETENTION, WRONG, GateParameters, Scheme, steps_of
 
@@ -29,7 +29,7 @@ class Padded(NamedTuple):
     previous: Any
 
 
-def pad(learners: Sequence[History], scheme: Scheme, answers: int) -> Padded:
+def pad(learners: Sequence[Observations], scheme: Scheme, answers: int) -> Padded:
     steps = [[(event, step) for event in history for step in steps_of(event)] for history in learners]
     shape = len(steps), max(map(len, steps))
     padded = Padded(
@@ -56,7 +56,7 @@ def pad(learners: Sequence[History], scheme: Scheme, answers: int) -> Padded:
 
 
 def reference(
-    features: Features, learners: Sequence[History], scheme: Scheme
+    features: Features, learners: Sequence[Observations], scheme: Scheme
 ) -> Callable[[GateParameters], Any]:
     """A compiled function from parameters to the summed loss and its gradient."""
     prompts, answers = len(features.prompt_cues), len(features.answer_targets)

@@ -18,7 +18,7 @@ from cards.bundled import bundled_deck
 from cards.importing import read_deck
 from models_pkt.evaluation import Comparison, FoldScores, assign_folds
 from models_pkt.evaluation.folds import score
-from models_pkt.events import History, histories
+from models_pkt.events import Observations, histories
 from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Model, quiet
@@ -31,7 +31,7 @@ VERBS = Lexicon.of(bundled_deck("verbs"))
 SEED = 0
 PARTS = ("accuracy", "ablation", "transfer", "shipped")
 
-Fitter = Callable[[Sequence[History]], Model]
+Fitter = Callable[[Sequence[Observations]], Model]
 
 
 def by_name(deck: Lexicon, name: str) -> Fitter:
@@ -42,7 +42,7 @@ def from_prior(deck: Lexicon, prior: Prior) -> Fitter:
     return lambda learners: search(deck, learners, prior, np.random.default_rng(SEED), quiet)
 
 
-def cross_validate(learners: Sequence[History], fitters: dict[str, Fitter]) -> dict[str, Any]:
+def cross_validate(learners: Sequence[Observations], fitters: dict[str, Fitter]) -> dict[str, Any]:
     fold_of = assign_folds(learners, FOLDS, SEED)
     scores: dict[str, list[FoldScores]] = {name: [] for name in fitters}
     for name, fit in fitters.items():
@@ -72,7 +72,7 @@ def transfer(folder: Path) -> dict[str, Any]:
     )
 
 
-def refit_shipped(learners: Sequence[History], out: Path | None) -> dict[str, float]:
+def refit_shipped(learners: Sequence[Observations], out: Path | None) -> dict[str, float]:
     model = search(VERBS, learners, neutral_prior(VERBS), np.random.default_rng(SEED), quiet)
     pairs = zip(model.parameters, starter(VERBS).parameters, strict=True)
     difference = max(float(abs(new - old).max()) for new, old in pairs)

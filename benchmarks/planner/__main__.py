@@ -25,7 +25,7 @@ from cards import policies  # noqa: E402
 from cards.bundled import bundled_deck  # noqa: E402
 from cards.protocol import PAPER, Protocol  # noqa: E402
 from knowledge.planning.policy import Planner  # noqa: E402
-from models_pkt.events import History, histories  # noqa: E402
+from models_pkt.events import Observations, histories  # noqa: E402
 from models_pkt.fitting import fit_histories  # noqa: E402
 from models_pkt.lexicon import Lexicon  # noqa: E402
 from models_pkt.model import Model  # noqa: E402
@@ -39,14 +39,14 @@ COPIES = 10  # simulated learners for each real one
 SHORTER_SESSIONS = (14, 21, 28)
 HELD_OUT_PLANNER = "held-out planner"
 
-Halves = list[list[History]]
+Halves = list[list[Observations]]
 
 
 def note(step: str, found: object = "") -> None:
     print(step, json.dumps(found) if found else "", file=sys.stderr, flush=True)
 
 
-def halves_of(learners: list[History]) -> Halves:
+def halves_of(learners: list[Observations]) -> Halves:
     order = np.random.default_rng(SPLIT_SEED).permutation(len(learners))
     return [[learners[index] for index in half] for half in np.array_split(order, 2)]
 

@@ -9,14 +9,16 @@ from cards.deck import Deck
 from cards.policies import Choice, Plan, Setup, Turn
 from cards.protocol import Protocol
 from knowledge.planning.rollout import play_session
-from models_pkt.events import KINDS, MC, History
+from models_pkt.events import KINDS, MC, Observations
 from models_pkt.model import Model
 from models_pkt.simulation import SimulatedLearner
 
 POLICY = "a real learner’s cards"
 
 
-def doubles(model: Model, deck: Deck, learners: Sequence[History], copies: int) -> Iterator[History]:
+def doubles(
+    model: Model, deck: Deck, learners: Sequence[Observations], copies: int
+) -> Iterator[Observations]:
     """They get the same phrases, kinds, options and quiz questions. Feedback follows their own answers."""
     rng = Random(0)
     item_of = {int(answer): item for item, answer in enumerate(model.deck.answer_of)}

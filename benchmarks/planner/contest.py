@@ -10,7 +10,7 @@ from cards.deck import Deck
 from cards.policies import Setup
 from cards.protocol import Protocol
 from knowledge.planning.rollout import simulate
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.model import Model
 from models_pkt.simulation.profile import profile_of, quiz_score
 
@@ -18,16 +18,16 @@ SEED = 7
 RESAMPLES = 2000
 
 
-def play(judge: Model, deck: Deck, protocol: Protocol, learners: int) -> list[History]:
+def play(judge: Model, deck: Deck, protocol: Protocol, learners: int) -> list[Observations]:
     return list(simulate(judge, Setup(deck, protocol, SEED), learners))
 
 
-def mix_of(sessions: Sequence[History]) -> tuple[float, ...]:
+def mix_of(sessions: Sequence[Observations]) -> tuple[float, ...]:
     asked = profile_of(sessions).asked.sum(axis=1)
     return tuple((asked / asked.sum()).round(3).tolist())
 
 
-def standings(sessions: Mapping[str, Sequence[History]], control: str) -> dict[str, Any]:
+def standings(sessions: Mapping[str, Sequence[Observations]], control: str) -> dict[str, Any]:
     """Each policy's mean quiz score, and its ratio to the control's. 95% intervals resample people."""
     scores = {name: np.array([quiz_score(each) for each in group]) for name, group in sessions.items()}
     count = len(scores[control])

@@ -22,7 +22,7 @@ _SAMPLE = 300  # rows
 
 
 @dataclass(frozen=True)
-class Plan:
+class ColumnPlan:
     """Later prompt columns go in brackets after the first. Each answer column makes an item."""
 
     prompt: list[int]
@@ -39,7 +39,7 @@ class NoSuchColumn(LookupError):
     pass
 
 
-def make_plan(sheet: Sheet, choices: Choices, report: Report) -> Plan:
+def make_plan(sheet: Sheet, choices: Choices, report: Report) -> ColumnPlan:
     rows = sheet.lines[:: len(sheet.lines) // _SAMPLE + 1]
     width = max([len(sheet.headings), *(len(line.cells) for line in sheet.lines)])
     columns = [
@@ -66,7 +66,7 @@ def make_plan(sheet: Sheet, choices: Choices, report: Report) -> Plan:
     return replace(known, prompt=pair.prompt, answer=pair.answer) if known else pair
 
 
-def describe(sheet: Sheet, plan: Plan) -> str:
+def describe(sheet: Sheet, plan: ColumnPlan) -> str:
     def listed(columns: list[int]) -> str:
         return ", ".join(label(sheet, column) for column in columns[:12]) + ", …" * (len(columns) > 12)
 
@@ -117,11 +117,11 @@ def _details(sheet: Sheet) -> dict[str, int]:
     return {key: keys.index(key) for key in _DETAILS if key in keys}
 
 
-def _deck_csv(sheet: Sheet) -> Plan | None:
+def _deck_csv(sheet: Sheet) -> ColumnPlan | None:
     if not headings.is_deck_csv(sheet.headings):
         return None
     keys = [column_key(heading) for heading in sheet.headings]
-    return Plan([keys.index("prompt")], [keys.index("answer")], _details(sheet), is_deck_csv=True)
+    return ColumnPlan([keys.index("prompt")], [keys.index("answer")], _details(sheet), is_deck_csv=True)
 
 
 def _lacking_side(sheet: Sheet) -> str:
@@ -133,17 +133,17 @@ def _lacking_side(sheet: Sheet) -> str:
     )
 
 
-def _unimorph(sheet: Sheet, columns: list[list[str]]) -> Plan | None:
+def _unimorph(sheet: Sheet, columns: list[list[str]]) -> ColumnPlan | None:
     """Lemma, form and features. Some releases put the features second."""
     if len(columns) not in (3, 4) or (sheet.headings and headings.meaning(sheet.headings[0]) != {"lemma"}):
         return None
     for features, form in ((2, 1), (1, 2)):
         if _share(_FEATURES.fullmatch(cell) for cell in columns[features] if cell) > 0.7:
-            return Plan([0, features], [form], {"lemma": 0, "tags": features})
+            return ColumnPlan([0, features], [form], {"lemma": 0, "tags": features})
     return None
 
 
-def _wide(sheet: Sheet, columns: list[list[str]]) -> Plan | None:
+def _wide(sheet: Sheet, columns: list[list[str]]) -> ColumnPlan | None:
     forms = [column for column in headings.form_columns(sheet.headings) if column]
     others = [column for column in range(len(sheet.headings)) if column not in forms]
     meanings = [headings.meaning(sheet.headings[column]) for column in others]
@@ -155,7 +155,7 @@ def _wide(sheet: Sheet, columns: list[list[str]]) -> Plan | None:
         forms = [column for column in forms if grammar.names_a_person(sheet.headings[column])] or forms
     usable = [c for c in others if c not in qualifiers and not _is_aside(sheet, c) and _has_words(columns[c])]
     lemma = _best_named(sheet, usable, headings.PROMPTS)
-    return Plan([lemma if lemma is not None else next(iter(usable), 0), *qualifiers], forms)
+    return ColumnPlan([lemma if lemma is not None else next(iter(usable), 0), *qualifiers], forms)
 
 
 def _qualifiers(sheet: Sheet, among: Iterable[int]) -> list[int]:
@@ -178,7 +178,7 @@ def _is_stacked(sheet: Sheet) -> bool:
     return repeated or len(headings.form_columns(sheet.headings)) > 1 or headings.usual_width(persons) > 3
 
 
-def _pair(sheet: Sheet, columns: list[list[str]], prompt: list[int], answer: list[int]) -> Plan:
+def _pair(sheet: Sheet, columns: list[list[str]], prompt: list[int], answer: list[int]) -> ColumnPlan:
     """Prefer what the author's cards show, then telling headings, then the first columns with words."""
     free = [c for c in range(len(columns)) if c not in sheet.reserved and c not in prompt + answer]
     # Ids, lesson names and pictures come last. A deck of numbers still has its two columns, in order.
@@ -204,7 +204,7 @@ def _pair(sheet: Sheet, columns: list[list[str]], prompt: list[int], answer: lis
     details = _details(sheet)
     # Without a lemma, a `tags` column holds topics rather than morphemes.
     wanted = ("quiz", ID_COLUMN, *(("lemma", "tags") if "lemma" in details else ()))
-    return Plan(prompt, answer, {key: column for key, column in details.items() if key in wanted})
+    return ColumnPlan(prompt, answer, {key: column for key, column in details.items() if key in wanted})
 
 
 def _best_named(sheet: Sheet, among: list[int], names: Sequence[str]) -> int | None:

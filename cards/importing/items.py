@@ -10,7 +10,7 @@ from itertools import count
 from cards.deck import Item
 from cards.ids import ID_COLUMN, declared_id
 from cards.importing import cloze, grammar, headings
-from cards.importing.columns import Plan, label
+from cards.importing.columns import ColumnPlan, label
 from cards.importing.limits import MAX_ANSWERS, MAX_DELETIONS, MAX_ITEMS, MAX_ROWS, MAX_TAGS, MAX_TEXT
 from cards.importing.markup import reduce
 from cards.importing.sheet import Choices, Line, Markup, Report, Sheet
@@ -48,7 +48,7 @@ def fault(item: Item) -> str:
 
 
 class SheetReader:
-    def __init__(self, sheet: Sheet, plan: Plan, choices: Choices, report: Report) -> None:
+    def __init__(self, sheet: Sheet, plan: ColumnPlan, choices: Choices, report: Report) -> None:
         self.sheet, self.plan, self.choices, self.report = sheet, plan, choices, report
         self.width = len(sheet.headings) or headings.usual_width(sheet.lines)
         self.forms = {c: re.sub(r"(?i)^form ", "", re.sub("_+", " ", label(sheet, c))) for c in plan.answer}

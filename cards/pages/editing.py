@@ -19,7 +19,7 @@ from cards.errors import InputError
 from cards.exporting import item_cells
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable, page_of_items, readable, version_of
-from cards.pages.forms import ItemForm, SettingsForm
+from cards.pages.forms import DeckSettingsForm, ItemForm
 
 _BLANK_ROWS = 3
 
@@ -72,7 +72,7 @@ def _save(request: HttpRequest, stored: StoredDeck, deck: Deck) -> None:
 def settings(request: HttpRequest, name: str) -> HttpResponse:
     stored = editable(request, name)
     initial = {key: getattr(stored.latest, key) for key in SETTINGS}
-    form = SettingsForm(
+    form = DeckSettingsForm(
         request.POST if request.method == "POST" else None,
         initial=initial | {"title": stored.title, "public": stored.public},
     )

@@ -132,7 +132,7 @@ def _language(side: str) -> forms.RegexField:
     )
 
 
-class SettingsForm(forms.Form):
+class DeckSettingsForm(forms.Form):
     title = forms.CharField(max_length=MAX_TITLE)
     prompt_language = _language("prompts")
     answer_language = _language("answers")

@@ -11,7 +11,7 @@ from knowledge.planning.scope import distractors_allowed, items_in_scope
 from knowledge.planning.settings import PlannerSettings
 from models_pkt.events import EX, KINDS, MC, TP, kind_id
 from models_pkt.personal.model import PersonalLearner
-from models_pkt.planning.appraisal import Rules, appraise
+from models_pkt.planning.appraisal import FeedbackRules, appraise
 from models_pkt.planning.kinds import open_kinds
 from models_pkt.planning.outlook import Outlook
 
@@ -33,7 +33,7 @@ def plan_card(
     allowed, shown_by = distractors_allowed(setup, items, outlook.true)
     offered = min(protocol.options, 1 + allowed[teachable].sum(axis=1).min())
     retry_chance = protocol.retry_chance * (protocol.max_attempts > 1)
-    rules = Rules(offered, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance)
+    rules = FeedbackRules(offered, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance)
     appraisal = appraise(outlook, rules, allowed)
     met = learner.memory.has_met(outlook.answers[outlook.true])
 

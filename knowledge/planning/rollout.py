@@ -10,12 +10,12 @@ from cards.play import Play
 from cards.policies import Setup
 from cards.steps import QUIZ, Card
 from knowledge.observations import observations
-from models_pkt.events import History, kind_id
+from models_pkt.events import Observations, kind_id
 from models_pkt.model import Model
 from models_pkt.simulation import SimulatedLearner
 
 
-def simulate(model: Model, setup: Setup, learners: int) -> Iterator[History]:
+def simulate(model: Model, setup: Setup, learners: int) -> Iterator[Observations]:
     """`setup.seed` names the crowd: the same seed brings the same people to any protocol."""
     setup = replace(setup, plan=policies.find(setup.protocol.policy).plan(setup, ()))
     for number in range(learners):
@@ -23,7 +23,7 @@ def simulate(model: Model, setup: Setup, learners: int) -> Iterator[History]:
         yield play_session(SimulatedLearner(model, rng), replace(setup, seed=rng.getrandbits(53)))
 
 
-def play_session(learner: SimulatedLearner, setup: Setup) -> History:
+def play_session(learner: SimulatedLearner, setup: Setup) -> Observations:
     play = Play(setup)
     card = play.next_card()
     while card:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import EX, History, count_responses
+from models_pkt.events import EX, Observations, count_responses
 from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Model, Progress, quiet
@@ -41,7 +41,7 @@ class FoldScores(NamedTuple):
     parameters: int
 
 
-def assign_folds(learners: Sequence[History], folds: int, seed: int) -> np.ndarray:
+def assign_folds(learners: Sequence[Observations], folds: int, seed: int) -> np.ndarray:
     """Each learner's fold. There are never more folds than learners who responded."""
     if not 2 <= folds <= MOST_FOLDS:
         raise ModelError(f"Choose between 2 and {MOST_FOLDS} folds.")
@@ -57,7 +57,7 @@ def assign_folds(learners: Sequence[History], folds: int, seed: int) -> np.ndarr
 
 def score_fold(
     deck: Lexicon,
-    learners: Sequence[History],
+    learners: Sequence[Observations],
     name: str,
     tested: np.ndarray,
     seed: int,
@@ -70,7 +70,7 @@ def score_fold(
     return FoldScores(np.concatenate(records), model.parameter_count)
 
 
-def score(model: Model, history: History, learner: int = 0) -> np.ndarray:
+def score(model: Model, history: Observations, learner: int = 0) -> np.ndarray:
     state, records = model.start(), []
     for event in history:
         if event.kind != EX:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.lexicon import Lexicon
 from models_pkt.lstm.model import LstmModel, Weights
 from models_pkt.model import Progress
@@ -14,7 +14,7 @@ from models_pkt.registry import MOST_LSTM_ITEMS
 
 
 def train(
-    name: str, deck: Lexicon, learners: Sequence[History], *, seed: int, progress: Progress
+    name: str, deck: Lexicon, learners: Sequence[Observations], *, seed: int, progress: Progress
 ) -> LstmModel:
     if len(deck.items) > MOST_LSTM_ITEMS:
         raise ModelError(f"The LSTM has inputs for every item, and takes decks of up to {MOST_LSTM_ITEMS}.")

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models_pkt.events import KINDS, Event
+from models_pkt.events import KINDS, Observation
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import LearnerState, Model
 from models_pkt.numeric import sigmoid, softmax
@@ -27,7 +27,7 @@ def card_vector(deck: Lexicon, prompt: int, kind: int, options: np.ndarray) -> n
     return vector
 
 
-def experience_vector(deck: Lexicon, event: Event | None) -> np.ndarray:
+def experience_vector(deck: Lexicon, event: Observation | None) -> np.ndarray:
     """a, y and f of the round before: its card, the response, and the options that feedback left open."""
     if event is None:
         return np.zeros(len(deck.items) + 3 * len(deck.answers) + len(KINDS), bool)
@@ -76,7 +76,7 @@ class LstmLearner(LearnerState):
         self._hidden = self._cell = np.zeros(weights.embedding.shape[1])
         self._experience = experience_vector(deck, None)
 
-    def update(self, event: Event) -> None:
+    def update(self, event: Observation) -> None:
         self._hidden, self._cell = self._read(event.prompt, event.kind, event.options)
         self._experience = experience_vector(self.deck, event)
 

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from models_pkt.events import History, count_responses
+from models_pkt.events import Observations, count_responses
 from models_pkt.fitting import EPOCHS_WITHOUT_HELD_OUT, Stopping, hold_out
 from models_pkt.lexicon import Lexicon
 from models_pkt.lstm.model import LstmModel, Weights, card_vector, experience_vector, input_count
@@ -33,7 +33,7 @@ class Rounds(NamedTuple):
 
 
 def search(
-    deck: Lexicon, learners: Sequence[History], random: np.random.Generator, progress: Progress
+    deck: Lexicon, learners: Sequence[Observations], random: np.random.Generator, progress: Progress
 ) -> LstmModel:
     """Choose the number of epochs on held-out learners, then train on everyone for that many."""
     split = hold_out(learners, random)
@@ -93,7 +93,7 @@ def _step(weights: Weights, state: Any, batch: Rounds, penalty: float) -> tuple[
     return optax.apply_updates(weights, updates), state, loss
 
 
-def _rounds(deck: Lexicon, history: History) -> Rounds:
+def _rounds(deck: Lexicon, history: Observations) -> Rounds:
     cards = np.array([card_vector(deck, event.prompt, event.kind, event.options) for event in history])
     before = np.array([experience_vector(deck, event) for event in (None, *history[:-1])])
     return Rounds(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Progress
 from models_pkt.paper.model import PaperModel
@@ -13,7 +13,7 @@ from models_pkt.paper.scheme import GateParameters
 
 
 def train(
-    name: str, deck: Lexicon, learners: Sequence[History], *, seed: int, progress: Progress
+    name: str, deck: Lexicon, learners: Sequence[Observations], *, seed: int, progress: Progress
 ) -> PaperModel:
     from models_pkt.paper.training import search  # loads numba
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.features import Features, Ragged
 from models_pkt.paper.lanes import LANES, zeros
 from models_pkt.paper.scheme import Context, Scheme, steps_of
@@ -97,7 +97,7 @@ def lay_out(features: Features, prompts: Iterable[int]) -> KernelLayout:
     return KernelLayout(grid, slot)
 
 
-def flatten(learners: Sequence[History], scheme: Scheme, answer_count: int) -> Steps:
+def flatten(learners: Sequence[Observations], scheme: Scheme, answer_count: int) -> Steps:
     table: dict[tuple[tuple[float, ...], tuple[float, ...]], int] = {}
     table[(0.0,) * scheme.input_count, (0, 0, 0)] = NO_CONTEXT
     ids: dict[Context | None, int] = {None: NO_CONTEXT}

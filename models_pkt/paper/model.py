@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models_pkt.events import EX, KINDS, MC, TP, Event
+from models_pkt.events import EX, KINDS, MC, TP, Observation
 from models_pkt.features import TEMPLATES
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Gate, LearnerState, Model
@@ -105,7 +105,7 @@ class PaperLearner(LearnerState):
         """Equation 1."""
         return softmax(self.model.features.scores(self._theta, prompt)[options])
 
-    def update(self, event: Event) -> None:
+    def update(self, event: Observation) -> None:
         """Equation 2. The retention gate reads the context of the update before."""
         touched = self.model.features.of_prompt(event.prompt)
         for step in steps_of(event):
@@ -119,7 +119,7 @@ class PaperLearner(LearnerState):
             self._theta[touched] += rate * direction[self.model.features.target[touched]]
             self._previous = step.context
 
-    def _direction(self, event: Event, step: Step) -> tuple[float, np.ndarray]:
+    def _direction(self, event: Observation, step: Step) -> tuple[float, np.ndarray]:
         """p, and D for each target (see `scheme`)."""
         features = self.model.features
         scores = features.scores(self._theta, event.prompt)

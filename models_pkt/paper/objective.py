@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.features import Features
 from models_pkt.paper import kernel
 from models_pkt.paper.lanes import LANES, zeros
@@ -30,7 +30,7 @@ class Slope(NamedTuple):
 class Objective:
     """−log likelihood of `learners` chosen by position. Its weights are (chunks, gates, inputs, LANES)."""
 
-    def __init__(self, features: Features, learners: Sequence[History], scheme: Scheme) -> None:
+    def __init__(self, features: Features, learners: Sequence[Observations], scheme: Scheme) -> None:
         self.scheme = scheme
         self.steps = flatten(learners, scheme, len(features.answer_targets))
         self.grid, self._slot = lay_out(features, {event.prompt for history in learners for event in history})

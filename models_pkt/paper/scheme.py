@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.events import KINDS, Event
+from models_pkt.events import KINDS, Observation
 
 RIGHT, WRONG, SHOWN = range(3)
 OUTCOMES = ("right", "wrong", "shown")
@@ -38,7 +38,7 @@ class Step(NamedTuple):
     context: Context | None  # None when there is no feedback, and so no update
 
 
-def steps_of(event: Event) -> Iterator[Step]:
+def steps_of(event: Observation) -> Iterator[Step]:
     if (size := len(event.options)) < 2:
         return
     if event.response >= 0:

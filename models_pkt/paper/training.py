@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.features import features_of
 from models_pkt.fitting import EPOCHS_WITHOUT_HELD_OUT, Stopping, hold_out
 from models_pkt.lexicon import Lexicon
@@ -31,7 +31,11 @@ class Trial(NamedTuple):
 
 
 def search(
-    name: str, deck: Lexicon, learners: Sequence[History], random: np.random.Generator, progress: Progress
+    name: str,
+    deck: Lexicon,
+    learners: Sequence[Observations],
+    random: np.random.Generator,
+    progress: Progress,
 ) -> PaperModel:
     """Choose C and the number of epochs on held-out learners, then train on everyone with those."""
     scheme = Scheme.named(name)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import History
+from models_pkt.events import Observations
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Progress
 from models_pkt.personal.model import REVISION, PersonalModel
@@ -17,7 +17,7 @@ __all__ = ["PersonalModel", "restore", "starter", "train"]
 
 
 def train(
-    name: str, deck: Lexicon, learners: Sequence[History], *, seed: int, progress: Progress
+    name: str, deck: Lexicon, learners: Sequence[Observations], *, seed: int, progress: Progress
 ) -> PersonalModel:
     from models_pkt.personal.training import prior_for, search  # loads SciPy
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse
 
-from models_pkt.events import EX, Event, History
+from models_pkt.events import EX, Observation, Observations
 from models_pkt.personal.layout import TEMPLATE_IS_HABIT, DeckLayout
 from models_pkt.personal.memory import GATE_SHAPE, MOST_RIVALS, Recalled, TraceMemory, strength
 from models_pkt.personal.parameters import context_of
@@ -54,14 +54,14 @@ class _Asked(NamedTuple):
     """One response, with what its learner's memory held just before."""
 
     learner: int
-    event: Event
+    event: Observation
     question: ScoredQuestion
     recalled: Recalled
     context: tuple[float, ...]
 
 
-def batch_of(layout: DeckLayout, learners: Sequence[History]) -> ResponseBatch:
-    def rows(history: History) -> int:
+def batch_of(layout: DeckLayout, learners: Sequence[Observations]) -> ResponseBatch:
+    def rows(history: Observations) -> int:
         return sum(min(len(event.options), MOST_RIVALS) for event in history if event.kind != EX)
 
     groups = []
@@ -115,7 +115,7 @@ def _block(layout: DeckLayout, asked: list[_Asked]) -> ResponseBlock:
     )
 
 
-def _replay(layout: DeckLayout, learner: int, history: History) -> Iterator[_Asked]:
+def _replay(layout: DeckLayout, learner: int, history: Observations) -> Iterator[_Asked]:
     memory = TraceMemory(layout)
     for event in history:
         if event.kind != EX:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.events import EX, MC, Event
+from models_pkt.events import EX, MC, Observation
 from models_pkt.personal.facets import LEMMA
 from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATES, DeckLayout
 
@@ -59,7 +59,7 @@ def contrast(layout: DeckLayout, answer: int, options: np.ndarray) -> np.ndarray
     return differing / max(len(options) - 1, 1)
 
 
-def experiences(event: Event) -> Iterator[tuple[int, int]]:
+def experiences(event: Observation) -> Iterator[tuple[int, int]]:
     """What happened, and to which answer."""
     if event.response >= 0:
         right = CHOSE_RIGHT if event.kind == MC else TYPED_RIGHT
@@ -80,7 +80,7 @@ class TraceMemory:
         self._features = np.zeros(256, _FEATURE)
         self._traces = np.zeros((256, *GATE_SHAPE[1:]))
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Observation) -> None:
         self.clock += event.attempt == 1
         for experience, answer in experiences(event):
             rows = self._rows_for(event.prompt, answer)

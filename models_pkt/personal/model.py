@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from models_pkt.events import EX, KINDS, MC, Event
+from models_pkt.events import EX, KINDS, MC, Observation
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Gate, LearnerState, Model
 from models_pkt.numeric import softmax
@@ -105,7 +105,7 @@ class PersonalLearner(LearnerState):
         self._outside = model.outside * self._errors
         self._retry: tuple[int, set[int]] | None = None
 
-    def update(self, event: Event) -> None:
+    def update(self, event: Observation) -> None:
         if event.kind != EX:
             options, offset, named = question_of(self.memory, event)
             context = context_of(event.kind, event.quiz, event.attempt > 1, self.memory.clock)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.events import MC, Event
+from models_pkt.events import MC, Observation
 from models_pkt.personal.memory import TraceMemory
 
 
@@ -16,7 +16,7 @@ class ScoredQuestion(NamedTuple):
     named: int  # the position of the response, or of the true answer when the response is none of the deck's
 
 
-def question_of(memory: TraceMemory, event: Event) -> ScoredQuestion:
+def question_of(memory: TraceMemory, event: Observation) -> ScoredQuestion:
     named = event.response if event.response >= 0 else event.answer
     options, offset = memory.rivals([event.answer, named], event.options)
     if event.kind != MC and memory.layout.crowding:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import KINDS, History
+from models_pkt.events import KINDS, Observations
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.personal.layout import layout_of
 from models_pkt.personal.model import REVISION, PersonalModel
@@ -30,7 +30,7 @@ def starter(deck: DeckLike, release: int = RELEASE) -> PersonalModel:
     return _starter(Lexicon.of(deck), release)
 
 
-def was_fitted_on_any(deck: Lexicon, learners: Sequence[History]) -> bool:
+def was_fitted_on_any(deck: Lexicon, learners: Sequence[Observations]) -> bool:
     known = set(_stored(RELEASE)["learners"])
     return any(_mark(deck, history) in known for history in learners)
 
@@ -39,7 +39,7 @@ def file_of(release: int) -> Path:
     return Path(__file__).with_name(f"shipped-{release}.json")
 
 
-def as_json(model: PersonalModel, learners: Sequence[History]) -> str:
+def as_json(model: PersonalModel, learners: Sequence[Observations]) -> str:
     """The contents of a release's file."""
     contents = {
         "revision": REVISION,
@@ -70,7 +70,7 @@ def _stored(release: int) -> dict[str, Any]:
     return json.loads(file_of(release).read_text(encoding="utf-8"))
 
 
-def _mark(deck: Lexicon, history: History) -> int:
+def _mark(deck: Lexicon, history: Observations) -> int:
     """Tells a learner by the phrases they drew, whatever their id or the order of the deck."""
     return _checksum([(deck.answers[event.answer], event.kind) for event in history[:_MARKED_EVENTS]])
 

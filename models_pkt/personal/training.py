@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from models_pkt.events import EX, KINDS, History
+from models_pkt.events import EX, KINDS, Observations
 from models_pkt.fitting import hold_out
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Epoch, Progress
@@ -44,7 +44,7 @@ class Prior(NamedTuple):
         )
 
 
-def prior_for(deck: Lexicon, learners: Sequence[History]) -> Prior:
+def prior_for(deck: Lexicon, learners: Sequence[Observations]) -> Prior:
     """Centred on the shipped parameters, unless those have seen these learners: a test on them would leak."""
     return (
         neutral_prior(deck)
@@ -60,7 +60,11 @@ def neutral_prior(deck: Lexicon) -> Prior:
 
 
 def search(
-    deck: Lexicon, learners: Sequence[History], prior: Prior, random: np.random.Generator, progress: Progress
+    deck: Lexicon,
+    learners: Sequence[Observations],
+    prior: Prior,
+    random: np.random.Generator,
+    progress: Progress,
 ) -> PersonalModel:
     """Choose the penalty on held-out learners, then fit everyone."""
     layout, portions = layout_of(deck), list(_portions(learners, random))
@@ -106,7 +110,7 @@ def _tune(
     return min(trials, key=lambda trial: trial[2][-1].held_out or 0)
 
 
-def _portions(learners: Sequence[History], random: np.random.Generator) -> Iterator[list[History]]:
+def _portions(learners: Sequence[Observations], random: np.random.Generator) -> Iterator[list[Observations]]:
     """Random ones of about equal size. A history longer than a portion counts as several learners."""
     pieces = [each[start : start + PORTION] for each in learners for start in range(0, len(each), PORTION)]
     pieces = [piece for piece in pieces if any(event.kind != EX for event in piece)]
@@ -145,7 +149,7 @@ def _members(parameters: PersonalParameters, batch: ResponseBatch) -> np.ndarray
     return expected - loss_and_gradient(parameters, batch)[1].shares
 
 
-def _outside_shares(learners: Sequence[History]) -> np.ndarray:
+def _outside_shares(learners: Sequence[Observations]) -> np.ndarray:
     errors, outside = np.ones(len(KINDS)), np.zeros(len(KINDS))
     for history in learners:
         for event in history:

@@ -11,7 +11,7 @@ from models_pkt.planning.outlook import Outlook
 DISTRACTOR_STYLES = ("unlike the answer", "least tempting", "most tempting", "most useful to rule out")
 
 
-class Rules(NamedTuple):
+class FeedbackRules(NamedTuple):
     """A protocol's feedback: the number of `options`, and the chances of a retry and of a reveal."""
 
     options: int
@@ -30,7 +30,7 @@ class Appraisal(NamedTuple):
     style: np.ndarray  # (items,) of DISTRACTOR_STYLES
 
 
-def appraise(outlook: Outlook, rules: Rules, allowed: np.ndarray) -> Appraisal:
+def appraise(outlook: Outlook, rules: FeedbackRules, allowed: np.ndarray) -> Appraisal:
     """`allowed` is (items, options): those that may be distractors, at least `rules.options - 1` in a row."""
     items = np.arange(len(outlook.true))
     gain, chance = np.zeros((2, len(items), len(KINDS)))
@@ -61,7 +61,7 @@ def _distractor_sets(
 
 
 def _choice_gains(
-    outlook: Outlook, sets: np.ndarray, refuted: np.ndarray, revealed: np.ndarray, rules: Rules
+    outlook: Outlook, sets: np.ndarray, refuted: np.ndarray, revealed: np.ndarray, rules: FeedbackRules
 ) -> tuple[np.ndarray, np.ndarray]:
     """(items, styles) the gain, and the chance of a right first attempt. It looks one retry ahead."""
     true = np.broadcast_to(outlook.true[:, None, None], (*sets.shape[:2], 1))

@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from models_pkt.events import NO_RESPONSE, Event
+from models_pkt.events import NO_RESPONSE, Observation
 from models_pkt.model import Model
 from models_pkt.personal.model import PersonalLearner
 
@@ -15,7 +15,7 @@ class SimulatedLearner:
     def __init__(self, model: Model, rng: Random) -> None:
         """Equal generators give the same person, so policies can be compared on the same people."""
         self.deck, self.state, self.rng = model.deck, model.start(), rng
-        self.history: list[Event] = []
+        self.history: list[Observation] = []
         if isinstance(self.state, PersonalLearner):
             self.state.assume_type(rng.choices(range(len(self.state.types)), self.state.types.tolist())[0])
 
@@ -27,6 +27,6 @@ class SimulatedLearner:
         drawn = int(np.searchsorted(chances.cumsum(), self.rng.random(), side="right"))
         return int(options[drawn]) if drawn < len(options) else NO_RESPONSE
 
-    def learn(self, event: Event) -> None:
+    def learn(self, event: Observation) -> None:
         self.state.update(event)
         self.history.append(event)

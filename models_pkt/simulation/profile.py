@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.events import MC, TP, History
+from models_pkt.events import MC, TP, Observations
 
 BLOCK = 7  # cards
 
@@ -32,11 +32,11 @@ class Profile(NamedTuple):
         }
 
 
-def quiz_score(history: History) -> int:
+def quiz_score(history: Observations) -> int:
     return sum(event.quiz and event.correct for event in history)
 
 
-def profile_of(learners: Sequence[History]) -> Profile:
+def profile_of(learners: Sequence[Observations]) -> Profile:
     firsts = [[event for event in each if event.attempt == 1 and not event.quiz] for each in learners]
     right, asked = np.zeros((2, TP + 1, -(-max(map(len, firsts)) // BLOCK)))
     for events in firsts:

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from cards.models import StoredDeck
 from cards.store import usable_decks
 from students.logs.files import read_sittings
-from students.logs.importing import Imported, store_log
+from students.logs.importing import ImportedLog, store_log
 
 LARGEST_UPLOAD_MB = 25
 ENCODINGS = [
@@ -51,7 +51,7 @@ class ImportForm(forms.Form):
             )
         return file
 
-    def save(self) -> Imported:
+    def save(self) -> ImportedLog:
         file, deck, name, prefix = (self.cleaned_data[each] for each in ("file", "deck", "name", "prefix"))
         sittings, warnings = read_sittings(
             file.file, file.name, settings.SECRET_KEY, self.cleaned_data["encoding"]

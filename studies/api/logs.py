@@ -92,7 +92,7 @@ class Refusals(TableView):
         )
 
 
-class Export(TableView):
+class ExportView(TableView):
     @extend_schema(
         operation_id="exports_download",
         parameters=[

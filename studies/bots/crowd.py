@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from studies.bots.client import Browser
 from studies.bots.minds import Mind
-from studies.bots.visit import Bot, Outcome
+from studies.bots.visit import Bot, BotResult
 from studies.platforms import PLATFORMS, SIMULATED, SONA
 
 _SURVEY_CODES = range(1_000_000, 9_000_000)
@@ -40,11 +40,11 @@ def rehearse(
     at_once: int = 8,
     seconds_per_card: float = 0,
     as_people: bool = False,
-) -> Iterator[Outcome]:
+) -> Iterator[BotResult]:
     """Outcomes as they come. The same `batch` brings the same people back. A stuck bot stops all."""
     quitters = set(Random(batch).sample(range(learners), math.floor(drop_out * learners + 0.5)))
 
-    def visit(number: int) -> Outcome:
+    def visit(number: int) -> BotResult:
         rng = Random(f"{batch}:{number}")
         quits_at = rng.uniform(0, 0.9) if number in quitters else None
         return Bot(browser, new_mind(rng), rng, quits_at, seconds_per_card).visit(

@@ -8,7 +8,7 @@ from cards.kinds import KINDS
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from models_pkt import ModelError
-from models_pkt.events import Event, encode, kind_id
+from models_pkt.events import Observation, encode, kind_id
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import starter
 from models_pkt.simulation import SimulatedLearner
@@ -99,7 +99,7 @@ class SimulatedMind:
         return self._learner
 
 
-def _event(deck: Lexicon, row: LogRow) -> Event | None:
+def _event(deck: Lexicon, row: LogRow) -> Observation | None:
     """None when the card is not of this deck. A row's answer is empty until the screen has told it."""
     try:
         answer = row.answer or deck.items[deck.prompt_id(row.prompt)].answers[0]

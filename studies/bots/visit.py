@@ -23,7 +23,7 @@ class Stuck(Exception):
     """A page offered no way on."""
 
 
-class Outcome(NamedTuple):
+class BotResult(NamedTuple):
     ending: str  # a participant's status, "delayed", "missed" or DROPPED_OUT
     code: str = ""
     uncounted: bool = False  # the study knows it for a bot, and is no rehearsal
@@ -39,17 +39,17 @@ class Bot:
     # Called with the session's address, the step and the response, once the site has acknowledged it.
     on_answer: Callable[[str, int, str], object] | None = None
 
-    def visit(self, link: str) -> Outcome:
+    def visit(self, link: str) -> BotResult:
         page = self.browser.get(link)
         uncounted = bool(page.html.css_first("#uncounted"))
         for _ in range(MOST_PAGES):
             _check(page)
             if ending := attribute_of(page.html, "#ending", "data-ending"):
-                return Outcome(ending, text_of(page.html, "#code"), uncounted)
+                return BotResult(ending, text_of(page.html, "#code"), uncounted)
             if page.html.css_first("#play"):
                 self.play(page)
                 if self.quits_at is not None:
-                    return Outcome(DROPPED_OUT, uncounted=uncounted)
+                    return BotResult(DROPPED_OUT, uncounted=uncounted)
                 page = self.browser.get(page.url)
             elif stage := attribute_of(page.html, "[name=stage]"):
                 answers = dict(map(self._answer, page.html.css(".questions .field")))

@@ -90,14 +90,14 @@ def _next_in_line(study: Study) -> list[int]:
     return admitted
 
 
-class Tally(NamedTuple):
+class Occupancy(NamedTuple):
     condition: Condition
     completed: int  # within the quota, and not excluded
     active: int
     abandoned: int
 
 
-def tally(study: Study) -> list[Tally]:
+def tally(study: Study) -> list[Occupancy]:
     release_abandoned(study)
     people = study.participants.real().filter(excluded_at=None)
     people = people.exclude(status=Status.COMPLETED, over_quota=True)
@@ -109,7 +109,8 @@ def tally(study: Study) -> list[Tally]:
     )
     statuses = (Status.COMPLETED, Status.ACTIVE, Status.ABANDONED)
     return [
-        Tally(each, *(counts[each.name, status] for status in statuses)) for each in study.conditions.all()
+        Occupancy(each, *(counts[each.name, status] for status in statuses))
+        for each in study.conditions.all()
     ]
 
 

@@ -78,7 +78,7 @@ def _latest_sessions(study: Study, sample: Sample) -> list[int]:
     return list(people.order_by("-session").values_list("session", flat=True)[:MOST_READ])
 
 
-def _bars(outcome: outcomes.Outcome) -> list[dict[str, Any]]:
+def _bars(outcome: outcomes.ConditionResult) -> list[dict[str, Any]]:
     return [
         {"label": group.name, "value": group.mean, "text": f"{group.mean:.{outcome.scale.digits}f}"}
         | ({"low": group.interval.low, "high": group.interval.high} if group.interval else {})

@@ -18,7 +18,7 @@ from studies.design.faults import faults
 from studies.design.schema import Design
 from studies.models import Condition, Study
 from studies.pages.replies import attachment, reporting
-from studies.pages.sections import SECTIONS, Entry, Section
+from studies.pages.sections import SECTIONS, ListSection, Section
 
 
 @staff_required
@@ -68,7 +68,7 @@ def _form_page(request: UserRequest, section: Section, error: str = "") -> HttpR
 
 
 def _after_saving(request: UserRequest, study: Study, section: Section) -> HttpResponse:
-    if not isinstance(section, Entry) and any(each.section == section.key for each in faults(study)):
+    if not isinstance(section, ListSection) and any(each.section == section.key for each in faults(study)):
         messages.success(request, "Saved.")
         return redirect("studies:edit", study.pk, section.key)
     if study.is_draft:
@@ -78,9 +78,9 @@ def _after_saving(request: UserRequest, study: Study, section: Section) -> HttpR
 
 
 def _change(section: Section, action: str) -> bool:
-    if isinstance(section, Entry) and action == "remove":
+    if isinstance(section, ListSection) and action == "remove":
         section.remove()
-    elif isinstance(section, Entry) and action == "up":
+    elif isinstance(section, ListSection) and action == "up":
         section.move_up()
     elif all(form.is_valid() for form in section.forms.values() if form.is_bound):
         section.apply()

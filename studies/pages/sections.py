@@ -73,7 +73,7 @@ class Rules(Section):
         }
 
 
-class Table(Section):
+class TableSection(Section):
     part: type
 
     def draw(self) -> dict[str, SettingsForm]:
@@ -83,15 +83,15 @@ class Table(Section):
         self.document[self.key] = self.forms["main"].cleaned_data
 
 
-class Bonuses(Table):
+class Bonuses(TableSection):
     title, part = "Bonuses", Bonus
 
 
-class Delayed(Table):
+class Delayed(TableSection):
     title, part = "Delayed test", DelayedTest
 
 
-class Recruiting(Table):
+class Recruiting(TableSection):
     title, part = "Recruiting", Recruiter
     template = "studies/edit/recruiter.html"
 
@@ -117,7 +117,7 @@ class Recruiting(Table):
             chosen["id_parameter"] = ""
 
 
-class Entry(Section):
+class ListSection(Section):
     """One of a list, found by name so that a stale page cannot change its neighbour. No name adds one."""
 
     part: type
@@ -151,7 +151,7 @@ class Entry(Section):
             self.entries.insert(position - 1, self.entries.pop(position))
 
 
-class QuestionEntry(Entry):
+class QuestionEntry(ListSection):
     title, part = "Question", Question
     template = "studies/edit/question.html"
 
@@ -164,7 +164,7 @@ class QuestionEntry(Entry):
         return values if values["kind"] == "choice" else values | {"options": []}
 
 
-class ConditionEntry(Entry):
+class ConditionEntry(ListSection):
     title, part = "Condition", ConditionDesign
     template = "studies/edit/condition.html"
 

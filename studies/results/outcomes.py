@@ -37,7 +37,7 @@ class Group(NamedTuple):
     difference: Interval | None
 
 
-class Outcome(NamedTuple):
+class ConditionResult(NamedTuple):
     """A test (`title`) on one `scale`, with `groups` of which the first is the control."""
 
     title: str
@@ -57,7 +57,7 @@ def learning_curves(study: Study, session_ids: list[int]) -> list[dict[str, Any]
     ]
 
 
-def quiz_outcomes(study: Study) -> list[Outcome]:
+def quiz_outcomes(study: Study) -> list[ConditionResult]:
     """Of the counted sample. Conditions are compared only where they are scored on one scale."""
     names = list(study.conditions.values_list("name", flat=True))
     counted = samples.members(study.participants.all(), Sample.COUNTED)
@@ -76,7 +76,7 @@ def quiz_outcomes(study: Study) -> list[Outcome]:
                 if its_scale == scale:
                     by_condition[name].append(value)
             if any(by_condition.values()):
-                outcomes.append(Outcome(title, scale, _compared(by_condition, scale)))
+                outcomes.append(ConditionResult(title, scale, _compared(by_condition, scale)))
     return outcomes
 
 

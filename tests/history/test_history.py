@@ -7,6 +7,7 @@ import pytest
 from cards import store
 from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.outcomes import Outcome
+from knowledge.observations import lexicon_of, observations
 from students.history import History, session_turns
 from students.models import Event, Learner, Session
 from students.sessions.answers import submit_answer
@@ -53,6 +54,8 @@ def test_a_turn_has_its_item_time_trial_and_outcome(version):
     ]
     times = Event.objects.order_by("sequence").values_list("served_at", "answered_at")
     assert [(turn.served_at, turn.answered_at) for turn in turns] == list(times)
+    traced = observations(ANIMALS, lexicon_of(ANIMALS), turns)
+    assert [each.served_at for each in traced] == [turn.served_at for turn in turns]
 
 
 def test_an_example_and_a_response_without_a_score_end_differently():

@@ -5,13 +5,13 @@ import pytest
 
 from models_pkt.events import EX, MC, TP
 from models_pkt.personal import starter
-from models_pkt.planning.appraisal import Rules, appraise
+from models_pkt.planning.appraisal import FeedbackRules, appraise
 from models_pkt.planning.kinds import open_kinds, quotas
 from models_pkt.planning.outlook import Outlook
 from tests.pkt.logs import DECK, log, row
 
 ITEMS = np.arange(len(DECK.items))
-RULES = Rules(options=4, retry_chance=0.5, reveal_chance=0.5, choice_reveal_chance=0)
+RULES = FeedbackRules(options=4, retry_chance=0.5, reveal_chance=0.5, choice_reveal_chance=0)
 WRONG_OPTIONS = ~np.eye(len(ITEMS), dtype=bool)
 
 
@@ -56,7 +56,7 @@ def test_first_order_gains_follow_what_errors_really_add(learner):
 def test_a_question_is_worth_more_when_its_answer_will_be_revealed(learner):
     outlook = Outlook(learner, ITEMS, 5)
     usual = appraise(outlook, RULES, WRONG_OPTIONS).gain.mean(axis=0)
-    told = appraise(outlook, Rules(4, 0.5, 1, 1), WRONG_OPTIONS).gain.mean(axis=0)
+    told = appraise(outlook, FeedbackRules(4, 0.5, 1, 1), WRONG_OPTIONS).gain.mean(axis=0)
     assert (told > usual).tolist() == [False, True, True]
 
 

@@ -4,14 +4,14 @@ from fsrs import Card, Rating, Scheduler
 from hypothesis import given
 from hypothesis import strategies as st
 
-from practice.schedule import DAY, HALF_DAY, Answer, replay
+from practice.schedule import DAY, HALF_DAY, Review, replay
 
 START = datetime(2026, 3, 1, 20, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
 
 
 def memory_after(*answers):
-    return replay(Answer(0, START + after, rating) for after, rating in answers).memories[0]
+    return replay(Review(0, START + after, rating) for after, rating in answers).memories[0]
 
 
 @given(st.lists(st.tuples(st.integers(1, 60), st.sampled_from(list(Rating)[:3])), min_size=1, max_size=12))
@@ -21,7 +21,7 @@ def test_answers_on_separate_days_give_the_schedule_of_the_library(reviews):
     for days, rating in reviews:
         at += days * DAY
         card, _ = scheduler.review_card(card, rating, at)
-        answers.append(Answer(0, at, rating))
+        answers.append(Review(0, at, rating))
     memory = replay(answers).memories[0]
     assert (memory.due, memory.stability) == (card.due - HALF_DAY, card.stability)
 
@@ -55,7 +55,7 @@ def test_a_lapse_brings_a_lasting_item_back_soon_even_if_put_right_at_once():
 
 def test_the_likeliest_to_be_forgotten_are_due_first():
     schedule = replay(
-        [Answer(0, START, Rating.Good), Answer(1, START, Rating.Again), Answer(2, START, Rating.Hard)]
+        [Review(0, START, Rating.Good), Review(1, START, Rating.Again), Review(2, START, Rating.Hard)]
     )
     assert schedule.due(START) == []
     assert schedule.due(START + DAY) == [1, 2]

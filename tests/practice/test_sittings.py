@@ -11,7 +11,7 @@ from cards.play import Play
 from cards.policies import Plan, Setup
 from cards.protocol import Protocol
 from practice import courses
-from practice.selection import MOST_CARDS, Selection
+from practice.selection import MOST_CARDS, SittingItems
 from students.history import session_turns
 from students.models import Learner, Session
 from students.sessions.answers import submit_answer
@@ -198,7 +198,7 @@ def test_a_deck_that_is_all_quiz_says_so(db):
 
 @given(st.integers(0, MOST_CARDS), st.integers(1, 6), st.floats(0, 1), st.integers())
 def test_however_badly_it_goes_every_due_item_is_asked(due, new, accuracy, seed):
-    chosen, rng = Selection(list(range(due)), list(range(due, due + new)), []), Random(seed)
+    chosen, rng = SittingItems(list(range(due)), list(range(due, due + new)), []), Random(seed)
     protocol = Protocol(cards=chosen.cards(True), quiz=False, policy="review", retry_chance=0)
     setup = Setup(words(30), protocol, seed, Plan(pool=chosen.review + chosen.new, seen=chosen.review))
     play = Play(setup)

@@ -32,13 +32,13 @@ class Header(NamedTuple):
     rows: dict[str, int]  # by table
 
 
-class Table(NamedTuple):
+class SavedTable(NamedTuple):
     name: str
     columns: list[str]
     rows: Iterable[list[Any]]
 
 
-def write(file: IO[bytes], header: Header, tables: Iterable[Table]) -> None:
+def write(file: IO[bytes], header: Header, tables: Iterable[SavedTable]) -> None:
     with gzip.open(file, "wt", compresslevel=3, encoding="ascii", newline="\n") as out:
         out.write(_encode({"melil_backup": FORMAT, **header._asdict()}) + "\n")
         for table in tables:
@@ -58,12 +58,12 @@ class Reader:
         self.bytes_read, self._longest_row = 0, _longest_row()
         self.header = self._read_header()
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[SavedTable]:
         """Each table's rows must be read before the next is asked for."""
         for name, count in self.header.rows.items():
             match self._parsed(self._line(_SHORT_LINE)):
                 case {"table": found, "columns": list(columns)} if found == name and _all(str, columns):
-                    yield Table(name, columns, self._rows(count, len(columns)))
+                    yield SavedTable(name, columns, self._rows(count, len(columns)))
                 case _:
                     raise self.damaged(f"the table {name} is missing")
         # Reading to the very end checks gzip's checksum.

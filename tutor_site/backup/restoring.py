@@ -152,7 +152,7 @@ def _drop_tables() -> None:
     _execute(f"DROP TABLE {name}{cascade}" for name in _own_tables())
 
 
-def _fill(model: schema.Model, table: archive.Table, backup: archive.Reader) -> None:
+def _fill(model: schema.Model, table: archive.SavedTable, backup: archive.Reader) -> None:
     fields, quote = schema.fields_of(model), connection.ops.quote_name
     if sorted(table.columns) != sorted(fields):
         raise backup.damaged(f"the columns of {table.name} are not those of the version that made it")

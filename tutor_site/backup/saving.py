@@ -61,10 +61,12 @@ def _applied_migrations() -> list[tuple[str, str]]:
     return applied
 
 
-def _table(model: schema.Model, count: int) -> archive.Table:
+def _table(model: schema.Model, count: int) -> archive.SavedTable:
     name, fields = model._meta.db_table, schema.fields_of(model)
     query = model._base_manager.order_by("pk").values_list(*map(schema.selection, fields.values()))
     # Tables of few rows are the ones with huge rows: decks and fitted models.
     rows = query.iterator(chunk_size=min(count // 100 + 1, 2000))
     shown = tqdm(rows, name, total=count, unit=" rows", leave=False, disable=None, delay=1)
-    return archive.Table(name, list(fields), schema.converted(shown, map(schema.encoder, fields.values())))
+    return archive.SavedTable(
+        name, list(fields), schema.converted(shown, map(schema.encoder, fields.values()))
+    )

@@ -1,5 +1,5 @@
 """Storing a log that was read from a file."""
 
-from students.logs.importing.run import Imported, store_log
+from students.logs.importing.run import ImportedLog, store_log
 
-__all__ = ["Imported", "store_log"]
+__all__ = ["ImportedLog", "store_log"]

@@ -31,7 +31,7 @@ _APART = "Nothing was imported. If these are other people, give their ids a pref
 
 
 @dataclass
-class Imported:
+class ImportedLog:
     rows: int = 0
     sessions: int = 0  # new or continued
     already_here: int = 0  # rows
@@ -44,7 +44,7 @@ class Imported:
             return f"Nothing new{known}."
         into = f" as {', '.join(self.cohorts)}" if self.cohorts else ""
         known = f" {self.already_here:,} more were already here." if self.already_here else ""
-        return f"Imported {self.rows:,} row(s) of {self.sessions:,} session(s){into}.{known}"
+        return f"ImportedLog {self.rows:,} row(s) of {self.sessions:,} session(s){into}.{known}"
 
 
 class Stored(NamedTuple):
@@ -68,7 +68,7 @@ def store_log(
     decks: Sequence[DeckVersion] = (),
     title: str = "",
     prefix: str = "",
-) -> Imported:
+) -> ImportedLog:
     """Store all of a file's sessions, or none. With no user this has an admin's rights.
 
     The file is compared only with what the user may see, so it neither touches nor reveals others' data.
@@ -104,7 +104,7 @@ class _Run:
         self.name, self.user, self.title, self.prefix = name, user, title, prefix
         self.chooser = DeckChooser(name, user, decks)
         self.learners: dict[str, Learner] = {}
-        self.result = Imported()
+        self.result = ImportedLog()
         # An id means the same person again only in one's own imports. The admins' are one pool.
         imports = Cohort.objects.filter(kind=Cohort.Kind.IMPORT)
         if user and not user.is_superuser:

@@ -49,7 +49,7 @@ DATASHOP_COLUMNS = tuple(
         *("CF (Revealed)", "CF (Time Is Made Up)", "CF (Standing)", "CF (Simulated)"),
     )
 )
-# DataShop's limits, from its help page on the tab-delimited format.
+# DataShop's limits on a student's id and a condition. The other two are cautious guesses.
 _LONGEST_STUDENT_ID, _LONGEST_CONDITION, _LONGEST_LEVEL, _LONGEST_TEXT = 55, 80, 100, 255
 
 
