@@ -87,7 +87,7 @@ def kind_id(kind: str) -> int:
 
 def encode(deck: Lexicon, row: RowLike) -> Observation | None:
     """None for a kind of card that the models do not trace, such as a synonym."""
-    if row.kind.upper() not in KINDS:
+    if not getattr(row, "is_traced", row.kind != "SYN"):  # Melil's own rows say so themselves
         return None
     try:
         return _encode(deck, row)

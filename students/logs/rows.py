@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from cards.kinds import KINDS
+
 
 class Details(NamedTuple):
     """The further columns of an export. The names are those of its columns and of `Event`'s fields."""
@@ -74,6 +76,11 @@ class LogRow(NamedTuple):
     setting: Setting = Setting()
     score: Scored | None = None
     line: int = 0
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether the knowledge models read it. They are left to refuse a kind that nobody knows."""
+        return self.kind not in KINDS or KINDS[self.kind].is_traced
 
     @property
     def served_at(self) -> datetime | None:

@@ -111,7 +111,7 @@ def test_a_response_is_read_as_the_tutor_judged_it(response, feedback, expected)
     [
         ({"prompt": "hola"}, "“hola” is not in the deck"),
         ({"answer": "I fly"}, "and the deck with “I sing”"),
-        ({"kind": "mc"}, "card kind “mc”"),
+        ({"kind": "XX"}, "card kind “XX”"),
         ({"options": ("I fly", "you fly")}, "not among the options"),
         ({"options": ("I sing", "cat")}, "“cat” is not an answer"),
         ({"options": ("I sing", "i SING")}, "same answer twice"),
