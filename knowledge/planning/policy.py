@@ -5,11 +5,11 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from cards.policies import Choice, Plan, Policy, Setup, Turn
-from knowledge.observations import observations
 from knowledge.planning.settings import PlannerSettings
 from knowledge.planning.versions import model_named, version_name
 
 if TYPE_CHECKING:
+    from models_pkt.events import Observation
     from models_pkt.personal import PersonalModel
 
 NAME = "planner"
@@ -26,7 +26,7 @@ class Planner(Policy[PlannerSettings]):
     def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
         super().__init__(setup)
         self._learner = self.model().start()
-        past = observations(setup.deck, self._learner.deck, earlier)
+        past = self._observations(earlier)
         for event in past[:-_TELLING_TURNS]:
             self._learner.memory.add(event)
         for event in past[-_TELLING_TURNS:]:
@@ -40,7 +40,7 @@ class Planner(Policy[PlannerSettings]):
         return model_named(self.setup.plan.model, self.setup.deck)
 
     def observe(self, turn: Turn) -> None:
-        for event in observations(self.setup.deck, self._learner.deck, [turn]):
+        for event in self._observations([turn]):
             self._learner.update(event)
 
     def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
@@ -48,3 +48,8 @@ class Planner(Policy[PlannerSettings]):
 
         choice = plan_card(self._learner, self.setup, self.settings, turns, rng)
         return choice._replace(reason={**(choice.reason or {}), "model": self.setup.plan.model})
+
+    def _observations(self, turns: Sequence[Turn]) -> "list[Observation]":
+        from knowledge.observations import observations  # or every process would load NumPy at its start
+
+        return observations(self.setup.deck, self._learner.deck, turns)
