@@ -12,6 +12,7 @@ from cards.kinds import EX, MC, TP
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from cards.tables import HEADER_WITHIN, csv_cause, read_lines, row_error
+from students.logs import limits
 from students.logs.rows import Details, LogRow, Setting, quoted
 
 _SETTING = Setting(deck="verbs")
@@ -52,6 +53,8 @@ def read_rows(stream: IO[bytes], name: str, separator: str, key: str, encoding: 
             reveals[row.learner, row.card] = row
         else:
             rows.append(row)
+        if len(rows) + len(reveals) > limits.MOST_AUTHORS_ROWS:
+            raise limits.too_large(name, f"{limits.MOST_AUTHORS_ROWS:,} rows in the authors' layout")
 
     last_attempts: dict[tuple[str, int], int] = {}
     for row in rows:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from sys import intern
 from typing import Any
 
@@ -14,6 +15,7 @@ from cards.text import UNSTORABLE, truth
 LONGEST_LABEL = 200
 DEEPEST_REASON = 20
 
+_ROUND = re.compile(r"\d(?:\.\d+)?[eE]\+0\d")  # R writes 100000 as 1e+05
 _WHOLE = re.compile(r"\+?(\d{1,18}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4})(?:[.,]0{1,2})?")
 
 
@@ -41,15 +43,18 @@ def boolean(cell: str) -> bool:
 
 
 def whole(cell: str) -> int:
+    if _ROUND.fullmatch(cell) and Decimal(cell) % 1 == 0:
+        return int(Decimal(cell))
     if not (match := _WHOLE.fullmatch(cell)):
         raise ValueError("a whole number")
     return int(match[1] if match[1].isdigit() else re.sub(r"\D", "", match[1]))
 
 
 def position(cell: str, last: int = 1_000_000) -> int:
-    if not _WHOLE.fullmatch(cell) or not 1 <= (number := whole(cell)) <= last:
-        raise ValueError(f"a whole number from 1 to {last:,}")
-    return number
+    with suppress(ValueError):
+        if 1 <= (number := whole(cell)) <= last:
+            return number
+    raise ValueError(f"a whole number from 1 to {last:,}")
 
 
 def probability(cell: str) -> float:

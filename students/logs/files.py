@@ -11,7 +11,7 @@ from cards.errors import InputError
 from cards.tables import open_file, row_error
 from students.logs import authors, limits, log_csv
 from students.logs.rows import CORE_COLUMNS, Details, LogRow, Setting, quoted
-from students.logs.spelling import Speller
+from students.logs.spelling import CORRECTED, Speller
 from students.logs.spool import Sitting, Spool
 
 MOST_WARNINGS = 20
@@ -42,26 +42,41 @@ def read_log(
         by_deck.setdefault(sitting.setting[:3] if deck else (), []).append(sitting)
 
     faced: Deck | None = None
+    played_as: tuple[str, str] | None = None
     kept: dict[int, list[LogRow]] = {}
     misfits: list[tuple[int, InputError]] = []
-    for group in by_deck.values():
-        speller = Speller(name, faced or (deck and deck.facing(group[0].setting.direction)))
+    corrected = False
+    for group in sorted(by_deck.values(), key=lambda group: not _has_its_text(deck, group[0])):
+        setting = group[0].setting
+        speller = Speller(name, faced or (deck and deck.facing(setting.direction)))
+        # A copy of a deck has its ids, and so has the other direction. Neither is a correction.
+        by_id = played_as in (None, (setting.deck, setting.direction))
         try:
-            kept[id(group[0])] = _attempts(speller, group[0])
+            kept[id(group[0])] = _attempts(speller, group[0], by_id)
         except InputError as error:
             misfits.append((len(group), error))
             continue
-        faced = speller.deck
-        kept |= {id(sitting): _attempts(speller, sitting) for sitting in group[1:]}
+        faced, played_as = speller.deck, played_as or (setting.deck, setting.direction)
+        kept |= {id(sitting): _attempts(speller, sitting, by_id) for sitting in group[1:]}
+        corrected |= speller.has_corrected
     if not kept:
         raise misfits[0][1]
+    warnings += [f"{name}: {CORRECTED}"] * corrected
     warnings += [f"Left out {count:,} session(s) on another deck. {error}" for count, error in misfits]
     return Log([row for sitting in sittings for row in kept.get(id(sitting), ())], warnings, faced)
 
 
-def _attempts(speller: Speller, sitting: Sitting) -> list[LogRow]:
+def _has_its_text(deck: Deck | None, sitting: Sitting) -> bool:
+    try:
+        Speller("", deck and deck.facing(sitting.setting.direction)).spell(sitting)
+    except InputError:
+        return False
+    return True
+
+
+def _attempts(speller: Speller, sitting: Sitting, by_id: bool) -> list[LogRow]:
     """With the ids and times that a model can use. The other columns would only take memory."""
-    rows = speller.spell(sitting, corrected=True)
+    rows = speller.spell(sitting, corrected=by_id)
     return [
         LogRow._make((*row[: len(CORE_COLUMNS)], row.item, _timing(row), _NO_SETTING, None, 0))
         for row in rows

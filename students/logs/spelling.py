@@ -11,6 +11,7 @@ from cards.text import normalise
 from students.logs.rows import LogRow, quoted
 from students.logs.spool import Sitting
 
+CORRECTED = "some of its items have been corrected since. Their rows have the deck's text."
 _normalised = lru_cache(maxsize=16_384)(normalise)
 
 
@@ -18,7 +19,7 @@ class Speller:
     """With no deck, the log's own answers and options give the spelling."""
 
     def __init__(self, name: str, deck: Deck | None) -> None:
-        self.name, self.deck = name, deck
+        self.name, self.deck, self.has_corrected = name, deck, False
         items = deck.items if deck else ()
         self._prompts = {normalise(item.prompt): index for index, item in enumerate(items)}
         self._answers = {item.answer for item in items}
@@ -43,6 +44,10 @@ class Speller:
         index = self._index(deck, row.prompt)
         if index is None or _normalised(row.answer) not in deck.accepted[index]:
             index = deck.position_of[row.item]
+            accepted = deck.accepted[index]
+            if _normalised(row.prompt) in accepted and _normalised(row.answer) not in accepted:
+                return row  # the other direction
+            self.has_corrected = True
         item = deck.items[index]
 
         def today(answer: str) -> str:

@@ -5,6 +5,7 @@ from django.core.management import call_command
 
 from cards.errors import InputError
 from cards.store import find_deck
+from students.logs import limits
 from students.logs.files import read_log
 from students.models import Event
 from tests.logs.helpers import export, read, store
@@ -79,3 +80,9 @@ def test_the_published_sample_reads_as_two_learners_of_the_reference_log(shared,
     assert [history in reference for history in sample] == [True, True]
     call_command("log", "import", str(shared / "learners/authors-format-sample.tsv"))
     assert Event.objects.count() == sum(map(len, sample))
+
+
+def test_a_file_past_this_layouts_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_AUTHORS_ROWS", 6)
+    with pytest.raises(InputError, match="more than 6 rows in the authors' layout"):
+        read(PUBLISHED)

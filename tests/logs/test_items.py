@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 from cards import store as decks
+from cards.cipher import encipher, make_key
 from cards.deck import Deck
+from cards.errors import InputError
 from students.erasure.erasing import erase_learner
 from students.models import Learner, Session
 from students.sessions.start import start_session
@@ -66,3 +68,33 @@ def test_someone_who_was_erased_does_not_come_back_in_an_old_export(animals, pre
 def test_a_bots_rows_stay_marked(animals):
     store(log_of(*(f"{row},{row.startswith('bo')}" for row in ROWS), header=f"{HEADER},simulated"), animals)
     assert Session.objects.get(origin__simulated=True).learner.label == "bo"
+
+
+def test_sessions_in_the_other_direction_are_not_taken_for_corrections(animals):
+    for direction in "recognition", "production":
+        play_to_the_end(start_session(animals, replace(scripted("TP"), direction=direction)))
+    log = read(export(), ANIMALS)
+    assert len({row.learner for row in log.attempts}) == 1
+    assert "Left out 1 session(s)" in log.warnings[0]
+
+
+def test_a_turned_row_is_no_correction_where_the_log_names_no_direction():
+    with pytest.raises(InputError, match="the prompt 'cat' is not in the deck"):
+        read(log_of(f"ann,1,1,train,EX,cat,gato,,,none,true,{CAT.id}", header=f"{HEADER},item"), ANIMALS)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_sessions_on_an_enciphered_copy_are_not_taken_for_corrections(animals, order):
+    hidden = decks.save_deck(encipher(ANIMALS, make_key(ANIMALS, 1)), "hidden")
+    played = {
+        each: play_to_the_end(start_session(each, scripted("TP"))) for each in (animals, hidden)[::order]
+    }
+    log = read(export(), ANIMALS)
+    assert {row.learner for row in log.attempts} == {played[animals].learner.label}
+    assert "Left out 1 session(s)" in log.warnings[0]
+
+
+def test_reading_says_when_items_were_found_by_their_ids(animals):
+    store(LOG, animals)
+    assert not read(export(), ANIMALS).warnings
+    assert "corrected since" in read(export(), CORRECTED).warnings[0]

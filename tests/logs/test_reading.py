@@ -161,3 +161,8 @@ def test_the_papers_log(shared):
     assert len(log.attempts) == 5425 - 2
     assert len({row.learner for row in log.attempts}) == 120
     assert ["submitted twice" in warning for warning in log.warnings] == [True, True]
+
+
+def test_round_numbers_are_read_as_r_writes_them():
+    rows = read(log_of(f"{ROWS[0]},1e+05", f"{ROWS[1]},1.2E+07", header=f"{HEADER},client_ms")).attempts
+    assert [row.details.client_ms for row in rows] == [100_000, 12_000_000]

@@ -12,7 +12,7 @@ from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck, deck_with
 from cards.tables import row_error
 from students.logs.rows import LogRow, Setting, quoted
-from students.logs.spelling import Speller
+from students.logs.spelling import CORRECTED, Speller
 from students.logs.spool import Sitting
 from students.models import Session
 
@@ -67,9 +67,7 @@ class DeckChooser:
     def warning(self, setting: Setting, fitted: Fitted) -> str | None:
         """For a session that is about to be stored."""
         if fitted.corrected:
-            return (
-                f"{self._name}: some of its items have been corrected since. Their rows have the deck's text."
-            )
+            return f"{self._name}: {CORRECTED}"
         if (setting.deck, setting.deck_version) not in self._inexact:
             return None
         missing = f"version {quoted(setting.deck_version)} of the deck {quoted(setting.deck)} is not here"
