@@ -44,7 +44,7 @@ class ImportedLog:
             return f"Nothing new{known}."
         into = f" as {', '.join(self.cohorts)}" if self.cohorts else ""
         known = f" {self.already_here:,} more were already here." if self.already_here else ""
-        return f"ImportedLog {self.rows:,} row(s) of {self.sessions:,} session(s){into}.{known}"
+        return f"Imported {self.rows:,} row(s) of {self.sessions:,} session(s){into}.{known}"
 
 
 class Stored(NamedTuple):
