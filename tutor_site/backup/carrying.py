@@ -1,4 +1,4 @@
-"""What a restore must not undo: erasures, withdrawals, payments and the audit trail.
+"""What a restore must not undo: erasures, withdrawals, payments, ended rights and the audit trail.
 
 They are read from the database that is about to go, and applied to the restored one. Row ids may mean other
 things there, so a study is known by its code, a learner by their label, and the rest by when they were made.
@@ -15,16 +15,19 @@ from students.erasure.models import Erasure
 from students.models import AuditRecord, Cohort, Learner
 from studies.enrolment.withdrawal import erase
 from studies.models import Participant, Study, Withdrawal
+from tutor_site.backup.archive import Header
 from tutor_site.backup.payments import CarriedPayments
+from tutor_site.backup.rights import CarriedRights
 
 
 class Carried:
     """What the database holds of these, at the moment this is made."""
 
-    def __init__(self) -> None:
+    def __init__(self, header: Header) -> None:
         self.marks = list(Erasure.objects.all())
         self.withdrawals = _withdrawals()
         self.payments = CarriedPayments()
+        self.rights = CarriedRights(header)
         self.audit = list(AuditRecord.objects.order_by("pk"))
         self.cohorts = dict(Cohort.objects.values_list("pk", "created_at"))
 
@@ -40,7 +43,7 @@ class Carried:
         AuditRecord.objects.filter(pk__gt=last_record).delete()  # the first records of those erasures follow
         self._continue_audit()
         notes = [f"Learners and accounts erased since, and so left out: {erased:,}."] if erased else []
-        return notes + self.payments.apply(studies)
+        return notes + self.payments.apply(studies) + self.rights.apply()
 
     def _withdraw_again(self) -> int:
         """By hash as well as by mark, since withdrawals under the first release left no mark."""

@@ -48,7 +48,7 @@ def restore(backup: archive.Reader, *, replace: bool = False) -> list[str]:
         if not replace:
             _check_unused()
         _check_idle()
-        carried = Carried()
+        carried = Carried(backup.header)
         try:
             _load(backup, migrations)
             _migrate(backup)

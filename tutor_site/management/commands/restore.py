@@ -15,7 +15,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="what `melil backup` wrote; - for standard input")
         parser.add_argument(
-            "--replace", action="store_true", help="delete what it holds now, but for erasures and payments"
+            "--replace",
+            action="store_true",
+            help="delete what it holds now, but for erasures, payments and ended rights",
         )
 
     def handle(self, *, file: str, replace: bool, **_: Any) -> None:
