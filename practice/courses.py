@@ -108,7 +108,11 @@ class Course:
 
     @cached_property
     def latest_answered(self) -> Session | None:
-        return self.sessions.filter(step__gt=1).order_by("active_at", "pk").last()
+        """To draw progress from, and never to save: it is put on the deck as that now stands."""
+        assert self.stored.current is not None
+        if session := self.sessions.filter(step__gt=1).order_by("active_at", "pk").last():
+            session.deck_version = self.stored.current
+        return session
 
     @cached_property
     def seats(self) -> list[Membership]:
