@@ -3,7 +3,7 @@
 
 python3 dev.py serve         the site (any other `melil` command works too)
 python3 dev.py test [ARGS]   the quick tests, or with --all every one; other ARGS go to pytest
-python3 dev.py lint          ruff, mypy and the import rules
+python3 dev.py lint          ruff, mypy, the import rules, djLint and the layout of CSS
 python3 dev.py bench NAME    a benchmark from benchmarks/
 """
 
@@ -25,6 +25,8 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(BIN / "python")
 PINS = ROOT / "constraints.txt"
 STAMP = VENV / "installed"
+LONGEST_LINE = 110  # as ruff is set for Python
+CSS_LAYOUT = ["--indent-size=2", "--space-around-combinator", "--end-with-newline"]
 
 
 def install(for_development: bool) -> None:
@@ -55,9 +57,41 @@ def install(for_development: bool) -> None:
     STAMP.write_text(wanted)
 
 
+def check_line_lengths() -> int:
+    """Of templates and CSS. A djLint rule would pass over comments and whatever is inside a template tag."""
+    faults = [
+        f"{path.relative_to(ROOT)}:{number}: longer than {LONGEST_LINE} characters"
+        for path in sorted([*ROOT.glob("templates/**/*.html"), *ROOT.glob("static/**/*.css")])
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), start=1)
+        if len(line) > LONGEST_LINE
+    ]
+    for fault in faults:
+        print(fault)
+    return int(bool(faults))
+
+
+def check_css() -> int:
+    """css-beautify has no mode that only checks, so each file is compared with what it would write."""
+    command, untidy = [str(BIN / "css-beautify"), *CSS_LAYOUT], []
+    for path in sorted(ROOT.glob("static/**/*.css")):
+        tidy = subprocess.check_output([*command, path], env={**os.environ, "PYTHONUTF8": "1"})
+        if tidy.splitlines() != path.read_bytes().splitlines():
+            untidy.append(str(path))
+    if untidy:
+        print("To lay out the CSS, run:", *command, "--replace", *untidy)
+    return int(bool(untidy))
+
+
 def lint() -> int:
-    checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"])
-    return max(subprocess.call([BIN / tool, *flags], cwd=ROOT) for tool, *flags in checks)
+    checks = (
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["lint-imports", "--no-cache"],
+        ["djlint", "templates"],
+    )
+    statuses = [subprocess.call([BIN / tool, *flags], cwd=ROOT) for tool, *flags in checks]
+    return max(*statuses, check_line_lengths(), check_css())
 
 
 def pytest_arguments(given: tuple[str, ...]) -> list[str]:
