@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -17,10 +16,10 @@ from studies.api.paging import PageQuery, page_of, serialized_page
 from studies.design import files, lifecycle
 from studies.design.faults import faults
 from studies.design.schema import MOST_PLACES, Design
-from studies.enrolment.places import set_quotas, tally
+from studies.enrolment.places import set_quotas
 from studies.links import recruiting_link
 from studies.models import Study
-from studies.results.samples import Sample, members
+from studies.results.progress import progress
 
 _DESIGN = "The settings of a design file, as JSON."
 
@@ -32,6 +31,7 @@ class ConditionSerializer(serializers.Serializer):
     counted = serializers.IntegerField(help_text="To analyse: the completed, less those whose policy failed.")
     active = serializers.IntegerField()
     abandoned = serializers.IntegerField()
+    left_out = serializers.IntegerField(help_text="Excluded, inattentive, over quota or policy failed.")
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -56,11 +56,7 @@ class StudySerializer(serializers.ModelSerializer):
 
     @extend_schema_field(ConditionSerializer(many=True))
     def get_conditions(self, study: Study) -> Any:
-        rows = tally(study)  # first, since it brings places up to date
-        people = members(study.participants.all(), Sample.COUNTED)
-        counted = dict(people.values_list("condition").annotate(Count("pk")))
-        figures = [row._asdict() | {"counted": counted.get(row.condition.name, 0)} for row in rows]
-        return ConditionSerializer(figures, many=True).data
+        return ConditionSerializer(progress(study), many=True).data
 
     def get_faults(self, study: Study) -> list[str]:
         return [each.text for each in faults(study)]
@@ -126,7 +122,7 @@ class OneStudy(StaffView):
             if "design" in given:
                 lifecycle.save_design(study, Design.parse(given["design"]), self.user)
             if "status" in given:
-                lifecycle.change_status(study, given["status"], self.user.username)
+                lifecycle.change_status(study, given["status"], self.user.username, self.user)
             if "quotas" in given:
                 refuse_unknown("condition", given["quotas"], study.conditions.values_list("name", flat=True))
                 set_quotas(study, given["quotas"], self.user.username)

@@ -6,7 +6,7 @@ from typing import Any
 
 from cards.errors import InputError
 from students.models import AuditRecord
-from studies.design.faults import faults
+from studies.design.faults import faults, refuse_new_faults
 from studies.design.schema import Design
 from studies.models import Study
 
@@ -28,9 +28,7 @@ def correct(study: Study, design: Design, actor: str) -> None:
     free = {_SETTINGS[each]: getattr(before, _SETTINGS[each]) for each in open_sections(study)}
     if design.recruiter.platform != before.recruiter.platform or replace(design, **free) != before:
         raise InputError(FROZEN)
-    known = faults(study)
-    if added := [each.text for each in faults(study, design) if each not in known]:
-        raise InputError(" ".join(added))
+    refuse_new_faults(faults(study), faults(study, design))
     old, new = (dict(_settings_in(each.to_document())) for each in (before, design))
     changes = {
         name: {"from": old.get(name), "to": new.get(name)}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from cards import store
+from cards.errors import InputError
 from cards.protocol import Protocol
 from studies.design import endings
 from studies.design.endings import LABELS, PAID
@@ -36,6 +37,12 @@ def faults(study: Study, design: Design | None = None) -> list[Fault]:
         found += [Fault("recruiter", text) for text in texts]
         found += [Fault("bonus", text) for text in _of_bonus(design, conditions)]
     return found
+
+
+def refuse_new_faults(known: Sequence[Fault], found: Sequence[Fault]) -> None:
+    """A change to an opened study may leave a fault, and may not add one."""
+    if added := [each.text for each in found if each not in known]:
+        raise InputError(" ".join(added))
 
 
 def reachable_in(study: Study, design: Design) -> list[str]:

@@ -51,8 +51,7 @@ def create_study(name: str, design: Design, user: User | None = None, source: St
 
 def copy_study(study: Study, name: str, user: User | None = None) -> Study:
     """The copy gets new codes, since participants know the old ones."""
-    if user:
-        _check_fits(study.design, [user, *study.cohort.members.filter(is_active=True)])
+    _recheck_fits(study, user)
     return create_study(name, without_secrets(study.design), user, source=study)
 
 
@@ -92,12 +91,13 @@ def delete_draft(study: Study) -> None:
 
 
 @transaction.atomic
-def change_status(study: Study, status: str, actor: str) -> None:
+def change_status(study: Study, status: str, actor: str, user: User | None = None) -> None:
     current = Study.lock(study.pk)
     if status != current.status:
         if status not in _NEXT[current.status]:
             raise InputError(f"This study is {current.status}, and cannot become {status[:20]}.")
         if current.is_draft:
+            _recheck_fits(current, user)
             prepare_conditions(current)
             current.opened_at = timezone.now()
         if status == Status.OPEN and (found := faults(current)):
@@ -155,6 +155,12 @@ def _store(study: Study, design: Design, user: User | None, trusted: Study | Non
     study.save(update_fields=["document"])
     study.excluded_studies.set(earlier[name] for name in design.exclude_studies)
     prepare_conditions(study)
+
+
+def _recheck_fits(study: Study, user: User | None) -> None:
+    """Whoever chose a fit may since have left the study that it was made from."""
+    if user:
+        _check_fits(study.design, [user, *study.cohort.members.filter(is_active=True)])
 
 
 def _check_fits(design: Design, users: list[User], trusted: Design | None = None) -> None:

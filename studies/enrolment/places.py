@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from cards.errors import InputError
 from students.models import AuditRecord
-from studies.design.faults import MIXED_QUOTAS
+from studies.design.faults import MIXED_QUOTAS, faults, refuse_new_faults
 from studies.design.schema import MOST_PLACES
 from studies.models import Condition, Participant, ParticipantQuerySet, Study
 
@@ -44,15 +44,18 @@ def readmit(person: Participant) -> None:
 @transaction.atomic
 def set_quotas(study: Study, quotas: Mapping[str, int], actor: str) -> None:
     """The design keeps the first figures, and the audit trail the rest. Nobody who is counted drops out."""
-    if Study.lock(study.pk).status not in (Study.Status.OPEN, Study.Status.PAUSED):
+    study = Study.lock(study.pk)
+    if study.status not in (Study.Status.OPEN, Study.Status.PAUSED):
         raise InputError("Places can be changed only while a study is open or paused.")
     wanted = {each.name: quotas.get(each.name, each.quota or 0) for each in study.conditions.all()}
     if not all(0 <= quota <= MOST_PLACES for quota in wanted.values()):
         raise InputError(f"A quota is a number from 0 to {MOST_PLACES:,}.")
     if any(wanted.values()) and not all(wanted.values()):
         raise InputError(MIXED_QUOTAS)
+    known = faults(study)
     for name, quota in wanted.items():
         study.conditions.filter(name=name).update(quota=quota or None)
+    refuse_new_faults(known, faults(study))  # a first quota brings the ending “Study full” within reach
     release_abandoned(study)
     AuditRecord.objects.create(actor=actor, action="places", cohort=study.cohort, detail=wanted)
 

@@ -11,7 +11,7 @@ from django.db.models.lookups import IsNull
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
 from studies.results import samples
-from studies.results.samples import Sample, Standing
+from studies.results.samples import LEFT_OUT, Sample, Standing
 
 Status = Participant.Status
 _TURNED_AWAY = (
@@ -22,8 +22,7 @@ _TURNED_AWAY = (
     Status.FULL,
 )
 # Everyone who was given a condition has exactly one of these standings.
-_LEFT_OUT = (Standing.EXCLUDED, Standing.FAILED_ATTENTION, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
-_COLUMNS = (Standing.COUNTED, Standing.ACTIVE, Standing.ABANDONED, *_LEFT_OUT)
+_COLUMNS = (Standing.COUNTED, Standing.ACTIVE, Standing.ABANDONED, *LEFT_OUT)
 
 
 class Alike(NamedTuple):
@@ -57,7 +56,7 @@ def turnout(study: Study) -> dict[str, Any]:
         "counted": placed[Standing.COUNTED],
         "active": placed[Standing.ACTIVE],
         "abandoned": placed[Standing.ABANDONED],
-        "left_out": sum(placed[standing] for standing in _LEFT_OUT),
+        "left_out": sum(placed[standing] for standing in LEFT_OUT),
         "totals": [(standing, placed[standing]) for standing in _COLUMNS],
         "withdrawn": study.withdrawals.count(),
         "median_minutes": _median_minutes(study, placed[Standing.COUNTED]),

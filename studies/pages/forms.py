@@ -51,14 +51,24 @@ class SettingsForm(forms.Form):
             if default_of(setting) is not None and (only is None or name in only):
                 self.defaults[name] = setting.default
                 self.fields[name] = _field(setting, (choices or {}).get(name))
+                self.fields[name].show_hidden_initial = True
+
+    def clean(self) -> dict[str, Any]:
+        """A field left alone keeps what is stored now, so that an older tab undoes no later change."""
+        for field in self:
+            if field.html_initial_name in self.data and field.name not in self.changed_data:
+                self.cleaned_data[field.name] = _as_posted(field.initial)
+        return self.cleaned_data
 
     @property
     def changes(self) -> dict[str, Any]:
         """Only what differs from the defaults, which keeps a design file short."""
-        usual = {
-            name: list(value) if isinstance(value, tuple) else value for name, value in self.defaults.items()
-        }
-        return {name: value for name, value in self.cleaned_data.items() if value != usual[name]}
+        given = self.cleaned_data.items()
+        return {name: value for name, value in given if value != _as_posted(self.defaults[name])}
+
+
+def _as_posted(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _field(setting: FieldInfo, choices: Mapping[str, str] | None) -> forms.Field:

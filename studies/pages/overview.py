@@ -21,6 +21,7 @@ from studies.models import Participant
 from studies.pages.forms import NameForm, NewStudyForm
 from studies.pages.handbacks import handbacks
 from studies.pages.replies import reporting
+from studies.results.progress import progress
 from studies.results.samples import Sample, members
 
 _SWITCHED = {
@@ -81,7 +82,7 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
         "is_local": urlsplit(site).hostname in ("localhost", "127.0.0.1", "::1"),
         "handbacks": handbacks(study),
         "id_parameter": recruiter.id_parameter or recruiter.preset.person,
-        "tally": places.tally(study),
+        "tally": progress(study),
         "has_synonyms": study.conditions.filter(protocol__policy="synonyms").exists(),
         "faults": faults(study),
         "members": study.cohort.members.order_by("username"),
@@ -94,7 +95,7 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
 def switch(request: UserRequest, pk: int) -> HttpResponse:
     study, status = get_study(request.user, pk), request.POST.get("status", "")
     with reporting(request, _SWITCHED.get(status, "Nothing changed.")):
-        lifecycle.change_status(study, status, request.user.username)
+        lifecycle.change_status(study, status, request.user.username, request.user)
     return redirect(study)
 
 
@@ -108,6 +109,8 @@ def quotas(request: UserRequest, pk: int) -> HttpResponse:
             wanted = {
                 each.name: field.clean(request.POST.get(f"quota-{each.pk}")) or 0
                 for each in study.conditions.all()
+                # What is left alone stays as it is now, whatever an older tab shows.
+                if request.POST.get(f"quota-{each.pk}", "") != request.POST.get(f"shown-{each.pk}")
             }
         except forms.ValidationError as error:
             raise InputError(error.messages[0]) from None

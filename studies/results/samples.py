@@ -42,6 +42,7 @@ class Sample(TextChoices):
     KEPT = "kept", "Kept: counted, paid or unfinished"
 
 
+LEFT_OUT = (Standing.EXCLUDED, Standing.FAILED_ATTENTION, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
 _PAID = (Standing.COUNTED, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
 _MEMBERS: dict[str, tuple[Standing, ...]] = {
     Sample.COUNTED: (Standing.COUNTED,),

@@ -17,12 +17,12 @@ from studies.design import files, lifecycle
 from studies.design.endings import handback
 from studies.design.faults import faults
 from studies.design.schema import ENDINGS, MOST_PLACES, Design
-from studies.enrolment import places
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
+from studies.results.progress import progress
 from studies.results.samples import Sample, members
 
 ACTOR = lifecycle.COMMAND_LINE
@@ -139,11 +139,11 @@ class Command(BaseCommand):
 
     def _show(self, study: Study) -> None:
         lines = [f"{study.name} is {'a draft' if study.is_draft else study.status}."]
-        for row in places.tally(study):
+        for row in progress(study):
             wanted = f" of {row.condition.quota}" if row.condition.quota else ""
             lines.append(
-                f"Condition {row.condition.name}: {row.completed}{wanted} completed, "
-                f"{row.active} in progress, {row.abandoned} abandoned"
+                f"Condition {row.condition.name}: {row.counted}{wanted} completed and counted, "
+                f"{row.active} in progress, {row.abandoned} abandoned, {row.left_out} left out"
             )
         recruiter = study.design.recruiter
         for ending in ENDINGS:
