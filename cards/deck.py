@@ -10,6 +10,8 @@ from cards.text import normalise, without_accents
 
 RECOGNITION = "recognition"
 PRODUCTION = "production"
+# The fields of an item that a deck file may leave out.
+DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
 MOST_ACCENTED_LETTERS = 16
 
 
@@ -37,6 +39,11 @@ class Item:
     def answer(self) -> str:
         """The accepted answer that is shown and logged."""
         return self.answers[0]
+
+    @property
+    def identity(self) -> str:
+        """The prompt in one Unicode form. No two items of a deck have the same."""
+        return unicodedata.normalize("NFC", self.prompt)
 
     def is_label(self, text: str) -> bool:
         """Whether this side only names a cell of a table, as "hablar (present, yo)" does."""

@@ -1,6 +1,5 @@
 """Changes to a deck's items, each of which keeps its id."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -84,17 +83,13 @@ def renew(deck: Deck, read: Sequence[Item], former: Iterable[Item] = ()) -> Deck
     return replace(deck, items=carry_ids(deck.items, read, former))
 
 
-def _identity(item: Item) -> str:
-    return unicodedata.normalize("NFC", item.prompt)
-
-
 def _with_items(deck: Deck, items: list[Item]) -> Deck:
     if not 1 <= len(items) <= MAX_ITEMS:
         raise InputError(f"A deck holds from 1 to {MAX_ITEMS:,} items, and this would leave {len(items):,}.")
     seen: set[str] = set()
     for item in items:
-        if _identity(item) in seen:
+        if item.identity in seen:
             advice = "Make it one item, with | between its answers."
             raise InputError(f"The prompt “{item.prompt[:80]}” would be in the deck twice. {advice}")
-        seen.add(_identity(item))
+        seen.add(item.identity)
     return replace(deck, items=tuple(items))

@@ -3,22 +3,19 @@
 import csv
 import io
 
-from cards.deck import Deck, Item
+from cards.deck import DETAILS, Deck, Item
 from cards.ids import ID_COLUMN, id_from
 from cards.importing.markup import escape
 from cards.text import join_cell, shield
 
-_ALWAYS = ("prompt", "answer")
-_WHEN_USED = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
-
 
 def deck_csv(deck: Deck, *, spare_ids: bool = False) -> str:
     """With `spare_ids`, the ids are left out if reading the file would give the same ones anyway."""
-    used = [column for column in _WHEN_USED if any(getattr(item, column) for item in deck.items)]
+    used = [column for column in DETAILS if any(getattr(item, column) for item in deck.items)]
     if not spare_ids or any(item.id != id_from(item.prompt) for item in deck.items):
         used.append(ID_COLUMN)
     out = io.StringIO()
-    writer = csv.DictWriter(out, [*_ALWAYS, *used], extrasaction="ignore", lineterminator="\n")
+    writer = csv.DictWriter(out, ["prompt", "answer", *used], extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for item in deck.items:
         writer.writerow({column: shield(escape(cell)) for column, cell in item_cells(item).items()})

@@ -1,7 +1,6 @@
 """Recognising a deck's items in a file that is imported over it, so that they keep their ids."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
@@ -56,10 +55,6 @@ def _declared(item: Item) -> str:
     return item.id if item.id != id_from(item.prompt) else ""
 
 
-def _prompt(item: Item) -> str:
-    return unicodedata.normalize("NFC", item.prompt)
-
-
 def _answer(item: Item) -> str:
     return normalise(item.answer)
 
@@ -79,8 +74,8 @@ class _Pairs:
         self.match(lambda old: old.id, _declared)
         self.match(lambda old: old.known_as, _declared)
         # When "banco" is dropped, the importer calls "banco (2)" by that name.
-        self.match(lambda item: (_NUMBER.sub("", _prompt(item)), item.answer))
-        self.match(_prompt)
+        self.match(lambda item: (_NUMBER.sub("", item.identity), item.answer))
+        self.match(lambda item: item.identity)
         self.match(lambda old: old.id, lambda new: new.id)
 
     def match(self, of_old: _Key, of_new: _Key | None = None) -> None:

@@ -28,10 +28,8 @@ class Paradigms:
             self.by_tags[frozenset(item.tags)].append(item)
         voters = inflected[:: len(inflected) // _VOTERS + 1]
         # Neither direction says which side is the foreign one: a table's answers are its forms.
-        self.forms_are_answers = (
-            sum(_likeness(item.answer, item.lemma) - _likeness(item.prompt, item.lemma) for item in voters)
-            > 0
-        )
+        votes = (_likeness(item.answer, item.lemma) - _likeness(item.prompt, item.lemma) for item in voters)
+        self.forms_are_answers = sum(votes) > 0
 
     def siblings(self, item: Item) -> list[Item]:
         return self.by_lemma.get(item.lemma, [])

@@ -46,17 +46,14 @@ def read_gates(stored: Sequence[Sequence[Any]]) -> dict[str, Any]:
 
 
 def _sentences(gates: list[Gate]) -> list[str]:
-    by_experience, by_template = (
-        _grouped(gates, lambda g: g.experience),
-        _grouped(gates, lambda g: g.template),
-    )
+    by_template = _grouped(gates, lambda g: g.template)
+    moves = {name: _acquisition(own) for name, own in _grouped(gates, lambda g: g.experience).items()}
     sentences = []
-    least, most = _ends({name: _acquisition(own) for name, own in by_experience.items()})
+    least, most = _ends(moves)
     if least != most:
         sentences.append(
-            f"Weights move most after {_in_words(most)} "
-            f"({_acquisition(by_experience[most]):.2f} on average), "
-            f"and least after {_in_words(least)} ({_acquisition(by_experience[least]):.2f})."
+            f"Weights move most after {_in_words(most)} ({moves[most]:.2f} on average), "
+            f"and least after {_in_words(least)} ({moves[least]:.2f})."
         )
     rates = {name: _acquisition(own) for name, own in by_template.items()}
     least, most = _ends(rates)
@@ -99,9 +96,8 @@ def _retention(gates: list[Gate]) -> float:
 
 def _ends(values: dict[str, float]) -> tuple[str, str]:
     """The least and the greatest, as printed; the same name twice when all print alike."""
-    return min(values, key=lambda name: round(values[name], 2)), max(
-        values, key=lambda name: round(values[name], 2)
-    )
+    printed = {name: round(value, 2) for name, value in values.items()}
+    return min(printed, key=printed.__getitem__), max(printed, key=printed.__getitem__)
 
 
 def _in_words(experience: str) -> str:

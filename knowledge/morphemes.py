@@ -73,13 +73,10 @@ class Morphology:
         return groups
 
     def _endings(self) -> dict[str, list[int]]:
-        groups, stems = defaultdict(list), {}
+        groups = defaultdict(list)
         for index, item in enumerate(self._deck.items):
-            if item.lemma not in stems:  # once for each lemma, since it reads all of that lemma's forms
-                stems[item.lemma] = self._forms.stem(item)
-            stem, word = stems[item.lemma], normalise(self._forms.words(item)[-1])
-            if stem and word.startswith(stem) and word != stem:
-                groups[f"-{word.removeprefix(stem)}"].append(index)
+            if ending := self._forms.ending(item):
+                groups[f"-{ending}"].append(index)
         return groups
 
     def _marking(

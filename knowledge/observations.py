@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from cards.deck import Deck
-from cards.policies import Turn
+from cards.steps import Turn
 from knowledge.models import Fit
 from models_pkt.events import Observation, encode
 from models_pkt.lexicon import Lexicon

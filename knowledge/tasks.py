@@ -17,7 +17,7 @@ from jobs.queue import LONG, Run, enqueue, task
 from knowledge.models import Fit, Fold
 from knowledge.report import render_report
 from models_pkt import ModelError
-from models_pkt.registry import FOLDS, model_title
+from models_pkt.registry import DEFAULT_MODEL, FOLDS, model_title
 
 if TYPE_CHECKING:
     from knowledge.observations import FitLog
@@ -89,7 +89,6 @@ def fold(run: Run) -> None:
 @task("tracing.finish", queue=LONG, on_failure=_give_up)
 def finish(run: Run) -> None:
     from models_pkt.fitting import fit_histories
-    from models_pkt.registry import DEFAULT_MODEL
 
     unfinished = Fit.objects.filter(job=run.job_id, finished_at=None)
     if not (fit := unfinished.first()) or not (log := _unchanged_log(fit)):
@@ -131,12 +130,9 @@ def _unchanged_log(fit: Fit) -> "FitLog | None":
     log = log_of(fit)
     if log.rows == fit.rows:
         return log
+    as_planned = Fit.objects.filter(pk=fit.pk, rows=fit.rows, finished_at=None)
     with transaction.atomic():
-        if (
-            stale := Fit.objects.select_for_update()
-            .filter(pk=fit.pk, rows=fit.rows, finished_at=None)
-            .first()
-        ):
+        if stale := as_planned.select_for_update().first():
             stale.folds.all().delete()
             stale.rows, stale.job = 0, enqueue("tracing.plan", {})
             stale.save()

@@ -12,11 +12,11 @@ from scoring.errors import ScoringError
 from scoring.features import PAPER_FEATURES
 from scoring.folds import held_out, target_numbers
 from scoring.metrics import agreement
-from scoring.model import COLUMNS, FULL, OFFLINE, VARIANTS, Examples, columns_of, learn
+from scoring.model import COLUMNS, FULL, OFFLINE, VARIANTS, Examples, columns_of, graded_only, learn
 from scoring.ordinal import Posterior
 from scoring.pairs import Labelled
 from scoring.scorer import Progress, Scorer, examples_from, silent
-from scoring.verdict import LEVEL_NAMES, LEVELS
+from scoring.verdict import ACCEPTED, LEVEL_NAMES, LEVELS
 
 FOLDS = 3  # as in the paper
 FEWEST_LABELS = 30  # ten for each fold
@@ -97,7 +97,7 @@ def evaluate(scorer: Scorer, labels: Sequence[Labelled], *, progress: Progress =
     everything, kept = examples_from(
         labels, scorer.encoder, progress=lambda share, note: progress(share / 5, note)
     )
-    examples, graded = everything[everything.opposite != 1], [label for label in kept if not label.opposite]
+    examples, graded = graded_only(everything), [label for label in kept if not label.opposite]
     if len(graded) < FEWEST_LABELS or target_numbers(graded).max() + 1 < FOLDS:
         raise ScoringError(
             f"an evaluation needs {FEWEST_LABELS} labels on {FOLDS} words, besides antonyms and responses "
@@ -118,20 +118,15 @@ def evaluate(scorer: Scorer, labels: Sequence[Labelled], *, progress: Progress =
     rows.append(agreement(f"{scorer.name}, not refitted", examples.levels, standing))
 
     progress(0.8, "The learning curve")
-    curves = {
-        name: [
-            agreement(
-                name,
-                examples.levels,
-                _cross_validate(partial(fitter, PAPER_FEATURES), examples, folds, share),
-            )
-            | {"labels": round(share * len(examples) * (FOLDS - 1) / FOLDS)}
-            for share in TRAINING_SHARES
-        ]
-        for name, fitter in fitters.items()
-    }
+
+    def point(name: str, share: float) -> dict[str, Any]:
+        predicted = _cross_validate(partial(fitters[name], PAPER_FEATURES), examples, folds, share)
+        size = round(share * len(examples) * (FOLDS - 1) / FOLDS)
+        return agreement(name, examples.levels, predicted) | {"labels": size}
+
+    curves = {name: [point(name, share) for share in TRAINING_SHARES] for name in fitters}
     progress(0.9, "Leaving out each rater")
-    antonyms = [scorer.score(label.pair).level >= 3 for label in labels if label.opposite]
+    antonyms = [scorer.score(label.pair).level >= ACCEPTED for label in labels if label.opposite]
     return {
         "labels": len(graded),
         "left_out": sum(not label.opposite for label in labels) - len(graded),

@@ -31,7 +31,6 @@ BUNDLED_FEATURES = (
     *("has_references", "rarer", "commoner", "whole", "verbs", "nouns"),
 )
 EMBEDDED_FEATURES = ("embedded_words", "embedded_glosses", "embedded_across", "embedded_all")
-OPPOSITION_FEATURES = BUNDLED_FEATURES
 
 
 def _overlap(one: Weighted, other: Weighted) -> float:

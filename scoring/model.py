@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import expit
 
 from scoring.errors import ScoringError
-from scoring.features import BUNDLED_FEATURES, EMBEDDED_FEATURES, OPPOSITION_FEATURES, Features
+from scoring.features import BUNDLED_FEATURES, EMBEDDED_FEATURES, Features
 from scoring.ordinal import Posterior, Settings, learn_settings
 from scoring.storage import read_arrays
 from scoring.verdict import LEVELS
@@ -86,14 +86,14 @@ def _fit_opposition(examples: Examples) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
 
     said = examples[examples.opposite != UNSAID]
-    inputs = said.features[:, columns_of(OPPOSITION_FEATURES)].astype(float)
+    inputs = said.features[:, columns_of(BUNDLED_FEATURES)].astype(float)
     mean, scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
     fitted = LogisticRegression(max_iter=2000).fit((inputs - mean) / scale, said.opposite)
     slopes = fitted.coef_[0] / scale
     return np.append(slopes, fitted.intercept_ - slopes @ mean)
 
 
-def _graded(examples: Examples) -> Examples:
+def graded_only(examples: Examples) -> Examples:
     """Opposites are kept from the regression: they look like synonyms, and have a model of their own."""
     return examples[examples.opposite != 1]
 
@@ -113,7 +113,7 @@ class ScoringModel:
     @classmethod
     def fit(cls, by_people: Examples, by_model: Examples) -> "ScoringModel":
         """Settings come from people alone: a model's labels are tidier, and would make it overconfident."""
-        graded, variants = _graded(by_people), {}
+        graded, variants = graded_only(by_people), {}
         for variant, names in VARIANTS.items():
             variants[variant] = learn(graded.features[:, columns_of(names)].astype(float), graded.levels)
             variants[variant].weights[names.index("has_references")] = REFERENCES_WEIGHT
@@ -132,12 +132,12 @@ class ScoringModel:
     def predict(self, features: np.ndarray, variant: str) -> LevelChances:
         columns = columns_of((*VARIANTS[variant], LOCAL))
         if variant not in self._posteriors:
-            graded, settings = _graded(self.examples), self.variants[variant]
+            graded, settings = graded_only(self.examples), self.variants[variant]
             settings = replace(settings, weights=np.append(settings.weights, LOCAL_WEIGHT))
             self._posteriors[variant] = Posterior(graded.features[:, columns], graded.levels, settings)
         levels = self._posteriors[variant].probabilities(features[:, columns])
         opposite = expit(
-            features[:, columns_of(OPPOSITION_FEATURES)] @ self._opposition[:-1] + self._opposition[-1]
+            features[:, columns_of(BUNDLED_FEATURES)] @ self._opposition[:-1] + self._opposition[-1]
         )
         return LevelChances(levels + opposite[:, None] * (OPPOSITE_LEVELS - levels), opposite)
 
@@ -172,7 +172,7 @@ class ScoringModel:
         rows, present = len(stored["levels"]), VARIANTS if FULL in stored else [OFFLINE]
         shapes = {"features": (rows, len(COLUMNS)), "levels": (rows,), "opposite": (rows,)}
         shapes |= {each: (len(VARIANTS[each]) + len(LEVELS),) for each in present}
-        shapes["opposition"] = (len(OPPOSITION_FEATURES) + 1,)
+        shapes["opposition"] = (len(BUNDLED_FEATURES) + 1,)
         if not 0 < rows <= MOST_EXAMPLES or any(
             stored[name].shape != shape for name, shape in shapes.items()
         ):

@@ -47,10 +47,8 @@ class Scorer:
         )
         (chances,), (opposite,) = self.model.predict(features, self._variant)
         if ruling.negated:
-            chances, opposite = (
-                (1 - opposite) * _AFTER_NEGATION + opposite * _NEGATED_OPPOSITE,
-                chances[2:].sum(),
-            )
+            was_close = chances[2:].sum()
+            chances, opposite = (1 - opposite) * _AFTER_NEGATION + opposite * _NEGATED_OPPOSITE, was_close
         note = Note.OPPOSITE if opposite > 0.5 and chances.argmax() == 0 else Note.NONE
         return Verdict(tuple(chances.tolist()), self.name, note, ruling.read_as)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from cards.deck import DETAILS
 from cards.ids import ID_COLUMN
 from cards.importing import cloze, grammar, headings
 from cards.importing.markup import reduce
@@ -17,7 +18,6 @@ _NOT_WORDS = re.compile(
     r"|(?i:\(?(?:[nvmf]|v[ti]|adj|adv|prep|conj|pron|noun|verb|adjective|adverb)\.?\)?)"
     r"|der|die|das|el|la|le|il|de|het|en|ett"
 )
-_DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context", ID_COLUMN)
 _SAMPLE = 300  # rows
 
 
@@ -114,7 +114,7 @@ def _chosen(choice: str, names: Sequence[str], width: int) -> list[int]:
 
 def _details(sheet: Sheet) -> dict[str, int]:
     keys = [column_key(heading) for heading in sheet.headings]
-    return {key: keys.index(key) for key in _DETAILS if key in keys}
+    return {key: keys.index(key) for key in (*DETAILS, ID_COLUMN) if key in keys}
 
 
 def _deck_csv(sheet: Sheet) -> ColumnPlan | None:

@@ -26,19 +26,7 @@ ANSWERS = """
     jelentes significato signification risposta resposta μεταφραση переклад 意思 翻译 翻譯 答え 의미
     перевод значение 意味 释义 뜻 conjugation conjugated inflected form
 """.split()  # noqa: SIM905
-QUALIFIERS = {
-    "mood",
-    "tense",
-    "aspect",
-    "voice",
-    "modo",
-    "tiempo",
-    "temps",
-    "tempus",
-    "person",
-    "pronoun",
-    "case",
-}
+QUALIFIERS = set("mood tense aspect voice modo tiempo temps tempus person pronoun case".split())  # noqa: SIM905
 # Columns that are neither side of a card, unless there is nothing else.
 ASIDES = set(
     """id guid uuid no nr num number index rank frequency tag tags deck lesson lektion chapter unit level

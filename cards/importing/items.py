@@ -1,7 +1,6 @@
 """From rows to items."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -179,7 +178,7 @@ def collect(numbered: Iterable[tuple[int, Item]], report: Report) -> tuple[Item,
     """Items in the order of their rows, with distinct prompts."""
     unique: dict[tuple[str, tuple[str, ...]], tuple[int, Item]] = {}
     for row, item in numbered:
-        key = unicodedata.normalize("NFC", item.prompt), item.answers
+        key = item.identity, item.answers
         if key in unique:
             report.skip(row, "the same as an earlier row")
         unique.setdefault(key, (row, item))

@@ -59,11 +59,9 @@ def _bring(request: HttpRequest, stored: StoredDeck | None) -> HttpResponse:
         context |= {"report": report, **_raw_table(report)}
     if in_place:
         return render(request, "cards/_preview.html", context)
-    return (
-        deck_page(request, stored, "import", **context)
-        if stored
-        else render(request, "cards/new.html", context)
-    )
+    if stored:
+        return deck_page(request, stored, "import", **context)
+    return render(request, "cards/new.html", context)
 
 
 def _outcome(read: Deck, form: BringForm, stored: StoredDeck | None) -> Deck:

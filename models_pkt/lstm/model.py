@@ -39,8 +39,9 @@ def experience_vector(deck: Lexicon, event: Observation | None) -> np.ndarray:
     return np.concatenate([card_vector(deck, event.prompt, event.kind, event.options), response, remaining])
 
 
-def input_count(deck: Lexicon) -> int:
-    return len(card_vector(deck, 0, 0, deck.every_answer)) + len(experience_vector(deck, None))
+def weight_shapes(deck: Lexicon, hidden: int) -> list[tuple[int, ...]]:
+    inputs = len(card_vector(deck, 0, 0, deck.every_answer)) + len(experience_vector(deck, None))
+    return [(4 * hidden, inputs), (4 * hidden, hidden), (4 * hidden,), (len(deck.answers), hidden)]
 
 
 class LstmModel(Model):
@@ -50,14 +51,7 @@ class LstmModel(Model):
 
     def __init__(self, deck: Lexicon, weights: Weights) -> None:
         self.deck, self.weights = deck, weights
-        hidden = weights.embedding.shape[1]
-        shapes = [
-            (4 * hidden, input_count(deck)),
-            (4 * hidden, hidden),
-            (4 * hidden,),
-            (len(deck.answers), hidden),
-        ]
-        if [part.shape for part in weights] != shapes:
+        if [part.shape for part in weights] != weight_shapes(deck, weights.embedding.shape[1]):
             raise ValueError("the weights do not suit the deck")
 
     def start(self) -> "LstmLearner":

@@ -13,7 +13,7 @@ import optax
 from models_pkt.events import Observations, count_responses
 from models_pkt.fitting import EPOCHS_WITHOUT_HELD_OUT, Stopping, hold_out
 from models_pkt.lexicon import Lexicon
-from models_pkt.lstm.model import LstmModel, Weights, card_vector, experience_vector, input_count
+from models_pkt.lstm.model import LstmModel, Weights, card_vector, experience_vector, weight_shapes
 from models_pkt.model import Epoch, Progress
 
 HIDDEN = 10  # the paper's best size
@@ -57,7 +57,7 @@ def search(
 def _epochs(
     deck: Lexicon, learners: list[Rounds], random: np.random.Generator
 ) -> Iterator[tuple[Weights, float]]:
-    shapes = (4 * HIDDEN, input_count(deck)), (4 * HIDDEN, HIDDEN), (4 * HIDDEN,), (len(deck.answers), HIDDEN)
+    shapes = weight_shapes(deck, HIDDEN)
     weights = Weights(*(random.uniform(-SPREAD, SPREAD, shape).astype(np.float32) for shape in shapes))
     state = _OPTIMISER.init(weights)
     penalty = PENALTY * min(1, BATCH / len(learners))

@@ -24,11 +24,8 @@ def write_table(path: Path, words: Sequence[str], vectors: np.ndarray) -> None:
 def read_table(path: Path) -> tuple[dict[str, int], np.ndarray]:
     """Each word's row, and the rows at unit length."""
     with np.load(path) as stored:
-        words, packed, scales = (
-            stored["words"].tobytes().decode().split("\n"),
-            stored["codes"],
-            stored["scales"],
-        )
+        words = stored["words"].tobytes().decode().split("\n")
+        packed, scales = stored["codes"], stored["scales"]
     vectors = np.stack([packed >> 4, packed & 15], axis=-1).reshape(len(words), -1) - np.float32(7.5)
     vectors *= scales
     vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]

@@ -7,9 +7,11 @@ import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO
+from typing import IO, TypeVar
 
 from students.logs.rows import LogRow, Setting
+
+T = TypeVar("T")
 
 ROWS_IN_MEMORY = 50_000  # an export's rows take about 1 KB each there
 
@@ -78,15 +80,15 @@ class Sitting:
         return [first[place] for place in sorted(first)]
 
 
-def batches(sittings: Iterable[Sitting], most: int) -> Iterator[list[Sitting]]:
-    """Of at most so many sessions, with about as many rows as are kept in memory."""
-    batch: list[Sitting] = []
-    rows = 0
-    for sitting in sittings:
-        batch.append(sitting)
-        rows += sitting.size
-        if len(batch) == most or rows >= ROWS_IN_MEMORY:
+def batches(sized: Iterable[tuple[T, int]], most: int, rows: int) -> Iterator[list[tuple[T, int]]]:
+    """Sessions with their sizes: at most so many together, and about so many rows."""
+    batch: list[tuple[T, int]] = []
+    filled = 0
+    for session, size in sized:
+        batch.append((session, size))
+        filled += size
+        if len(batch) == most or filled >= rows:
             yield batch
-            batch, rows = [], 0
+            batch, filled = [], 0
     if batch:
         yield batch

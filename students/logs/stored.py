@@ -4,7 +4,7 @@ No query stays open between batches, so a slow reader holds no lock, cursor or s
 """
 
 from array import array
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
@@ -12,8 +12,8 @@ from typing import Any
 from django.db import connection
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
-from cards.text import split_cell
-from students.logs.rows import CORE_COLUMNS, LogRow
+from students.logs.rows import CORE_COLUMNS
+from students.logs.spool import batches
 from students.models import Event, Learner, Session
 
 ROWS_PER_BATCH = 4000
@@ -47,7 +47,8 @@ class Snapshot:
 
         Values come as the driver gives them, so ask for times and JSON as text.
         """
-        for sizes in self._batches():
+        sized = zip(self._ids, self._sizes, strict=True)
+        for sizes in map(dict, batches(sized, SESSIONS_PER_BATCH, ROWS_PER_BATCH)):
             events = annotate(self._events.filter(session_id__in=sizes)).order_by("session_id", "sequence")
             rows = {
                 pk: [row[1:] for row in islice(own, sizes[pk])]
@@ -57,18 +58,6 @@ class Snapshot:
             for pk in sizes:
                 if pk in found and pk in rows:  # unless its learner was erased meanwhile
                     yield found[pk], rows[pk]
-
-    def _batches(self) -> Iterator[dict[int, int]]:
-        batch: dict[int, int] = {}
-        rows = 0
-        for pk, size in zip(self._ids, self._sizes, strict=True):
-            batch[pk] = size
-            rows += size
-            if rows >= ROWS_PER_BATCH or len(batch) >= SESSIONS_PER_BATCH:
-                yield batch
-                batch, rows = {}, 0
-        if batch:
-            yield batch
 
 
 def _fetch(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
@@ -95,10 +84,3 @@ def learner_ids(sessions: QuerySet[Session]) -> Callable[[Learner], str]:
 
 def qualified_label(learner: Learner) -> str:
     return f"{learner.label}@{learner.source_id or 0}"
-
-
-def as_row(learner: str, session: str, row: Sequence[Any]) -> LogRow:
-    """From an event's `ATTEMPT_FIELDS`."""
-    card, attempt, phase, kind, prompt, answer, options, *outcome = row
-    offered = tuple(split_cell(options))
-    return LogRow(learner, session, card, attempt, phase, kind, prompt, answer, offered, *outcome)

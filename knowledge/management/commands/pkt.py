@@ -63,7 +63,7 @@ class Command(BaseCommand):
         if out := options.get("out"):
             check_writable(out, options["log"], options["deck"])
         try:
-            {"fit": self.fit, "predict": self.predict, "compare": self.compare}[options["action"]](options)
+            getattr(self, options["action"])(options)
         except models_pkt.ModelError as error:
             raise InputError(str(error)) from error
 

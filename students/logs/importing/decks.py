@@ -1,6 +1,7 @@
 """Choosing the deck that each imported session is stored against."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from django.contrib.auth.models import User
 from cards import bundled, store
 from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
-from cards.models import DeckVersion, StoredDeck, deck_with
+from cards.models import DeckVersion, StoredDeck
 from cards.tables import row_error
 from students.logs.rows import LogRow, Setting, quoted
 from students.logs.spelling import CORRECTED, Speller
@@ -36,14 +37,14 @@ class DeckChooser:
     def __init__(self, name: str, user: User | None, given: Sequence[DeckVersion]) -> None:
         self._name, self._given = name, [version.pk for version in given]
         self._usable = store.usable_decks(user) if user else StoredDeck.objects.all()
-        self._candidates: dict[tuple[str, str], list[int]] = {}
-        self._spellers: dict[tuple[int, str], tuple[Deck, Speller]] = {}
+        self._versions, self._speller = cache(self._find_versions), cache(self._make_speller)
         self._inexact: set[tuple[str, str]] = set()
 
     def fit(self, sitting: Sitting, stored: Session | None) -> Fitted:
         """The first deck with all its phrases, or else its items. `stored` is the session, if it is here."""
         setting = sitting.setting
-        versions = [*([stored.deck_version_id] if stored else ()), *self._versions(setting)]
+        named = self._versions(setting.deck, setting.deck_version)
+        versions = [*([stored.deck_version_id] if stored else ()), *named]
         errors = []
         # A learner's own export names the skill, which on a table of forms is the other direction.
         directions = sorted([RECOGNITION, PRODUCTION], key=lambda each: each != setting.direction)
@@ -52,9 +53,8 @@ class DeckChooser:
         for corrected, version, direction in (*by_phrase, *by_id):
             deck, speller = self._speller(version, direction)
             try:
-                return Fitted(
-                    version, direction, deck, speller.spell(sitting, corrected=corrected), corrected
-                )
+                rows = speller.spell(sitting, corrected=corrected)
+                return Fitted(version, direction, deck, rows, corrected)
             except InputError as error:
                 errors.append(error)
         if errors:
@@ -73,30 +73,20 @@ class DeckChooser:
         missing = f"version {quoted(setting.deck_version)} of the deck {quoted(setting.deck)} is not here"
         return f"{self._name}: {missing}. Its rows were stored with a deck that has the same phrases."
 
-    def _versions(self, setting: Setting) -> list[int]:
+    def _find_versions(self, name: str, version: str) -> list[int]:
         """The very version that the log names, then the decks given, then the named deck's versions."""
-        key = setting.deck, setting.deck_version
-        if key not in self._candidates:
-            self._candidates[key] = list(self._look_up(*key))
-        return self._candidates[key]
-
-    def _look_up(self, name: str, version: str) -> Iterator[int]:
         if name in bundled.NAMES:
             store.stored_version(name)
-        usable = DeckVersion.objects.filter(deck__in=self._usable).order_by("-pk")
+        usable = (
+            DeckVersion.objects.filter(deck__in=self._usable).order_by("-pk").values_list("pk", flat=True)
+        )
+        exact = None
         if len(version) > VERSION_DIGITS:
             same = usable.filter(checksum__startswith=version[1:].lower())
-            if exact := same.filter(deck__name=name).first() or same.first():
-                yield exact.pk
-            else:
+            if not (exact := same.filter(deck__name=name).first() or same.first()):
                 self._inexact.add((name, version))
-        yield from self._given
-        yield from usable.filter(deck__name=name).values_list("pk", flat=True)
+        return [*([exact] if exact else []), *self._given, *usable.filter(deck__name=name)]
 
-    def _speller(self, version: int, direction: str) -> tuple[Deck, Speller]:
-        if (version, direction) not in self._spellers:
-            deck = deck_with(DeckVersion.objects.defer("content").get(pk=version).fingerprint).facing(
-                direction
-            )
-            self._spellers[version, direction] = deck, Speller(self._name, deck)
-        return self._spellers[version, direction]
+    def _make_speller(self, version: int, direction: str) -> tuple[Deck, Speller]:
+        deck = store.load(version).facing(direction)
+        return deck, Speller(self._name, deck)

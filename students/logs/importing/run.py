@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from django.db import connection, transaction
 from cards.errors import InputError
 from cards.models import DeckVersion
 from cards.tables import row_error
+from cards.text import split_cell
 from students.access import visible_sessions
 from students.erasure.erasing import erased_among
 from students.logs.cells import LONGEST_LABEL
@@ -19,8 +21,8 @@ from students.logs.files import first_difference
 from students.logs.importing.decks import DeckChooser, Fitted
 from students.logs.importing.writing import Writer
 from students.logs.rows import LogRow, Setting
-from students.logs.spool import Sitting, batches
-from students.logs.stored import ATTEMPT_FIELDS, Snapshot, as_row, qualified_label
+from students.logs.spool import ROWS_IN_MEMORY, Sitting, batches
+from students.logs.stored import ATTEMPT_FIELDS, Snapshot, qualified_label
 from students.models import AuditRecord, Cohort, Learner, Session, new_label
 
 SITTINGS_PER_BATCH = 200
@@ -79,8 +81,9 @@ def store_log(
         run.result.warnings.append(
             f"{name}: left out the rows of {len(erased):,} learner(s) who withdrew or were erased here."
         )
-    for batch in batches((each for each in sittings if each.learner not in erased), SITTINGS_PER_BATCH):
-        run.store(batch)
+    sized = ((each, each.size) for each in sittings if each.learner not in erased)
+    for batch in batches(sized, SITTINGS_PER_BATCH, ROWS_IN_MEMORY):
+        run.store([sitting for sitting, _ in batch])
     if run.result.rows:
         AuditRecord.objects.create(
             actor=user.get_username() if user else "command line",
@@ -95,6 +98,12 @@ def _origin(setting: Setting) -> dict[str, Any]:
     # An export says which study a session was in, even if none. That outlasts the import's own name.
     study = {"study": setting.study} if setting.study or setting.deck_version else {}
     return study | ({"simulated": True} if setting.simulated else {})
+
+
+def _as_row(event: Sequence[Any]) -> LogRow:
+    """From its `ATTEMPT_FIELDS`."""
+    row = LogRow("", "", *event)
+    return row._replace(options=tuple(split_cell(event[ATTEMPT_FIELDS.index("options")])))
 
 
 class _Run:
@@ -118,11 +127,7 @@ class _Run:
         writer = Writer()
         for sitting in sittings:
             own = known[self.prefix + sitting.learner]
-            rivals = (
-                list(own.get(sitting.label, ()))
-                if sitting.label
-                else [s for same in own.values() for s in same]
-            )
+            rivals = own.get(sitting.label, []) if sitting.label else list(chain(*own.values()))
             fitted = self.chooser.fit(sitting, rivals[0].session if sitting.label and rivals else None)
             match = self._match(sitting, fitted, rivals)
             last = match.rows[-1][:2] if match else (0, 0)
@@ -141,9 +146,8 @@ class _Run:
         visible = visible_sessions(self.user) if self.user else Session.objects.all()
         stems = {label.rpartition("@")[0] for label in labels}
         known: dict[str, dict[str, list[Stored]]] = defaultdict(dict)
-        for session, rows in Snapshot(visible.filter(learner__label__in=labels | stems)).read(
-            *ATTEMPT_FIELDS
-        ):
+        snapshot = Snapshot(visible.filter(learner__label__in=labels | stems))
+        for session, rows in snapshot.read(*ATTEMPT_FIELDS):
             for label in (session.learner.label, qualified_label(session.learner)):
                 known[label].setdefault(session.label, []).append(Stored(session, rows))
                 if session.learner.source_id in self.own_imports:
@@ -169,7 +173,7 @@ class _Run:
         last = max(rows)
         for new in given:
             if row := rows.get(new.place):
-                if not (column := first_difference(new, as_row("", "", row))):
+                if not (column := first_difference(new, _as_row(row))):
                     continue
                 cause = f"{new} is already here with a different {column}."
             elif stored.session.token:
