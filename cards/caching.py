@@ -6,7 +6,7 @@ from threading import Lock
 
 from cards.deck import Deck
 
-_ITEM_BYTES = 600  # measured: an item's objects, and its places in the deck's look-up tables
+_ITEM_BYTES = 600  # a rough estimate of an item's objects, and its places in the deck's look-up tables
 
 
 class DeckCache:

@@ -18,7 +18,7 @@ _VOWELS = "aeiouæøœıəɛɔ"
 _SPARE = "aeiou" + "bdfgklmnprstvz"
 _PAIR = re.compile(r"(\w)\s*(?:->|[=→>:,;\t])\s*(\w)(?!\w)[\s,;]*")
 _HEADER = re.compile(r"\A\s*letter\s*[,;\t]\s*becomes\s*")
-_ATTEMPTS = 100
+_ATTEMPTS = 100  # chosen by judgement
 
 
 def make_key(deck: Deck, seed: int | str) -> Key:

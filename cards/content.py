@@ -15,14 +15,19 @@ from cards.ids import id_from
 FORMAT = 2  # 1 had no ids and no runs
 SETTINGS = ("title", "prompt_language", "answer_language", "forgive_accents")
 # As in Mercurial's revlog, a version is stored whole once reading its chain would cost twice as much.
-_LONGEST_CHAIN = 1000  # versions; each costs about 0.1 ms to apply to a full deck
+_LONGEST_CHAIN = 1000  # versions; chosen by judgement
 _IDS = ("id", "known_as")
 
 Content = dict[str, Any]
 
 
 class Chain(NamedTuple):
-    """The versions that are read to load one: `length` of them, ending with it, and their `bytes`."""
+    """The stored versions that must be read to load one.
+
+    Attributes:
+        length: How many they are, with that one.
+        bytes: The size of their contents.
+    """
 
     length: int
     bytes: int

@@ -12,15 +12,20 @@ RECOGNITION = "recognition"
 PRODUCTION = "production"
 # The fields of an item that a deck file may leave out.
 DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
-MOST_ACCENTED_LETTERS = 16
+MOST_ACCENTED_LETTERS = 16  # chosen by judgement
 
 
 @dataclass(frozen=True)
 class Item:
     """One thing to learn. Two items are equal when their text is, whatever their ids.
 
-    `id` lasts through the versions of a deck, and a deck gives one to each item that lacks it.
-    `known_as` is the item's id in the file it is updated from, such as an Anki package, where that differs.
+    Attributes:
+        answers: Those accepted. The first is shown. On a synonym card, the reference words.
+        lemma, tags: The word that it is a form of, and which form.
+        quiz: Whether it is kept out of training, for the quiz.
+        definition, high_context, low_context: For synonym cards: a gloss, a telling sentence and a vague one.
+        id: Lasts through the versions of a deck. A deck gives one to each item that lacks it.
+        known_as: Its id in the file that it is updated from, such as an Anki package, where that differs.
     """
 
     prompt: str
@@ -28,7 +33,6 @@ class Item:
     lemma: str = ""
     tags: tuple[str, ...] = ()
     quiz: bool = False
-    # For synonym cards, where the prompt is a rare word and the answers are its reference words.
     definition: str = ""
     high_context: str = ""
     low_context: str = ""
@@ -59,8 +63,10 @@ class Item:
 class Deck:
     """Items and their settings. Items have distinct ids and prompts, and several may share an answer.
 
-    `position_of` leads from an id to an index. A reversed deck merges the items that share an answer,
-    and there each of their ids leads to the merged item.
+    Attributes:
+        prompt_language, answer_language: Codes such as `es`, where known.
+        forgive_accents: Whether a typed answer with wrong accents is right.
+        position_of: From an id to an index. Reversing merges items, and each one's id leads to the merged.
     """
 
     items: tuple[Item, ...]

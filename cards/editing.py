@@ -20,7 +20,7 @@ _DETAILS = {
 
 
 class Revision(NamedTuple):
-    """One item, `before` and `after` a change."""
+    """One item, before and after a change."""
 
     before: Item
     after: Item
@@ -34,7 +34,7 @@ class Revision(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """From one deck to another: the items that are `changed`, `new` and `dropped`."""
+    """How the items of one deck differ from those of an earlier one."""
 
     changed: list[Revision]
     new: list[Item]

@@ -1,7 +1,8 @@
 class InputError(ValueError):
     """Something a person supplied is wrong. The message is written for them, and suits a page as it is.
 
-    `flag` is the command-line flag that follows the message's last piece of advice, if there is one.
+    Attributes:
+        flag: The command-line flag that follows the message's last piece of advice, if there is one.
     """
 
     def __init__(self, message: str = "", flag: str = "") -> None:

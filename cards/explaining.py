@@ -14,14 +14,20 @@ from cards.text import normalise, without_accents
 
 CHECK_ACCENTS = "Nearly: check the accents."
 _CHECK_ENDING = "Right stem; check the ending."
-_MOST_COMPARED = 300  # items, so that an explanation costs the same on any deck
+_MOST_COMPARED = 300  # items, so that an explanation costs the same on any deck; chosen by judgement
 # Too ordinary to praise, or too vague.
 _UNREMARKABLE = {"indicative", "active", "affirmative", "possessed", "infinitive"}
 
 
 class Explanation(NamedTuple):
+    """What to tell a learner about a wrong response.
+
+    Attributes:
+        is_slip: Whether they knew the answer, and mistyped it.
+    """
+
     text: str
-    is_slip: bool = False  # the learner knew the answer, and mistyped it
+    is_slip: bool = False
 
 
 def explain(deck: Deck, index: int, response: str) -> Explanation | None:
@@ -172,7 +178,7 @@ def _misspelt(forms: Paradigms, item: Item, guess: str) -> Explanation | None:
     return None if own == _FAR else Explanation("Close, but it could also be another form.")
 
 
-_FAR = (3, 0)
+_FAR = (3, 0)  # one slip more than `_slips` ever allows
 
 
 def _slips(guess: str, item: Item) -> tuple[int, int]:

@@ -7,7 +7,14 @@ from cards.text import normalise, without_accents
 
 
 class Grade(NamedTuple):
-    response: str  # as the deck spells it where it names a deck answer, else as typed
+    """A typed response, compared with a deck.
+
+    Attributes:
+        response: As the deck spells it where it names one of the deck's answers, else as typed.
+        in_deck: Whether it names one.
+    """
+
+    response: str
     correct: bool
     in_deck: bool
 

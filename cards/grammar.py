@@ -37,6 +37,13 @@ _PAIRS = {
 
 
 class Feature(NamedTuple):
+    """What a tag says about a form.
+
+    Attributes:
+        dimension: Such as "tense".
+        name: Such as "future".
+    """
+
     dimension: str
     name: str
 

@@ -13,8 +13,9 @@ from cards.text import normalise
 _Key = Callable[[Item], Hashable]
 _NUMBER = re.compile(r" \(\d+\)$")
 _ALIKE = 0.75  # difflib's ratio for one wrong letter in four
-_MOST_COMPARED = 20  # items with one answer; comparing them takes time in the square of this
-_COMPARED_LETTERS = 60
+# Items with one answer; comparing them takes time in the square of this; chosen by judgement.
+_MOST_COMPARED = 20
+_COMPARED_LETTERS = 60  # chosen by judgement
 
 
 def carry_ids(
@@ -60,7 +61,13 @@ def _answer(item: Item) -> str:
 
 
 class _Pairs:
-    """A matching under way: `old` (by id) and `new` (by index) are unpaired, and `ids` has the pairs."""
+    """A matching of a file's items to a deck's, under way.
+
+    Attributes:
+        old: The deck's items that are still unpaired, by id.
+        new: The file's, by index.
+        ids: From an index in the file to the item that it continues.
+    """
 
     def __init__(self, current: Sequence[Item], read: Sequence[Item]) -> None:
         self._sides = current, read

@@ -14,13 +14,19 @@ from cards.deck import Deck, Item
 
 
 class StoredDeck(models.Model):
+    """A name for a series of versions of a deck.
+
+    Attributes:
+        public: Whether everyone may use it.
+        for_staff: Stored by command. Having no owner says less: a closed account leaves private decks behind.
+        current: Its newest version. Empty only inside the transaction that stores the first.
+    """
+
     name = models.SlugField(max_length=80, unique=True)
     title = models.CharField(max_length=200)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="decks")
     public = models.BooleanField(default=False)
-    # Stored by command. Not the same as having no owner: a closed account leaves private decks behind.
     for_staff = models.BooleanField(default=False)
-    # Empty only inside the transaction that stores the first version.
     current = models.ForeignKey("DeckVersion", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -44,16 +50,19 @@ class StoredDeck(models.Model):
 
 
 class DeckVersion(models.Model):
-    """A deck as it stood after one save.
+    """A deck as it stood after one save. It never changes.
 
-    `content` may hold only what changed: it takes the last `chain` versions, up to this one, to load it.
-    `checksum` covers the text and names the version in logs. `fingerprint` covers the items' ids too.
-    `size` counts items and `bytes` the content, so that lists and quotas need not read it.
+    Attributes:
+        content: The deck, or only what changed. See `cards.content`.
+        checksum: Of its text. Logs name the version by it.
+        fingerprint: Of its text and its items' ids.
+        chain: How many versions, up to this one, it takes to load it.
+        size, bytes: Its items and its content, counted so that lists and quotas need not read it.
     """
 
     deck = models.ForeignKey(StoredDeck, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
-    content = models.JSONField()  # see cards.content
+    content = models.JSONField()
     checksum = models.CharField(max_length=64, db_index=True)
     fingerprint = models.CharField(max_length=64, db_index=True)
     chain = models.PositiveIntegerField(default=1)

@@ -7,6 +7,8 @@ CORRECT, INCORRECT, NO_FEEDBACK = FEEDBACKS = ("correct", "incorrect", "none")
 
 
 class Outcome(StrEnum):
+    """How an attempt ended, which is all that a reader of history need ask."""
+
     SHOWN = "shown"  # nothing was asked
     RIGHT = "right"
     WRONG = "wrong"

@@ -7,13 +7,22 @@ from os.path import commonprefix
 from cards.deck import Deck, Item
 from cards.text import normalise, without_accents
 
-_VOTERS = 200
-_PEERS = 40
+# All were chosen by judgement.
+_VOTERS = 200  # items that say which side holds the forms
+_PEERS = 40  # items of one cell that are compared
 _CLEARLY_MORE = 1.5
 _LONGEST_LEMMA_ENDING = 2  # the -ar of hablar; a shorter stem than that leaves is not a stem
 
 
 class Paradigms:
+    """A deck's items, grouped as forms of words.
+
+    Attributes:
+        by_answer: From an accepted answer, normalised.
+        by_lemma, by_tags: Only the items that have both.
+        forms_are_answers: Whether the inflected side is the answer, as in a table.
+    """
+
     def __init__(self, deck: Deck) -> None:
         self.by_answer: dict[str, list[Item]] = defaultdict(list)
         self.by_lemma: dict[str, list[Item]] = defaultdict(list)

@@ -10,10 +10,10 @@ from cards.errors import InputError
 from cards.importing.limits import MEGABYTE
 from cards.models import DeckVersion
 
-_ROW_BYTES = 500  # a version's other columns and its indexes, so that tiny versions count too
+_ROW_BYTES = 500  # an estimate of a version's other columns and indexes, so that tiny versions count too
 # A deck that sessions use cannot be deleted, so a full account must still be able to correct it.
 _CORRECTION_BYTES = 20_000  # a page of the editor
-_CORRECTION_MARGIN = 1.1
+_CORRECTION_MARGIN = 1.1  # chosen by judgement
 
 
 class Usage(NamedTuple):

@@ -28,8 +28,8 @@ from cards.tables import is_file
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User
 
-MAX_NAME = 80
-MAX_TITLE = 200
+MAX_NAME = 80  # the width of its column
+MAX_TITLE = 200  # the width of its column
 LANGUAGE_CODE = re.compile(r"\A[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3}\Z")
 _NEW = "new"  # /decks/new/ is a page
 

@@ -14,7 +14,8 @@ from cards.errors import InputError
 from cards.text import UNSTORABLE
 
 SEPARATORS = ",;\t|"
-MAX_LINE = 1_000_000
+# All were chosen by judgement.
+MAX_LINE = 1_000_000  # characters
 MAX_COLUMNS = 1000
 MAX_ROWS = 10_000_000
 HEADER_WITHIN = 50  # lines
@@ -22,10 +23,18 @@ HEADER_WITHIN = 50  # lines
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row of a table.
+
+    Attributes:
+        source, line: The file's name and the row's place in it, for messages.
+        cells: By `column_key`, without the space around each.
+        exact: The same, with that space.
+    """
+
     source: str
     line: int
-    cells: dict[str, str]  # by `column_key`, without the space around each
-    exact: dict[str, str]  # with that space
+    cells: dict[str, str]
+    exact: dict[str, str]
 
     def error(self, cause: str) -> InputError:
         return row_error(self.source, self.line, cause)

@@ -11,13 +11,21 @@ from knowledge.morphemes import ENDING, Morpheme, morphology
 from students.history import History
 from students.models import Session
 
-MOST_DECKS = 4
-_MOST_LISTED = 10
+MOST_DECKS = 4  # chosen by judgement
+_MOST_LISTED = 10  # chosen by judgement
 # Ranking adds this many right answers, so that one miss in one try does not head the list.
-_BENEFIT_OF_DOUBT = 4
+_BENEFIT_OF_DOUBT = 4  # chosen by judgement
 
 
 class MixUp(NamedTuple):
+    """A wrong reading that a group gives to a phrase or a morpheme.
+
+    Attributes:
+        shown, meant: Its text, and its true meaning.
+        taken_for: The wrong one.
+        times, asked: How often that was given, and out of how many first attempts.
+    """
+
     shown: str
     meant: str
     taken_for: str
@@ -26,10 +34,18 @@ class MixUp(NamedTuple):
 
 
 class Difficulties(NamedTuple):
+    """What a group finds hard on one deck.
+
+    Attributes:
+        direction: The skill that it trained.
+        attempts: How many first attempts were counted.
+        hardest: The morphemes missed most, as the bars of a chart.
+    """
+
     title: str
     direction: str
     attempts: int
-    hardest: list[dict[str, Any]]  # as bars
+    hardest: list[dict[str, Any]]
     morpheme_mix_ups: list[MixUp]
     phrase_mix_ups: list[MixUp]
 

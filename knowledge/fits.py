@@ -25,8 +25,8 @@ from students.models import Cohort, Event, Session
 if TYPE_CHECKING:
     from models_pkt import Model
 
-MOST_ROWS = 1_000_000
-MOST_UNFINISHED = 10  # for one owner
+MOST_ROWS = 1_000_000  # chosen by judgement
+MOST_UNFINISHED = 10  # for one owner; chosen by judgement
 
 
 def queue_fit(user: User, sessions: QuerySet[Session], model: str = DEFAULT_MODEL) -> Fit:

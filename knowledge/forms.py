@@ -15,14 +15,15 @@ from students.access import sessions_in, visible_cohorts, visible_sessions
 from students.counting import counted_sessions
 from students.models import Cohort, Event, Session
 
-_MOST_COHORTS = 100  # as many boxes as anyone will read through
+_MOST_COHORTS = 100  # as many boxes as anyone will read through; chosen by judgement
 
 
 class SessionGroup(NamedTuple):
     """The sessions of one cohort that count, on one deck in one direction.
 
-    key, label: the value and the text of its box.
-    cohort: None for guests and private practice.
+    Attributes:
+        key, label: The value and the text of its box.
+        cohort: None for guests and private practice.
     """
 
     key: str
@@ -56,6 +57,8 @@ def _groups(user: User, wanted: str) -> list[SessionGroup]:
 
 
 class FitForm(forms.Form):
+    """The sessions to fit, and the model."""
+
     groups = forms.MultipleChoiceField(
         label="Sessions",
         widget=forms.CheckboxSelectMultiple,

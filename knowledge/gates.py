@@ -18,14 +18,22 @@ _EXPERIENCES = {
     "wrong": "a wrong answer",
     "unmarked": "an answer without feedback",
 }
-_LEVELS = 5
-_LASTING = 100  # a half-life beyond this outlasts the sessions that could have measured it
+_LEVELS = 5  # shades, as many as the style sheet has
+# A half-life beyond this outlasts the sessions that could have measured it; chosen by judgement.
+_LASTING = 100
 
 
 class GateTable(NamedTuple):
+    """One gate's values, by feature template and kind of experience.
+
+    Attributes:
+        columns: The experiences.
+        rows: Each template, and its values with their shades.
+    """
+
     title: str
     columns: list[str]
-    rows: list[tuple[str, list[tuple[float, int]]]]  # a template, and its values with their shades
+    rows: list[tuple[str, list[tuple[float, int]]]]
 
 
 def read_gates(stored: Sequence[Sequence[Any]]) -> dict[str, Any]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from cards.deck import Deck
 from knowledge.morphemes import Meaning, Morpheme, morphology
 
-# A page shows the words practised last, so that it costs the same on any deck.
+# A page shows the words practised last, so that it costs the same on any deck. Chosen by judgement.
 MOST_CELLS = 240
 MOST_LEMMAS = 60
 MOST_FORMS = 60
-_LEVELS = 5
+_LEVELS = 5  # shades, as many as the style sheet has
 # A form's name has to fit beside three columns on a phone.
 _SHORT = {
     "first person": "1st",
@@ -25,6 +25,13 @@ _SHORT = {
 
 
 class Cell(NamedTuple):
+    """One item in the grid.
+
+    Attributes:
+        chance: Of typing its answer.
+        seen: Whether the learner was taught it.
+    """
+
     prompt: str
     chance: float
     seen: bool
@@ -39,14 +46,21 @@ class Cell(NamedTuple):
 
 
 class KnowledgeGrid(NamedTuple):
-    """Whichever of lemmas and forms are fewer run across, to suit a phone."""
+    """A learner's chances, as a table of lemmas by forms.
+
+    Attributes:
+        lemmas_across: Whichever of the two are fewer run across, to suit a phone.
+        shows_prompts: Not where a prompt only names its row and column.
+        loose: The items that belong to no paradigm.
+        hidden: How many items are not shown.
+    """
 
     columns: list[str]
     rows: list[tuple[str, list[Cell | None]]]
     lemmas_across: bool
-    shows_prompts: bool  # not where a prompt only names its row and column
-    loose: list[Cell]  # items that belong to no paradigm
-    hidden: int  # items that are not shown
+    shows_prompts: bool
+    loose: list[Cell]
+    hidden: int
 
 
 def grid(deck: Deck, met: Sequence[int], chance: Callable[[int], float]) -> KnowledgeGrid:

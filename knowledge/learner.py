@@ -18,10 +18,12 @@ from students.history import History
 from students.models import Session
 
 # A learner's knowledge is drawn from this many of their latest turns, so that a page's cost is bounded.
-MOST_TRACED_TURNS = 2000
+MOST_TRACED_TURNS = 2000  # chosen by judgement
 
 
 class Knowledge(NamedTuple):
+    """What a learner knows, as a grid and in words."""
+
     grid: KnowledgeGrid
     statements: list[Statement]
 

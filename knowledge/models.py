@@ -20,6 +20,15 @@ class Fit(models.Model):
     """Some models cross-validated on stored sessions, and the best of them fitted to all those sessions.
 
     A finished fit never changes, so its id names a model version.
+
+    Attributes:
+        last_event: Later ones are left out, so that every fold reads one log while learners go on answering.
+        candidates: The names of the models.
+        job: The one before or after the folds. While they run there is none.
+        rows_left_out: Those on items that this version of the deck does not have.
+        model, file, checksum: The best model's name, its file, and that file's SHA-256.
+        results: Its scores, learning curve and gates. See `tasks.finish`.
+        report: The comparison, as HTML.
     """
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="fits")
@@ -27,20 +36,18 @@ class Fit(models.Model):
     direction = models.CharField(max_length=12)
     cohorts = models.ManyToManyField("students.Cohort", related_name="fits")
     sessions = models.ManyToManyField("students.Session", related_name="+")
-    # Later events are left out, so that every fold reads the same log while learners go on answering.
     last_event = models.BigIntegerField()
-    candidates = models.JSONField()  # names of models
+    candidates = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
-    # The job before or after the folds. While they run there is none.
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
 
     learners = models.PositiveIntegerField(default=0)
     rows = models.PositiveIntegerField(default=0)
-    rows_left_out = models.PositiveIntegerField(default=0)  # they belong to other versions of the deck
+    rows_left_out = models.PositiveIntegerField(default=0)
 
     finished_at = models.DateTimeField(null=True)
     model = models.CharField(max_length=20, blank=True)
-    results = models.JSONField(default=dict)  # see tasks.finish
+    results = models.JSONField(default=dict)
     file = models.BinaryField(default=b"")
     checksum = models.CharField(max_length=64, blank=True)
     report = models.TextField(blank=True)
@@ -99,7 +106,13 @@ class Fit(models.Model):
 
 
 class Fold(models.Model):
-    """One model on one fold. It holds learners' scores, so it is deleted when its fit finishes or fails."""
+    """One model on one fold. It holds learners' scores, so it is deleted when its fit finishes or fails.
+
+    Attributes:
+        records: An .npy array of `evaluation.folds.RECORD`.
+        parameters: How many numbers the model fitted.
+        refusal: Why this model cannot be fitted here.
+    """
 
     fit = models.ForeignKey(Fit, models.CASCADE, related_name="folds")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
@@ -107,9 +120,9 @@ class Fold(models.Model):
     number = models.PositiveSmallIntegerField()
 
     done = models.BooleanField(default=False)
-    records = models.BinaryField(default=b"")  # an .npy array of `evaluation.folds.RECORD`
+    records = models.BinaryField(default=b"")
     parameters = models.PositiveIntegerField(default=0)
-    refusal = models.TextField(blank=True)  # why this model cannot be fitted here
+    refusal = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"{model_title(self.model)}, fold {self.number + 1}"

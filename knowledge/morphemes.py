@@ -16,15 +16,30 @@ Expressed = tuple[int, str]  # an item, and a dimension such as "tense"
 
 @dataclass(frozen=True, eq=False)
 class Morpheme:
+    """A part of some phrases that has a meaning of its own.
+
+    Attributes:
+        kind: `LEMMA`, `WORD` or `ENDING`.
+        text: Such as "-ilá".
+        gloss: Such as "future". Empty for a lemma that the deck never translates.
+        items: Those that contain it.
+        answers: Those that have its meaning.
+    """
+
     kind: str
-    text: str  # such as "-ilá"
-    gloss: str  # such as "future"; empty for a lemma that the deck never translates
-    items: tuple[int, ...]  # those that contain it
-    answers: frozenset[str]  # those that have its meaning
+    text: str
+    gloss: str
+    items: tuple[int, ...]
+    answers: frozenset[str]
 
 
 class Morphology:
-    """In a deck without lemmas, each item is its own."""
+    """A deck's morphemes. In a deck without lemmas, each item is its own.
+
+    Attributes:
+        meanings: For each item, the grammar that sets it apart.
+        of_item: For each item, its morphemes.
+    """
 
     def __init__(self, deck: Deck) -> None:
         self._deck, self._forms = deck, paradigms(deck)

@@ -9,8 +9,8 @@ from cards.steps import Turn
 from cards.text import normalise
 from knowledge.grid import MOST_FORMS
 
-MOST_ITEMS = 1000
-_FEWEST_ITEMS = 100  # among fewer, a blind guess would look like knowledge
+MOST_ITEMS = 1000  # chosen by judgement
+_FEWEST_ITEMS = 100  # among fewer, a blind guess would look like knowledge; chosen by judgement
 
 
 def reached(deck: Deck, turns: list[Turn]) -> tuple[Deck, list[Turn]]:

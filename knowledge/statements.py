@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from cards.deck import Deck
 from knowledge.morphemes import ENDING, LEMMA, WORD, Morpheme, morphology
 
+# All these thresholds and limits were chosen by judgement.
 KNOWN = 0.55  # of the way from guessing to certainty
 # A rival meaning is a mix-up when it is this likely, likelier than a guess, and at least half as likely
 # as the true one.
@@ -25,14 +26,27 @@ _MOST_MIX_UPS = 3
 
 
 class Statement(NamedTuple):
-    tone: str  # "good", "warn" or "muted"
+    """A sentence about what a learner knows.
+
+    Attributes:
+        tone: "good", "warn" or "muted".
+    """
+
+    tone: str
     html: SafeString
 
 
 class Reading(NamedTuple):
+    """How a learner reads one morpheme.
+
+    Attributes:
+        mastery: 0 for guessing, and 1 for certainty.
+        rival, rival_chance: What they take it for, if anything, and how likely that is.
+    """
+
     morpheme: Morpheme
-    mastery: float  # 0 for guessing, 1 for certainty
-    rival: Morpheme | None  # what it is taken for
+    mastery: float
+    rival: Morpheme | None
     rival_chance: float
 
 

@@ -13,7 +13,7 @@ from models_pkt.events import KINDS, Observation, Observations
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import LearnerState, Model, Progress
 
-_MARGIN = 0.01  # keeps the true answer the likeliest, and every other possible
+_MARGIN = 0.01  # keeps the true answer the likeliest, and every other possible; chosen by judgement
 
 
 class Baseline(Model):

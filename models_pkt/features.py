@@ -22,10 +22,10 @@ MORPHEME = "morpheme"
 TEMPLATES = ("phrase", "word", MORPHEME, *AFFIXES, *(f"{affix}-{MORPHEME}" for affix in AFFIXES))
 
 # Past this many, a deck keeps only the features that fire for some prompt with its true answer.
-MOST_COMPLETE_FEATURES = 40_000
-MOST_FEATURES = 1_000_000  # our choice, to bound memory
+MOST_COMPLETE_FEATURES = 40_000  # chosen by judgement
+MOST_FEATURES = 1_000_000  # chosen by judgement, to bound memory
 # Word pairs grow with the square of the length, and a long text is not learned word by word.
-MOST_WORDS = 6
+MOST_WORDS = 6  # chosen by judgement
 
 
 class Unit(NamedTuple):

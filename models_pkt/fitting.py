@@ -12,7 +12,7 @@ from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.model import Epoch, Model, Progress, quiet
 from models_pkt.registry import DEFAULT_MODEL, family, model_name
 
-EPOCHS_WITHOUT_HELD_OUT = 20  # with one learner, nobody is left to stop on
+EPOCHS_WITHOUT_HELD_OUT = 20  # with one learner, nobody is left to stop on; chosen by judgement
 
 
 class Split(NamedTuple):
@@ -25,6 +25,7 @@ class Split(NamedTuple):
 class Stopping:
     """Early stopping: it keeps the learning curve, and says when the held-out loss has stopped falling."""
 
+    # All three were chosen by judgement.
     PATIENCE = 6
     MOST_EPOCHS = 80
     LEAST_GAIN = 5e-4  # nats per response

@@ -36,9 +36,10 @@ class DeckLike(Protocol):
 class LexiconItem(NamedTuple):
     """An item as a model file keeps it.
 
-    answers: those accepted, the one shown first.
-    tags: its morphemes.
-    quiz: it is kept out of training.
+    Attributes:
+        answers: Those accepted. The first is shown.
+        tags: Its morphemes.
+        quiz: Whether it is kept out of training.
     """
 
     prompt: str

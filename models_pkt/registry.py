@@ -19,8 +19,8 @@ GATES = ("sm", "vm", "cm")
 PAPER_MODELS = tuple(f"{update}+{gates}" for update in UPDATES for gates in GATES)
 BASELINES = ("uniform", "correct")
 DEFAULT_MODEL = "personal"
-MOST_LSTM_ITEMS = 500  # our choice: it has several inputs for every item
-FOLDS, MOST_FOLDS = 6, 20  # six hold out 20 of the paper's 120 learners; the most is our choice
+MOST_LSTM_ITEMS = 500  # chosen by judgement: it has several inputs for every item
+FOLDS, MOST_FOLDS = 6, 20  # six hold out 20 of the paper's 120 learners; the most is by judgement
 
 _MODULES = {
     **dict.fromkeys(BASELINES, "models_pkt.baselines"),

@@ -20,8 +20,8 @@ from scoring.verdict import ACCEPTED, LEVEL_NAMES, LEVELS
 
 FOLDS = 3  # as in the paper
 FEWEST_LABELS = 30  # ten for each fold
-MOST_RATERS = 12  # our choice: each takes another fit
-TRAINING_SHARES = (0.05, 0.1, 0.2, 0.5, 1)  # our choice
+MOST_RATERS = 12  # chosen by judgement: each takes another fit
+TRAINING_SHARES = (0.05, 0.1, 0.2, 0.5, 1)  # chosen by judgement
 SHOWN_FEATURES = {"walk_mean": "MESA log-likelihood", "lsa": "LSA similarity", "blended": "Word vectors"}
 GPOR, LOGISTIC = "GPOR", "Logistic regression"
 

@@ -17,7 +17,7 @@ from scoring.lexicon.terms import Term, TermIndex, Weighted
 from scoring.lexicon.vectors import unit
 from scoring.lexicon.wordnet import wordnet
 
-GLOSSES = 3  # embedding them is most of the time that a new word takes
+GLOSSES = 3  # embedding them is most of the time that a new word takes; chosen by judgement
 
 Features = dict[str, float]
 
@@ -50,7 +50,7 @@ def _best_senses(one: Term, other: Term) -> float:
 
 
 class Extractor:
-    """Holds the bundled resources, which take seconds to load: get the one instance from `extractor`."""
+    """Works out features. Its resources take seconds to load, so get the one instance from `extractor`."""
 
     def __init__(self) -> None:
         self.net = wordnet()

@@ -34,7 +34,7 @@ COLUMNS = (*BUNDLED_FEATURES, *EMBEDDED_FEATURES, LOCAL)
 FULL, OFFLINE = "full", "offline"
 VARIANTS = {FULL: COLUMNS[:-1], OFFLINE: BUNDLED_FEATURES}
 UNSAID = -1
-OPPOSITE_LEVELS = np.array([0.85, 0.15, 0, 0])  # an opposite's chance of each level; our choice
+OPPOSITE_LEVELS = np.array([0.85, 0.15, 0, 0])  # an opposite's chance of each level; chosen by judgement
 
 
 def as_matrix(rows: Sequence[Features], *, local: bool) -> np.ndarray:

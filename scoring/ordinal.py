@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import log_ndtr, ndtr, ndtri
 
 PAPER_NOISE_VARIANCE = 0.4
-MAX_RANK = 500  # our choice, to bound time and memory
+MAX_RANK = 500  # chosen by judgement, to bound time and memory
 MAX_EVIDENCE_ROWS = 1000  # the evidence is cubic in its rows, so settings are learned on a sample
 _FAR = 1e3  # stands for the infinite outer thresholds, and keeps z * density(z) finite
 _STEP = 1e-4  # of a central difference; the usual size in double precision

@@ -1,6 +1,6 @@
 from typing import NamedTuple
 
-MOST_REFERENCES = 10  # later ones still earn full credit when typed, but add no features
+MOST_REFERENCES = 10  # later ones still earn full credit when typed, but add no features; chosen by judgement
 
 
 class Pair(NamedTuple):

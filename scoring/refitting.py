@@ -15,7 +15,7 @@ from scoring.scorer import Progress, Scorer, examples_from, silent
 
 FOLDS = 5  # scikit-learn's default
 FEWEST_LABELS = 20  # for a comparison
-RESAMPLES = 500  # our choice: enough for an interval to two decimals
+RESAMPLES = 500  # chosen by judgement: enough for an interval to two decimals
 
 
 def refit(

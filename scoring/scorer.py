@@ -14,8 +14,9 @@ from scoring.verdict import LEVELS, Note, Verdict
 Progress = Callable[[float, str], None]
 
 # A rule's verdict leaves room for doubt, so that no score is infinitely wrong.
-RULE_CONFIDENCE = 0.97
+RULE_CONFIDENCE = 0.97  # chosen by judgement
 # Chances of each level after "not". For "limpid", "not tall" says nothing, and "not cloudy" comes close.
+# Both were chosen by judgement.
 _AFTER_NEGATION = np.array([0.9, 0.08, 0.015, 0.005])
 _NEGATED_OPPOSITE = np.array([0.03, 0.12, 0.6, 0.25])
 

@@ -22,8 +22,15 @@ _FIELD = re.compile(r"\{\{(?![#^/])([^{}]*)\}\}")
 
 
 class _NoteType(NamedTuple):
+    """The layout of some Anki notes.
+
+    Attributes:
+        fields: Their names.
+        front, back: The two sides of the first template. The other templates are reverses and extras.
+    """
+
     fields: list[str]
-    front: str  # of the first template; the others are reverses and extras
+    front: str
     back: str
 
 

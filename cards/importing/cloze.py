@@ -12,6 +12,13 @@ _BRACES = re.compile(OPENING.pattern + r"|\}\}", re.IGNORECASE)
 
 @dataclass
 class _Deletion:
+    """A stretch of a note that some of its cards hide.
+
+    Attributes:
+        numbers: Those cards.
+        parts: Its text, and the deletions nested in it.
+    """
+
     numbers: set[int]
     parts: list["str | _Deletion"] = field(default_factory=list)
     hint: str = ""

@@ -18,16 +18,23 @@ _NOT_WORDS = re.compile(
     r"|(?i:\(?(?:[nvmf]|v[ti]|adj|adv|prep|conj|pron|noun|verb|adjective|adverb)\.?\)?)"
     r"|der|die|das|el|la|le|il|de|het|en|ett"
 )
-_SAMPLE = 300  # rows
+_SAMPLE = 300  # rows; chosen by judgement
 
 
 @dataclass(frozen=True)
 class ColumnPlan:
-    """Later prompt columns go in brackets after the first. Each answer column makes an item."""
+    """Which columns of a sheet make an item.
+
+    Attributes:
+        prompt: Later ones go in brackets after the first.
+        answer: Each makes an item of its own.
+        details: By the field of `Item` that each fills.
+        is_deck_csv: Whether the sheet is in Melil's own format.
+    """
 
     prompt: list[int]
     answer: list[int]
-    details: dict[str, int] = field(default_factory=dict)  # columns by the field of Item that they fill
+    details: dict[str, int] = field(default_factory=dict)
     is_deck_csv: bool = False
 
     @property
@@ -36,7 +43,7 @@ class ColumnPlan:
 
 
 class NoSuchColumn(LookupError):
-    pass
+    """A person chose a column that the sheet lacks."""
 
 
 def make_plan(sheet: Sheet, choices: Choices, report: Report) -> ColumnPlan:

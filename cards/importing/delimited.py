@@ -14,7 +14,7 @@ from cards.importing.sheet import Choices, Line, Markup, Report, Sheet, gather
 from cards.tables import SEPARATORS, csv_cause, read_lines, row_error
 
 SEPARATOR_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}
-# How much likelier each is to be the separator than to be punctuation, other things being equal.
+# How much likelier each is to be the separator than to be punctuation. Chosen by judgement.
 _PRIORS = {"\t": 0.7, ";": 0.1, ",": 0.05, "|": 0.0} | dict.fromkeys(
     (" - ", " – ", " — ", " -> ", " => ", " → ", "=", ":", "：", "，", "；"), -0.1
 )
@@ -30,8 +30,8 @@ _LIST_MARK = re.compile(r"(?:[-*•–]|\d{1,5}[.)])\s+")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _OPENS_IN_BOLD = re.compile(rf"[|\s]*+(?:{_LIST_MARK.pattern})?{_BOLD.pattern}")
 _ONE_CELL = re.compile(r'"((?:[^"]|"")*+)"[,;\s]*')
-_MOST_NOTE_TYPES = 100
-_SAMPLE = 200  # lines
+_MOST_NOTE_TYPES = 100  # chosen by judgement
+_SAMPLE = 200  # lines; chosen by judgement
 
 
 def read_text(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet]:

@@ -47,6 +47,8 @@ def fault(item: Item) -> str:
 
 
 class SheetReader:
+    """Makes the items of one sheet by a plan, and reports the rows that it skips or mends."""
+
     def __init__(self, sheet: Sheet, plan: ColumnPlan, choices: Choices, report: Report) -> None:
         self.sheet, self.plan, self.choices, self.report = sheet, plan, choices, report
         self.width = len(sheet.headings) or headings.usual_width(sheet.lines)

@@ -1,4 +1,4 @@
-"""How much a deck file may hold. docs/decks.md states the same."""
+"""How much a deck file may hold. Each limit was chosen by judgement, and docs/decks.md states it."""
 
 MEGABYTE = 1024 * 1024
 MAX_TEXT_BYTES = 30 * MEGABYTE

@@ -21,7 +21,7 @@ from cards.importing.limits import MAX_ARCHIVE_BYTES, MAX_TEXT_BYTES, MEGABYTE
 from cards.importing.sheet import Choices, Report, Sheet
 from cards.tables import open_file
 
-_SAMPLE_ROWS = 5
+_SAMPLE_ROWS = 5  # chosen by judgement
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -47,6 +47,8 @@ _DAMAGE = (
 
 
 class Imported(NamedTuple):
+    """A deck that was read from a file, and the report on how."""
+
     deck: Deck
     report: Report
 

@@ -15,27 +15,43 @@ _MARKS = ("<", "&", "[", "(", "|", "\\", "{{", "}}", "-->")
 
 @dataclass(frozen=True)
 class Choices:
-    """Corrections to the importer's guesses. An empty one is left to the guess."""
+    """Corrections to the importer's guesses. An empty one is left to the guess.
 
-    prompt: str = ""  # columns: a heading or number, a list (1,4) or a range (3-8)
+    Attributes:
+        prompt, answer: Columns: a heading or number, a list (1,4) or a range (3-8).
+        header: "yes" or "no".
+        sheet: Of a workbook, by name or number.
+        alternatives: Characters that divide an answer into several accepted ones.
+    """
+
+    prompt: str = ""
     answer: str = ""
     separator: str = ""
     row_separator: str = ""
     encoding: str = ""
-    header: str = ""  # "yes" or "no"
+    header: str = ""
     sheet: str = ""
-    alternatives: str = ""  # characters that divide an answer into several accepted ones
+    alternatives: str = ""
 
 
 class Markup(Enum):
+    """Whether a file's cells hold HTML."""
+
     NONE = "none"
     HTML = "html"
     UNDECLARED = "undeclared"  # only what is surely HTML is taken as such
 
 
 class Line(NamedTuple):
+    """A row of a file that holds something.
+
+    Attributes:
+        number: Its place in the file, for messages.
+        cells: Stripped, with no empty ones at the end.
+    """
+
     number: int
-    cells: list[str]  # stripped, with no empty ones at the end
+    cells: list[str]
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -47,27 +63,44 @@ class Line(NamedTuple):
 
 @dataclass
 class Sheet:
+    """A table from a file of any format, before its columns are chosen.
+
+    Attributes:
+        declared: Whether the file says what its columns are, as Anki's do. Then no row is a header.
+        reserved: The columns of ids, deck names and the like.
+        front, back: The columns on each side of the author's cards.
+        guids: Anki's lasting key for each note, by row number.
+    """
+
     lines: list[Line]
     headings: list[str] = field(default_factory=list)
     markup: Markup = Markup.UNDECLARED
     separator: str = ""
-    # Anki's own files say what their columns are, so that no row is a header or a comment.
     declared: bool = False
-    reserved: set[int] = field(default_factory=set)  # ids, deck names and the like
-    front: list[int] = field(default_factory=list)  # the columns on each side of the author's cards
+    reserved: set[int] = field(default_factory=set)
+    front: list[int] = field(default_factory=list)
     back: list[int] = field(default_factory=list)
-    guids: dict[int, str] = field(default_factory=dict)  # Anki's lasting key for each note, by row number
+    guids: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass
 class Report:
+    """What a person is told about how their file was read.
+
+    Attributes:
+        name: The file's.
+        read_as: The guesses and choices, a phrase for each.
+        skipped, changed: Row numbers, by cause.
+        media: How many pictures and sounds were left out.
+        headings, sample: The top of the table as it was split, for choosing columns.
+    """
+
     name: str
     read_as: list[str] = field(default_factory=list)
-    skipped: dict[str, list[int]] = field(default_factory=dict)  # row numbers by cause
+    skipped: dict[str, list[int]] = field(default_factory=dict)
     changed: dict[str, list[int]] = field(default_factory=dict)
     media: int = 0
     advice: list[str] = field(default_factory=list)
-    # The top of the table as it was split, for a person who is choosing columns.
     headings: list[str] = field(default_factory=list)
     sample: list[Line] = field(default_factory=list)
 

@@ -13,7 +13,7 @@ import openpyxl
 from cards.importing.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_DEPTH, MAX_WORKBOOK_ELEMENTS, MEGABYTE
 from cards.importing.sheet import Choices, Report, Sheet, gather
 
-_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384  # Excel's own limits
 _MOST_STYLE_ELEMENTS = 300_000  # each becomes a large object; Excel allows 65,490 styles
 
 

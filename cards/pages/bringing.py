@@ -21,8 +21,8 @@ from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable
 from cards.pages.forms import BringForm
 
-_SHOWN_ITEMS = 12
-_SHOWN_COLUMNS = 40
+_SHOWN_ITEMS = 12  # chosen by judgement
+_SHOWN_COLUMNS = 40  # chosen by judgement
 
 
 @login_required

@@ -11,7 +11,7 @@ from cards.exporting import deck_csv
 from cards.models import DeckVersion
 from cards.pages.common import ITEMS_PER_PAGE, deck_page, download, page_of_items, readable, version_of
 
-_VERSIONS_PER_PAGE = 10  # each is read whole, to say what changed
+_VERSIONS_PER_PAGE = 10  # each is read whole, to say what changed; chosen by judgement
 
 
 def deck_list(request: HttpRequest) -> HttpResponse:

@@ -16,8 +16,8 @@ from cards.models import DeckVersion, StoredDeck
 from cards.rates import limit
 from cards.text import normalise, without_accents
 
-ITEMS_PER_PAGE = 50
-CHANGES_PER_MINUTE = 60
+ITEMS_PER_PAGE = 50  # chosen by judgement
+CHANGES_PER_MINUTE = 60  # chosen by judgement
 
 
 def readable(request: HttpRequest, name: str) -> StoredDeck:

@@ -21,7 +21,7 @@ from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable, page_of_items, readable, version_of
 from cards.pages.forms import DeckSettingsForm, ItemForm
 
-_BLANK_ROWS = 3
+_BLANK_ROWS = 3  # chosen by judgement
 
 
 @login_required

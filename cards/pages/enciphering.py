@@ -10,7 +10,7 @@ from cards.errors import InputError
 from cards.pages.common import author, deck_page, download, editable, readable
 from cards.pages.forms import CipherForm
 
-_SHOWN_ITEMS = 8
+_SHOWN_ITEMS = 8  # chosen by judgement
 
 
 @login_required

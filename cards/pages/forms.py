@@ -47,6 +47,8 @@ def _guessed(label: str, suggestions: str = "", **options: Any) -> forms.CharFie
 
 
 class BringForm(forms.Form):
+    """A file or pasted text, and the `Choices` for reading it."""
+
     file = forms.FileField(
         required=False,
         allow_empty_file=True,
@@ -98,6 +100,8 @@ def _cell(label: str, **options: Any) -> forms.CharField:
 
 
 class ItemForm(forms.Form):
+    """One row of the deck editor."""
+
     prompt = _cell("Prompt")
     answer = _cell("Answers")
     lemma = _cell("Lemma")

@@ -16,8 +16,8 @@ from models_pkt.planning.kinds import open_kinds
 from models_pkt.planning.outlook import Outlook
 
 # Knowledge is judged this many cards after the last, so that cramming counts for little.
-AFTERWARDS = 4
-GAP = 1
+AFTERWARDS = 4  # chosen by judgement
+GAP = 1  # cards before a phrase may come again; chosen by judgement
 
 
 def plan_card(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 NAME = "planner"
 # Of earlier sittings, older turns leave their traces but are not asked about the learner's type.
-_TELLING_TURNS = 200
+_TELLING_TURNS = 200  # chosen by judgement
 
 
 class Planner(Policy[PlannerSettings]):

@@ -12,8 +12,8 @@ from models_pkt.personal.layout import TEMPLATE_FACET
 from models_pkt.planning.appraisal import DISTRACTOR_STYLES, Appraisal
 from models_pkt.planning.outlook import Outlook
 
-RANKED = 3
-_LONGEST_PROMPT = 80
+RANKED = 3  # chosen by judgement
+_LONGEST_PROMPT = 80  # chosen by judgement
 _TEACHES = {
     "phrase": "this very phrase",
     "lemma": "its lemma",

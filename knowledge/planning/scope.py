@@ -8,8 +8,8 @@ import numpy as np
 from cards.policies import Setup, Turn
 from cards.text import normalise
 
-MOST_ITEMS = 64
-_MOST_RECENT, _MOST_FROM_POOL = 16, 40
+MOST_ITEMS = 64  # chosen by judgement
+_MOST_RECENT, _MOST_FROM_POOL = 16, 40  # chosen by judgement
 
 
 def items_in_scope(setup: Setup, history: Sequence[Turn]) -> list[int]:

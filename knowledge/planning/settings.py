@@ -2,7 +2,7 @@ from pydantic import Field
 
 from cards.settings import Number, Switch, Whole, settings
 
-_LARGEST_ID = 2**31 - 1
+_LARGEST_ID = 2**31 - 1  # the largest that a 32-bit column holds
 
 
 @settings

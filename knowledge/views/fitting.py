@@ -20,7 +20,7 @@ from knowledge.models import Fit
 from models_pkt.registry import model_title
 from students.access import UserRequest, staff_required, visible_cohorts
 
-_PER_PAGE = 20
+_PER_PAGE = 20  # chosen by judgement
 _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 

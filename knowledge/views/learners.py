@@ -12,9 +12,9 @@ from students.access import UserRequest, sessions_in, staff_required, visible_co
 from students.counting import counted_sessions
 from students.models import Cohort
 
-_PER_PAGE = 50
-_MOST_FITS = 20
-_MOST_DIGITS = 9
+_PER_PAGE = 50  # chosen by judgement
+_MOST_FITS = 20  # chosen by judgement
+_MOST_DIGITS = 9  # so that the number fits a 32-bit column
 
 
 @staff_required

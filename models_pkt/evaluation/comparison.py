@@ -34,8 +34,10 @@ class ModelRow(NamedTuple):
 class Comparison:
     """Several models cross-validated on the same folds.
 
-    `records` has each model's held-out records, `best` names the one with the lowest cross-entropy, and
-    `left_out` says why any model is missing.
+    Attributes:
+        records: Each model's held-out records.
+        best: The name of the one with the lowest cross-entropy.
+        left_out: Why any model is missing.
     """
 
     def __init__(

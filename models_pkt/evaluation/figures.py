@@ -14,7 +14,7 @@ from models_pkt.registry import BASELINES, PAPER_MODELS, model_title
 TEAL, ORANGE, VIOLET, PINK, GREY = "#17807c", "#c8621b", "#5b57b8", "#b23a78", "#8a8f94"
 _COLOUR_OF_GATES = {"sm": ORANGE, "vm": VIOLET, "cm": TEAL}
 _KIND_STYLES: dict[int, tuple[str, Literal["--", "-"]]] = {MC: ("o", "--"), TP: ("s", "-")}
-_MOST_TRACED = 80  # responses of one learner
+_MOST_TRACED = 80  # responses of one learner; chosen by judgement
 _BINS = 10  # the usual number for a calibration plot
 
 

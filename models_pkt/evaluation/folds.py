@@ -33,8 +33,9 @@ _LEAST_CHANCE = 1e-300  # near the smallest float, so that a logarithm is finite
 class FoldScores(NamedTuple):
     """What one model did on one fold.
 
-    records: a `RECORD` for each held-out attempt.
-    parameters: how many numbers the model fitted.
+    Attributes:
+        records: A `RECORD` for each held-out attempt.
+        parameters: How many numbers the model fitted.
     """
 
     records: np.ndarray

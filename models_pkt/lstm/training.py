@@ -19,9 +19,10 @@ from models_pkt.model import Epoch, Progress
 HIDDEN = 10  # the paper's best size
 SPREAD = 0.01  # of the starting weights, as in the paper
 PENALTY = 1.0  # C, against the likelihood summed over learners
-BATCH = 4  # our choice
-LENGTH_STEP = 64  # batches are padded to a multiple of this, since each new length is compiled afresh
-_OPTIMISER = optax.rmsprop(0.01)  # the rate is our choice
+BATCH = 4  # chosen by judgement
+# Batches are padded to a multiple of this, since each new length is compiled afresh; chosen by judgement.
+LENGTH_STEP = 64
+_OPTIMISER = optax.rmsprop(0.01)  # the rate was chosen by judgement
 
 
 class Rounds(NamedTuple):

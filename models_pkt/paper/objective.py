@@ -14,7 +14,7 @@ from models_pkt.paper.layout import flatten, lay_out
 from models_pkt.paper.scheme import GATE_COUNT, STARTING_BIAS, GateParameters, Scheme
 
 MOST_BYTES = 1_500 * 2**20  # keeps a whole fit within 2 GB
-MOST_TAPE_BYTES = 128 * 2**20  # our choice; a longer history is taken in stretches
+MOST_TAPE_BYTES = 128 * 2**20  # chosen by judgement; a longer history is taken in stretches
 # Training keeps the weights, their gradient, RMSProp's average, the best so far and temporaries.
 _COPIES_OF_WEIGHTS = 7
 _TABLES = 6 + GATE_COUNT

@@ -92,4 +92,4 @@ class GateParameters(NamedTuple):
         return GateParameters(self.bias.copy(), self.weights.copy())
 
 
-STARTING_BIAS = np.array([-2.0, 2.0, 0.0], np.float32)  # our choice: α = 0.12, β = 0.88, γ = 0.5
+STARTING_BIAS = np.array([-2.0, 2.0, 0.0], np.float32)  # chosen by judgement: α = 0.12, β = 0.88, γ = 0.5

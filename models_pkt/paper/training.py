@@ -16,11 +16,11 @@ from models_pkt.paper.objective import Objective
 from models_pkt.paper.scheme import GateParameters, Scheme
 
 PENALTIES = (0.25, 0.05, 0.01, 0.0025, 0.0005)  # C of equation 11; they include footnote 7's best three
-BIAS_RATE, WEIGHT_RATE = 0.05, 0.08  # our choice
-FORGETTING = 0.9  # of RMSProp's mean square
-DAMPING = 0.1  # keeps a weight with hardly any evidence from taking full-size steps
-BATCHES = 8  # in a pass; our choice
-MOST_IN_BATCH = 128  # learners; our choice
+BIAS_RATE, WEIGHT_RATE = 0.05, 0.08  # chosen by judgement
+FORGETTING = 0.9  # of RMSProp's mean square; the usual value
+DAMPING = 0.1  # keeps a weight with hardly any evidence from taking full-size steps; chosen by judgement
+BATCHES = 8  # in a pass; chosen by judgement
+MOST_IN_BATCH = 128  # learners; chosen by judgement
 
 
 class Trial(NamedTuple):

@@ -11,7 +11,7 @@ from models_pkt.personal.memory import Recalled
 
 
 class Association(NamedTuple):
-    """On prompts with `cue`, answers with `value` gain `weight` in log odds, before any scaling."""
+    """A learned link: on prompts with `cue`, answers with `value` gain `weight` in unscaled log odds."""
 
     cue: str
     value: str

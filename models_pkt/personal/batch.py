@@ -41,8 +41,9 @@ class ResponseBlock(NamedTuple):
 class ResponseBatch(NamedTuple):
     """Some learners' responses.
 
-    groups: each is one block of whole learners, or the several blocks of one learner with a long history.
-    learners, responses: how many in all.
+    Attributes:
+        groups: Each is one block of whole learners, or the several blocks of one learner with a long history.
+        learners, responses: How many in all.
     """
 
     groups: list[list[ResponseBlock]]

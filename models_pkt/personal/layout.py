@@ -27,7 +27,7 @@ TEMPLATE_IS_HABIT = np.array([cue == "any" for cue, _ in TEMPLATES])
 # Of the paper's deck, where the shipped parameters were fitted.
 REFERENCE_ANSWERS = 39
 # A facet with more values than this gets no starting weight for each pair of them.
-MOST_CONFUSABLE = 16
+MOST_CONFUSABLE = 16  # chosen by judgement
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ LEAVES = np.array(
 GATE_SHAPE = (len(TEMPLATES), len(TRACES), len(RETENTION))
 
 # A typed answer on a larger deck is weighed against its likely rivals and a sample of the other answers.
-MOST_RIVALS = 96
+MOST_RIVALS = 96  # chosen by judgement
 _RECENT = 32  # a third of MOST_RIVALS, which has three sources
 _FEATURE = np.dtype([("template", np.intp), ("cue", np.intp), ("value", np.intp), ("clock", np.intp)])
 _EVERY_TEMPLATE = np.arange(len(TEMPLATES))

@@ -25,8 +25,8 @@ from models_pkt.personal.question import question_of
 
 REVISION = 1
 # How many of a learner's own errors weigh as much as the group's share of errors outside the deck.
-_PRIOR_ERRORS = 2
-_MOST_TABULATED = 100  # items
+_PRIOR_ERRORS = 2  # chosen by judgement
+_MOST_TABULATED = 100  # items; chosen by judgement
 
 
 class PersonalModel(Model):

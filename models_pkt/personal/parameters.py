@@ -23,7 +23,7 @@ NEUTRAL = np.array([1] * REMEMBERED.stop + [0] * len(FACETS) + [1, -3], np.float
 CONTEXTS = ("always", "choice", "quiz", "retry", "progress")
 # The logs end here, so time on task is not extrapolated.
 _LONGEST_SESSION = 42
-TYPES = 32  # our choice; the shipped parameters were fitted with it
+TYPES = 32  # chosen by judgement; the shipped parameters were fitted with it
 
 
 def _traits() -> np.ndarray:

@@ -23,10 +23,10 @@ from models_pkt.personal.parameters import PARTS, TYPES, PersonalParameters
 SPREADS = (0.12, 0.2, 0.15, 0, 0.15)
 PENALTIES = (2.0, 1.0, 0.5)  # twice and half the penalty that SPREADS is stated at
 # A larger log is fitted in portions of this many rows, whose parameters are averaged. It bounds memory.
-PORTION = 12_000
-_FIRST_STEPS, _LATER_STEPS, _FINAL_STEPS = 40, 20, 50  # of L-BFGS; our choice
+PORTION = 12_000  # chosen by judgement
+_FIRST_STEPS, _LATER_STEPS, _FINAL_STEPS = 40, 20, 50  # of L-BFGS; chosen by judgement
 # So few learners cannot choose a penalty.
-_FEWEST_TO_TUNE = 10
+_FEWEST_TO_TUNE = 10  # chosen by judgement
 
 
 class Prior(NamedTuple):

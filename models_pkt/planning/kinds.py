@@ -7,7 +7,7 @@ import numpy as np
 from models_pkt.events import KINDS
 
 # How many cards a kind may run ahead of its share.
-LEAD = 2
+LEAD = 2  # chosen by judgement
 
 
 def quotas(shares: Sequence[float], cards: int) -> np.ndarray:

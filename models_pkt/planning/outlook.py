@@ -12,11 +12,13 @@ from models_pkt.personal.parameters import AGREES, HUNCH, LAPSE, PARTS, REMEMBER
 
 _TEMPLATE_PART = 2 * TEMPLATE_FACET + TEMPLATE_IS_HABIT
 _PART_FACET = np.arange(len(FACETS)).repeat(2)
-_UNLIKELY_TYPE = 1e-3  # our choice
+_UNLIKELY_TYPE = 1e-3  # chosen by judgement
 
 
 class Outlook:
-    """*Knowledge* is the mean chance of typing the right answer to `prompts`, `horizon` cards from now.
+    """One learner's expected knowledge, and what each experience would add to it.
+
+    *Knowledge* is the mean chance of typing the right answer to `prompts`, `horizon` cards from now.
 
     Gains are first order: each weight's change, times the slope of knowledge in that weight. An *item* is a
     position in `prompts`, and an *option* a position in `answers`.

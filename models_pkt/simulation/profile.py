@@ -7,7 +7,7 @@ import numpy as np
 
 from models_pkt.events import MC, TP, Observations
 
-BLOCK = 7  # cards
+BLOCK = 7  # cards: a fifth of the paper's 35
 
 
 class Profile(NamedTuple):

@@ -19,8 +19,8 @@ from scoring.lexicon.spelling import frequency_ranks
 from scoring.lexicon.wordnet import wordnet
 
 PARTICLES = {"up", "down", "out", "off", "in", "on", "away", "back", "over", "apart", "together"}
-COMMON = 25_000  # our choice; the bundled file was made with it
-BATCH = 128  # our choice
+COMMON = 25_000  # chosen by judgement; the bundled file was made with it
+BATCH = 128  # chosen by judgement
 
 
 def vocabulary() -> list[str]:

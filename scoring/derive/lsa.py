@@ -12,7 +12,7 @@ from scoring.lexicon.graph import by_row, gloss_terms
 from scoring.lexicon.vectors import write_table
 from scoring.lexicon.wordnet import DATA, wordnet
 
-DIMENSIONS = 200  # our choice; the bundled file was made with it
+DIMENSIONS = 200  # chosen by judgement; the bundled file was made with it
 TERMS = 12_000  # rarer words are folded in from their definitions when they are met
 MEMBER_WEIGHT = 8  # about the inverse document frequency of an uncommon word
 

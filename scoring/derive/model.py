@@ -15,7 +15,7 @@ from scoring.pairs import Labelled, Pair
 from scoring.scorer import examples_from
 
 MODEL_LABELLED = BUNDLED.with_name("model-labelled.csv")
-GUESSES_PER_WORD = 4  # our choice; the bundled model was fitted with it
+GUESSES_PER_WORD = 4  # chosen by judgement; the bundled model was fitted with it
 
 
 def read(path: Path) -> list[Labelled]:

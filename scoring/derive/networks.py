@@ -18,8 +18,8 @@ from scoring.lexicon.networks import PATH, RELATIONS, relation_scores, specialis
 from scoring.lexicon.vectors import read_table
 from scoring.lexicon.wordnet import DATA
 
-HIDDEN = 512  # our choice; the bundled file was made with it
-BATCH = 512  # our choice; the bundled file was made with it
+HIDDEN = 512  # chosen by judgement; the bundled file was made with it
+BATCH = 512  # chosen by judgement; the bundled file was made with it
 TEMPERATURE = 0.07  # the usual one for a contrastive loss
 Weights = dict[str, torch.Tensor]
 

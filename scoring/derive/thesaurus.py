@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 from scoring.lexicon.thesaurus import PATH
 from scoring.lexicon.wordnet import wordnet
 
-BLOCK = 2000  # our choice, to bound memory
+BLOCK = 2000  # chosen by judgement, to bound memory
 
 
 def _like_beside_like(links: sparse.csr_array) -> np.ndarray:

@@ -16,9 +16,9 @@ from scoring.lexicon.thesaurus import thesaurus
 from scoring.lexicon.vectors import unit, write_table
 from scoring.lexicon.wordnet import DATA, wordnet
 
-DIMENSIONS = 256  # our choice; the bundled file was made with it
-SOURCE_DIMENSIONS = 300  # our choice; the bundled file was made with it
-THESAURUS_WEIGHT = 0.6  # our choice; the bundled file was made with it
+DIMENSIONS = 256  # chosen by judgement; the bundled file was made with it
+SOURCE_DIMENSIONS = 300  # chosen by judgement; the bundled file was made with it
+THESAURUS_WEIGHT = 0.6  # chosen by judgement; the bundled file was made with it
 FEW_NEIGHBOURS = 10  # with this many, a word's own entry counts as much as the guess from its embeddings
 
 

@@ -12,8 +12,12 @@ from scoring.lexicon.wordnet import WordNet
 STEPS = 5  # as in the paper
 STEPS_BACK = 2  # taken from the far end: two short walks reach far fewer words than one long one
 STAY = 0.4  # the chance of resting at a step, so that short paths count for more than long ones
-RELATION_WEIGHTS = {"synonymy": 0.5, "association": 0.3, "morphology": 0.2}  # ours; the paper gives none
-FLOOR = 1e-9  # our choice; the bundled model was fitted with it
+RELATION_WEIGHTS = {
+    "synonymy": 0.5,
+    "association": 0.3,
+    "morphology": 0.2,
+}  # by judgement; the paper has none
+FLOOR = 1e-9  # chosen by judgement; the bundled model was fitted with it
 STOP_WORDS = frozenset(
     """
     a an the of to in on at by for from with as or and is are was be been being it its that which who this

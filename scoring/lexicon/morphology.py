@@ -12,7 +12,7 @@ _PREFIXES = """
     re pre post over under sub super hyper hypo inter intra trans auto micro macro mini multi semi co bio
     cyber pseudo meta neo un non anti mis de dis
 """.split()  # noqa: SIM905
-_SHORTEST_PART = 3  # our choice; the bundled model was fitted with it
+_SHORTEST_PART = 3  # chosen by judgement; the bundled model was fitted with it
 _COMMON = 30_000  # rarer words than this would let any string of letters pass for a compound
 
 

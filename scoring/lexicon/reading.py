@@ -9,7 +9,7 @@ from scoring.lexicon.morphology import parts_of
 from scoring.lexicon.spelling import SpellingCorrector
 from scoring.lexicon.wordnet import WordNet
 
-MOST_WORDS = 12  # our choice, to bound the cost of a score
+MOST_WORDS = 12  # chosen by judgement, to bound the cost of a score
 LONGEST_WORD = 40  # longer than any word that a learner would mean
 _HEDGE = re.compile(
     r"(?:(?:i think|i guess|it means|means|it is|it's|kind of|sort of|a bit|a little|maybe|perhaps|probably"

@@ -15,10 +15,10 @@ from scoring.lexicon.thesaurus import thesaurus
 from scoring.lexicon.vectors import read_table, unit
 from scoring.lexicon.wordnet import DATA, WordNet, neighbours
 
-MOST_SENSES = 16  # our choice; the bundled model was fitted with it
-HYPERNYM_STEPS = 4  # our choice; the bundled model was fitted with it
-NEIGHBOURS = 10  # our choice; the bundled model was fitted with it
-COMMON_WORDS = 8000  # our choice; the bundled model was fitted with it
+MOST_SENSES = 16  # chosen by judgement; the bundled model was fitted with it
+HYPERNYM_STEPS = 4  # chosen by judgement; the bundled model was fitted with it
+NEIGHBOURS = 10  # chosen by judgement; the bundled model was fitted with it
+COMMON_WORDS = 8000  # chosen by judgement; the bundled model was fitted with it
 
 Weighted = dict[int, float]
 

@@ -16,7 +16,7 @@ from students.logs import limits
 from students.logs.rows import Details, LogRow, Setting, quoted
 
 _SETTING = Setting(deck="verbs")
-_COLUMNS = 11
+_COLUMNS = 11  # as in their published files
 _KINDS = {"EX": EX, "MC": MC, "MCR": MC, "TP": TP, "TPR": TP}
 _REVEALED, _UNTOLD = "revealed", "nofeedback"
 _ROW = re.compile(

@@ -12,8 +12,8 @@ from typing import Any
 
 from cards.text import UNSTORABLE, truth
 
-LONGEST_LABEL = 200
-DEEPEST_REASON = 20
+LONGEST_LABEL = 200  # the width of a label's column
+DEEPEST_REASON = 20  # chosen by judgement
 
 _ROUND = re.compile(r"\d(?:\.\d+)?[eE]\+0\d")  # R writes 100000 as 1e+05
 _WHOLE = re.compile(r"\+?(\d{1,18}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4})(?:[.,]0{1,2})?")

@@ -14,16 +14,23 @@ from students.logs.rows import CORE_COLUMNS, Details, LogRow, Setting, quoted
 from students.logs.spelling import CORRECTED, Speller
 from students.logs.spool import Sitting, Spool
 
-MOST_WARNINGS = 20
+MOST_WARNINGS = 20  # chosen by judgement
 _NO_DETAILS, _NO_SETTING = Details(), Setting()
 
 Source = str | Path | IO[bytes]
 
 
 class Log(NamedTuple):
-    attempts: list[LogRow]  # by learner, then session, card and attempt
+    """A log file, read and checked.
+
+    Attributes:
+        attempts: By learner, then session, card and attempt.
+        deck: The one given, facing the way that the log does.
+    """
+
+    attempts: list[LogRow]
     warnings: list[str]
-    deck: Deck | None  # the one given, facing the way that the log does
+    deck: Deck | None
 
 
 def read_log(

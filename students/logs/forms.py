@@ -10,7 +10,7 @@ from cards.store import usable_decks
 from students.logs.files import read_sittings
 from students.logs.importing import ImportedLog, store_log
 
-LARGEST_UPLOAD_MB = 25
+LARGEST_UPLOAD_MB = 25  # chosen by judgement
 ENCODINGS = [
     ("", "UTF-8"),
     ("cp1252", "cp1252 (Excel’s plain CSV)"),
@@ -19,6 +19,8 @@ ENCODINGS = [
 
 
 class ImportForm(forms.Form):
+    """A log file to store, and how to read and name it."""
+
     file = forms.FileField(
         label="Log file",
         help_text=f"The log CSV, or the layout of the paper's authors. Up to {LARGEST_UPLOAD_MB} MB.",

@@ -1,4 +1,4 @@
-"""How much a log file may hold. docs/logs.md states the same."""
+"""How much a log file may hold. Each limit was chosen by judgement, and docs/logs.md states it."""
 
 import io
 from functools import partial

@@ -54,7 +54,7 @@ _IF_EMPTY = {
     **Details._field_defaults,
 }
 _NEVER_EMPTY = [column for column in REQUIRED if column not in _IF_EMPTY]
-_LONG_CELL = 1000  # characters; the cache must not keep a file of such cells
+_LONG_CELL = 1000  # characters; the cache must not keep a file of such cells; chosen by judgement
 _FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
 
 

@@ -24,7 +24,7 @@ class Details(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """How close a free-form synonym came."""
+    """A synonym's score. The names are those of the log's columns."""
 
     score_level: int
     score_p1: float

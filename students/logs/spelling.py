@@ -16,7 +16,12 @@ _normalised = lru_cache(maxsize=16_384)(normalise)
 
 
 class Speller:
-    """With no deck, the log's own answers and options give the spelling."""
+    """Checks a log's rows against a deck, and spells them as it does.
+
+    Attributes:
+        deck: With none, the log's own answers and options give the spelling.
+        has_corrected: Whether any row so far was known only by its item's id.
+    """
 
     def __init__(self, name: str, deck: Deck | None) -> None:
         self.name, self.deck, self.has_corrected = name, deck, False

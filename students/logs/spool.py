@@ -17,7 +17,11 @@ ROWS_IN_MEMORY = 50_000  # an export's rows take about 1 KB each there
 
 
 class Spool:
-    """What a file's sessions share: a temporary file, and `item_ids`, by each answer that the log shows."""
+    """The temporary file that the sessions of one log share.
+
+    Attributes:
+        item_ids: From each answer that the log shows to its item's id.
+    """
 
     def __init__(self) -> None:
         self.item_ids: dict[str, str] = {}
@@ -57,9 +61,12 @@ class Spool:
 
 @dataclass(slots=True)
 class Sitting:
-    """One session of a log file, which begins at `line` and has `size` rows.
+    """One session of a log file.
 
-    The rows are in `spool` at `offsets`, but for the latest, which are `held`.
+    Attributes:
+        line, size: Where it begins, and how many rows it has.
+        offsets: Where its earlier rows are in `spool`.
+        held: Its latest rows, which are still in memory.
     """
 
     learner: str

@@ -16,8 +16,8 @@ from students.logs.rows import CORE_COLUMNS
 from students.logs.spool import batches
 from students.models import Event, Learner, Session
 
-ROWS_PER_BATCH = 4000
-SESSIONS_PER_BATCH = 500
+ROWS_PER_BATCH = 4000  # chosen by judgement
+SESSIONS_PER_BATCH = 500  # chosen by judgement
 ATTEMPT_FIELDS = CORE_COLUMNS[2:]
 
 

@@ -17,7 +17,7 @@ from cards.models import StoredDeck
 from cards.tables import is_file, open_file, read_lines
 from cards.text import join_cell
 
-_LISTED = 10  # of each kind of change
+_LISTED = 10  # of each kind of change; chosen by judgement
 _CHOICES = {
     "prompt": ("COL", "a heading or a number from 1; several as 1,4"),
     "answer": ("COL", "the same; several, such as 3-8, make an item each"),

@@ -17,7 +17,7 @@ from students.logs.spelling import CORRECTED, Speller
 from students.logs.spool import Sitting
 from students.models import Session
 
-VERSION_DIGITS = 12
+VERSION_DIGITS = 12  # chosen by judgement
 
 
 def version_id(version: DeckVersion) -> str:
@@ -26,14 +26,25 @@ def version_id(version: DeckVersion) -> str:
 
 
 class Fitted(NamedTuple):
+    """A session of a file, with the deck that it is on.
+
+    Attributes:
+        version: The id of that `DeckVersion`.
+        deck: That version, facing `direction`.
+        rows: Spelled as in that deck.
+        corrected: Whether some were known only by their ids.
+    """
+
     version: int
     direction: str
     deck: Deck
-    rows: list[LogRow]  # spelled as in that deck
-    corrected: bool  # whether some were known only by their ids
+    rows: list[LogRow]
+    corrected: bool
 
 
 class DeckChooser:
+    """Finds the stored deck for each session of one file, among those that the user may use."""
+
     def __init__(self, name: str, user: User | None, given: Sequence[DeckVersion]) -> None:
         self._name, self._given = name, [version.pk for version in given]
         self._usable = store.usable_decks(user) if user else StoredDeck.objects.all()

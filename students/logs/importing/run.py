@@ -25,7 +25,7 @@ from students.logs.spool import ROWS_IN_MEMORY, Sitting, batches
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, qualified_label
 from students.models import AuditRecord, Cohort, Learner, Session, new_label
 
-SITTINGS_PER_BATCH = 200
+SITTINGS_PER_BATCH = 200  # chosen by judgement
 # For a log with no session column. It is the same on every site, so their exports of that log agree.
 _ONLY_SESSION = "main"
 _IMPORT_LOCK = int.from_bytes(b"import")
@@ -34,9 +34,18 @@ _APART = "Nothing was imported. If these are other people, give their ids a pref
 
 @dataclass
 class ImportedLog:
+    """What an import stored.
+
+    Attributes:
+        rows: How many were new.
+        sessions: How many were new or continued.
+        already_here: How many rows were passed over.
+        cohorts: Those that it made, by name.
+    """
+
     rows: int = 0
-    sessions: int = 0  # new or continued
-    already_here: int = 0  # rows
+    sessions: int = 0
+    already_here: int = 0
     cohorts: dict[str, Cohort] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
@@ -50,6 +59,12 @@ class ImportedLog:
 
 
 class Stored(NamedTuple):
+    """A session that is already here.
+
+    Attributes:
+        rows: The `ATTEMPT_FIELDS` of each of its events.
+    """
+
     session: Session
     rows: list[tuple[Any, ...]]
 
@@ -107,6 +122,8 @@ def _as_row(event: Sequence[Any]) -> LogRow:
 
 
 class _Run:
+    """One import under way, which stores a batch of sessions at a time."""
+
     def __init__(
         self, name: str, user: User | None, decks: Sequence[DeckVersion], title: str, prefix: str
     ) -> None:

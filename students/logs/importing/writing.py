@@ -13,12 +13,14 @@ from students.logs.rows import Details, LogRow, Scored
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
-ROWS_PER_STATEMENT = 500
+ROWS_PER_STATEMENT = 500  # chosen by judgement
 _FIELDS = ("session_id", "sequence", "item", *ATTEMPT_FIELDS, *Details._fields)
 _SUMMARY = ("step", "cards_done", "quiz_answered", "quiz_correct", "active_at", "finished_at")
 
 
 class Writer:
+    """Gathers the new events and scores of a batch of sessions, and writes them together."""
+
     def __init__(self) -> None:
         self._events: list[tuple[Session, int, Sequence[LogRow]]] = []
         self._scores: list[tuple[Session, dict[tuple[int, int], Scored]]] = []
