@@ -66,7 +66,7 @@ def _count(history: History) -> Difficulties:
             continue
         given = deck.shown_answer.get(normalise(response), response)
         shown[index] += times
-        if given and outcome.is_miss:
+        if given and outcome.is_miss and given not in deck.items[index].answers:  # unless corrected since
             phrases[index, given] += times
         for morpheme in parts.of_item[index]:
             asked[morpheme] += times

@@ -108,9 +108,7 @@ def _knows(who: str, known: list[Morpheme], writing: bool) -> SafeString:
     named = known[:_MOST_NAMED]
     if known[0].kind == LEMMA:
         more = [format_html("{} more", len(known) - len(named))] * (len(known) > len(named))
-        return format_html(
-            "{} {} {}.", who, "know" if writing else "recognise", _listed([*map(_form, named), *more])
-        )
+        return format_html("{} know {}.", who, _listed([*map(_form, named), *more]))
     verb, link = ("use", "for") if writing else ("read", "as")
     meanings = [format_html("{} {} {}", _form(morpheme), link, morpheme.gloss) for morpheme in named]
     return format_html("{} {} {}.", who, verb, _listed(meanings))

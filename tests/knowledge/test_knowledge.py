@@ -5,6 +5,7 @@ import pytest
 from django.utils.html import strip_tags
 
 from benchmarks.fit.data import invented_deck
+from cards import store
 from cards.bundled import bundled_deck
 from cards.deck import Deck, Item
 from cards.kinds import EX
@@ -20,6 +21,8 @@ from knowledge.statements import statements
 from models_pkt.model import Gate
 from students.history import session_turns
 from students.models import Session
+from tests.logs.helpers import log_of
+from tests.logs.helpers import store as bring_log
 from tests.pkt.logs import DECK, row
 from tests.playing import ANIMALS, play_to_the_end, start_scripted
 
@@ -73,7 +76,7 @@ def test_statements_name_what_is_known_and_what_is_mixed_up():
         return f"{'you' if pronoun == 'I' else 'I'} {rest}"
 
     text = " ".join(said(DECK, swapping_pronouns))
-    assert "You recognise kantar, dormar and volar." in text
+    assert "You know kantar, dormar and volar." in text
     assert "-uro as future" in text
     assert "You tend to mix up mo and ti." in text
 
@@ -124,6 +127,15 @@ def test_difficulties_blame_the_morpheme_that_was_wrong(bring):
     assert found.hardest == [{"label": "-uro (future)", "value": 0.75, "text": "75% of 4"}]
     assert found.morpheme_mix_ups == [("-uro", "future", "past", 3, 4)]
     assert found.phrase_mix_ups == [("mo kanturo", "I will sing", "I did sing", 3, 3)]
+
+
+def test_an_answer_that_a_typo_in_the_deck_refused_is_no_mix_up_once_corrected(db):
+    typo = store.save_deck(Deck((Item("gato", ("catt",)), Item("perro", ("dog",)))), "pets")
+    bring_log(log_of("ann,1,1,train,TP,gato,catt,,cat,incorrect,false"), typo)
+    assert difficulties_of(Session.objects.all())[0].phrase_mix_ups
+    corrected = store.save_deck(Deck((Item("gato", ("cat",)), Item("perro", ("dog",)))), "pets")
+    bring_log(log_of("bo,1,1,train,TP,gato,cat,,cat,correct,false"), corrected)
+    assert not difficulties_of(Session.objects.all())[0].phrase_mix_ups
 
 
 def test_gates_are_put_into_words():
