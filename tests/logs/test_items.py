@@ -98,3 +98,16 @@ def test_reading_says_when_items_were_found_by_their_ids(animals):
     store(LOG, animals)
     assert not read(export(), ANIMALS).warnings
     assert "corrected since" in read(export(), CORRECTED).warnings[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_import_does_not_store_an_enciphered_copy_as_the_plain_deck(animals, order):
+    hidden = decks.save_deck(encipher(ANIMALS, make_key(ANIMALS, 1)), "hidden")
+    for each in (animals, hidden)[::order]:
+        play_to_the_end(start_session(each, scripted("TP")))
+    exported = export()
+    forget_learners()
+    hidden.deck.delete()
+    with pytest.raises(InputError, match="share only their item ids"):
+        store(exported, animals)
+    assert not Session.objects.exists()

@@ -49,6 +49,7 @@ class DeckChooser:
         self._name, self._given = name, [version.pk for version in given]
         self._usable = store.usable_decks(user) if user else StoredDeck.objects.all()
         self._versions, self._speller = cache(self._find_versions), cache(self._make_speller)
+        self._stands_for: dict[int, dict[str, bool]] = {}
         self._inexact: set[tuple[str, str]] = set()
 
     def fit(self, sitting: Sitting, stored: Session | None) -> Fitted:
@@ -65,9 +66,11 @@ class DeckChooser:
             deck, speller = self._speller(version, direction)
             try:
                 rows = speller.spell(sitting, corrected=corrected)
-                return Fitted(version, direction, deck, rows, corrected)
             except InputError as error:
                 errors.append(error)
+                continue
+            self._refuse_a_copy(sitting, version, corrected)
+            return Fitted(version, direction, deck, rows, corrected)
         if errors:
             raise errors[0]
         cause = (
@@ -83,6 +86,14 @@ class DeckChooser:
             return None
         missing = f"version {quoted(setting.deck_version)} of the deck {quoted(setting.deck)} is not here"
         return f"{self._name}: {missing}. Its rows were stored with a deck that has the same phrases."
+
+    def _refuse_a_copy(self, sitting: Sitting, version: int, corrected: bool) -> None:
+        """A copy of a deck, such as an enciphered one, has its ids and is no correction of it."""
+        by_id = self._stands_for.setdefault(version, {})
+        by_id[sitting.setting.deck] = corrected or by_id.get(sitting.setting.deck, False)
+        if len(by_id) > 1 and any(by_id.values()):
+            cause = f"the decks {' and '.join(map(quoted, by_id))} share only their item ids. Give both."
+            raise row_error(self._name, sitting.line, cause, "--deck")
 
     def _find_versions(self, name: str, version: str) -> list[int]:
         """The very version that the log names, then the decks given, then the named deck's versions."""
