@@ -34,7 +34,7 @@ class Kind(str):
     """A way to show an item and take a response. It equals its code, so it is stored and compared as that.
 
     Attributes:
-        code: Its name in logs and in the API. Its partial is `templates/kinds/CODE.html`.
+        code: Its name in logs and in the API. Its partial is `templates/kinds/CODE.jinja`.
         description: Its name in words.
         action: What the learner does, in one verb.
         asks: Whether it takes a response.
@@ -64,7 +64,7 @@ class Kind(str):
 
     @property
     def partial(self) -> str:
-        return f"kinds/{self}.html"
+        return f"kinds/{self}.jinja"
 
     def task(self, item: Item, direction: str) -> str:
         """The instruction above the card."""

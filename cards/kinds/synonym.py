@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,3 +32,9 @@ class SynonymCard(Kind):
 
     def read_logged(self, response: str, answer: str, feedback: str) -> Graded:
         return Graded(response, Outcome.UNSCORED) if response else PASS
+
+    @staticmethod
+    def around_word(sentence: str, word: str) -> list[str]:
+        """The sentence before, at and after the word."""
+        parts = re.split(rf"(\b{re.escape(word)}\w*)", sentence, maxsplit=1, flags=re.IGNORECASE)
+        return [*parts, "", ""][:3]

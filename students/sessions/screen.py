@@ -55,7 +55,8 @@ def screen(session: Session, *, with_feedback: bool, notice: str = "", typed: st
         stage = _stage(session, turns, card, None)
         stages.append(stage | {"notice": notice, "typed": typed, "hidden": bool(stages)})
     parts = [f'<input type="hidden" name="step" value="{session.step}">']
-    parts += [render_to_string(stage["kind"].partial, stage) for stage in stages]
+    # Every answer renders these. docs/figures.md has what Jinja gains here.
+    parts += [render_to_string(stage["kind"].partial, stage, using="jinja2") for stage in stages]
     if not card:
         parts.append(render_to_string("students/_finished.html", {"hidden": bool(stages)}))
     return Screen(SafeString("".join(parts)), stages[0] if stages else None)
@@ -72,8 +73,8 @@ def _stage(
     return {
         **shown.kind.face(item, shown.context),
         "session": session,
-        "step": str(session.step),
-        "answered_step": session.step - 1,
+        "step": session.step,
+        "django_template": render_to_string,
         "prompt_lang": _language(setup.deck.prompt_language),
         "answer_lang": _language(setup.deck.answer_language),
         "seconds": f"{seconds:g}" if (seconds := setup.protocol.example_seconds) else "",

@@ -1,9 +1,6 @@
-import re
 from typing import Any
 
 from django import template
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
 
 from students.history import History
 from students.models import Cohort, Session
@@ -44,9 +41,3 @@ def word_progress(session: Session) -> dict[str, Any]:
         "counts": [(state, sum(row["state"] == state for row in rows)) for state in STATES],
         "waiting": sum(turn.awaits_score for turn in turns),
     }
-
-
-@register.filter
-def mark_word(sentence: str, word: str) -> SafeString:
-    parts = re.split(rf"(\b{re.escape(word)}\w*)", sentence, maxsplit=1, flags=re.IGNORECASE)
-    return format_html("{}<mark>{}</mark>{}", *parts, "", "")
