@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Case, Count, Max, Q, QuerySet, When
 
 from cards import store
 from cards.deck import Deck
@@ -17,7 +17,7 @@ from cards.outcomes import Outcome
 from cards.skills import skill
 from cards.steps import Turn
 from cards.text import split_cell
-from students.models import Event, Session
+from students.models import Cohort, Event, Session
 from students.scores import with_scores
 
 # SQLite takes 32,766 values in a statement, and this many sessions of the paper's are some 20,000 rows.
@@ -78,10 +78,14 @@ class History:
 
     @classmethod
     def by_deck(cls, sessions: QuerySet[Session]) -> Iterator["History"]:
-        """One for each deck and direction, in the newest version used. The last practised comes first."""
+        """One for each deck and direction, the last practised first.
+
+        A class follows its deck's edits. Other sessions are told in the newest version that they used.
+        """
+        of_class = When(cohort__kind=Cohort.Kind.CLASS, then="deck_version__deck__current")
         real = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
         decks = real.values_list("deck_version__deck", "direction").annotate(
-            newest=Max("deck_version"), latest=Max("active_at")
+            newest=Max(Case(of_class, default="deck_version")), latest=Max("active_at")
         )
         for _, direction, version, _ in decks.order_by("-latest"):
             yield cls(sessions, version, direction)

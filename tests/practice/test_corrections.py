@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cards import store
+from cards.deck import PRODUCTION, RECOGNITION
 from tests.practice.helpers import VERBS, Person
 
 
@@ -28,3 +29,16 @@ def test_the_grid_shows_the_correction_before_the_next_sitting(pupil, teacher):
     for address in ("/learn/", "/learn/decks/five/"):
         assert "yo parlo" in pupil.read(address) and "yo hablo" not in pupil.read(address)
     assert len(pupil.course().schedule.memories) == met
+
+
+@pytest.mark.parametrize("direction", [RECOGNITION, PRODUCTION])
+def test_the_teachers_figures_show_the_correction_at_once(pupil, teacher, classroom, direction):
+    def mistake(session):
+        return session.deck.items[session.card.options[0]].answer if session.card.options else "no idea"
+
+    pupil.sit(mistake, direction=direction)
+    address = f"{classroom.get_absolute_url()}?direction={direction}"
+    assert "yo hablo" in Person(teacher).read(address)
+    correct(teacher)
+    after = Person(teacher).read(address)
+    assert "yo parlo" in after and "yo hablo" not in after
