@@ -34,7 +34,7 @@ class LateScoring(Protocol):
     def prepare(self, session: Session) -> None:
         """A session that will need scores has started."""
 
-    def queue(self, session: Session, event: Event) -> None:
+    def queue(self, session: Session, event_id: int) -> None:
         """Called inside the answer's transaction, once the event is written."""
 
     def for_api(self, session: Session, step: int) -> dict[str, Any]:

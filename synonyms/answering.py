@@ -5,7 +5,7 @@ from typing import Any
 from cards.errors import TooOften
 from cards.rates import limit
 from jobs.queue import enqueue
-from students.models import Event, Session
+from students.models import Session
 from synonyms import feedback
 
 # Per minute and web process. Nobody types two answers a second, and a worker scores about forty.
@@ -20,7 +20,7 @@ class Scoring:
     def prepare(self, session: Session) -> None:
         enqueue("synonyms.prepare", {"session": session.pk})
 
-    def queue(self, session: Session, event: Event) -> None:
+    def queue(self, session: Session, event_id: int) -> None:
         """Past the rate limit the answer is kept and its score waits, so guests cannot starve a study."""
         try:
             limit(f"score:{session.pk}", PER_SESSION, "")
@@ -30,7 +30,7 @@ class Scoring:
             delay = OVERFLOW_DELAY
         else:
             delay = 0
-        enqueue("synonyms.score", {"event": event.pk}, delay=delay)
+        enqueue("synonyms.score", {"event": event_id}, delay=delay)
 
     def for_api(self, session: Session, step: int) -> dict[str, Any]:
         return feedback.for_api(session, step)

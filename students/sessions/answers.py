@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.http import Http404
@@ -13,7 +13,7 @@ from cards.kinds import Refused
 from cards.steps import QUIZ, Card, Turn
 from cards.text import UNSTORABLE, join_cell
 from students import scores
-from students.models import Event, Session, state_of
+from students.models import Session, state_of
 from students.sessions import playing, statements
 
 LONGEST_RESPONSE = 2000
@@ -78,41 +78,42 @@ def submit_answer(session: Session, step: int, typed: str, observed: Observed = 
     }
     with transaction.atomic() if card.kind.is_scored_later else nullcontext():
         # Of parallel submits, only the first still finds this step. The others wait for its commit.
-        if not statements.advance(session, changes, event):
+        if not (event_id := statements.advance(session, changes, event)):
             return find_session(str(session.token))
         if card.kind.is_scored_later:
-            scores.late_scoring.queue(session, event)
+            scores.late_scoring.queue(session, event_id)
     vars(session).update(changes)
     playing.keep(session, play)
     return session
 
 
-def _event(session: Session, card: Card, turn: Turn, typed: str, observed: Observed) -> Event:
+def _event(session: Session, card: Card, turn: Turn, typed: str, observed: Observed) -> dict[str, Any]:
+    """The fields of its `Event`."""
     items = session.setup.deck.items
-    return Event(
-        session_id=session.pk,
-        sequence=session.step,
-        card=turn.number,
-        attempt=turn.attempt,
-        phase=turn.phase,
-        kind=turn.kind,
-        item=items[turn.item].id,
-        prompt=items[turn.item].prompt,
-        answer=items[turn.item].answer,
-        options=join_cell(items[option].answer for option in turn.options),
-        context=turn.context,
-        response=turn.response,
-        typed=typed,
-        correct=turn.correct,
-        feedback=turn.feedback,
-        revealed=turn.revealed,
-        policy=card.policy,
-        probability=card.probability,
-        reason=card.reason,
-        served_at=turn.served_at,
-        answered_at=turn.answered_at,
+    return {
+        "session_id": session.pk,
+        "sequence": session.step,
+        "card": turn.number,
+        "attempt": turn.attempt,
+        "phase": turn.phase,
+        "kind": turn.kind.code,
+        "item": items[turn.item].id,
+        "prompt": items[turn.item].prompt,
+        "answer": items[turn.item].answer,
+        "options": join_cell(items[option].answer for option in turn.options),
+        "context": turn.context,
+        "response": turn.response,
+        "typed": typed,
+        "correct": turn.correct,
+        "feedback": turn.feedback,
+        "revealed": turn.revealed,
+        "policy": card.policy,
+        "probability": card.probability,
+        "reason": card.reason,
+        "served_at": turn.served_at,
+        "answered_at": turn.answered_at,
         **observed._asdict(),
-    )
+    }
 
 
 @transaction.atomic

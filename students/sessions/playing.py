@@ -31,6 +31,7 @@ def take(session: Session) -> Play:
     with _lock:
         _, play = _kept.pop(session.token, (0, None))
     if play and _caught_up(play, session):
+        session.setup = play.setup  # which spares checking its protocol again
         return play
     turns = session_turns(session) if session.step > 1 else []
     is_training = session.cards_done + 1 < session.setup.protocol.cards

@@ -1,6 +1,6 @@
 """The statements of an answer, as SQL that is put together once.
 
-Having the ORM build them for each answer took more time than the rest of the request.
+Having the ORM build them for each answer halves the cards served in a second (docs/figures.md).
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,13 +9,14 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Field
+from django.db.models import DateTimeField, Field, FloatField, JSONField
 
 from cards.models import DeckVersion
 from students.models import Event, Learner, Session
 
 _SESSION_FIELDS = {field.attname: field for field in Session._meta.concrete_fields}
 _EVENT_FIELDS = {field.attname: field for field in Event._meta.concrete_fields if not field.primary_key}
+_PREPARED = DateTimeField, FloatField, JSONField
 
 
 def _columns(names: Iterable[str], suffix: str = "") -> str:
@@ -50,12 +51,12 @@ def read_session(token: str) -> Session | None:
     return session
 
 
-def advance(session: Session, changes: Mapping[str, Any], event: Event) -> bool:
-    """Change the session and append the event as one, unless its step was answered since it was read."""
+def advance(session: Session, changes: Mapping[str, Any], event: Mapping[str, Any]) -> int | None:
+    """Change the session and append the event as one. Gives its id; None if the step is already answered."""
     database = connections[DEFAULT_DB_ALIAS]
     update = f"UPDATE {Session._meta.db_table} SET {_columns(changes, ' = %s')} WHERE id = %s AND step = %s"
     changed = [*_stored(changes, _SESSION_FIELDS, database), session.pk, session.step]
-    logged = _stored({name: getattr(event, name) for name in _EVENT_FIELDS}, _EVENT_FIELDS, database)
+    logged = _stored({name: event[name] for name in _EVENT_FIELDS}, _EVENT_FIELDS, database)
     with database.cursor() as cursor:
         if database.vendor == "postgresql":  # one round trip in place of four
             both = f"WITH advanced AS ({update} RETURNING id) {_APPEND} FROM advanced RETURNING id"
@@ -65,17 +66,17 @@ def advance(session: Session, changes: Mapping[str, Any], event: Event) -> bool:
             with transaction.atomic():
                 cursor.execute(update, changed)
                 appended = cursor.rowcount and cursor.execute(f"{_APPEND} RETURNING id", logged).fetchone()
-    if not appended:
-        return False
-    (event.pk,) = appended
-    event._state.adding, event._state.db = False, DEFAULT_DB_ALIAS
-    return True
+    return appended[0] if appended else None
 
 
 def _stored(
     values: Mapping[str, Any], fields: Mapping[str, "Field[Any, Any]"], database: BaseDatabaseWrapper
 ) -> list[Any]:
-    return [fields[name].get_db_prep_save(value, database) for name, value in values.items()]
+    """Drivers take text, whole numbers and truth values as they are."""
+    return [
+        fields[name].get_db_prep_save(value, database) if isinstance(fields[name], _PREPARED) else value
+        for name, value in values.items()
+    ]
 
 
 @cache
