@@ -23,7 +23,7 @@ shared_with: list[Callable[[Iterable[Cohort]], Q]] = []
 
 
 class SomebodyElsesSession(Http404):
-    """It belongs to an account that this browser is not logged in to."""
+    """The refusal of a session whose account this browser is not logged in to."""
 
 
 class UserRequest(HttpRequest):

@@ -94,7 +94,10 @@ class Sending:
 
 
 class RepeatedFormMiddleware:
-    """It stands above the session middleware, so that the reply which it keeps has its cookies."""
+    """Answers a form that is sent twice with its first reply.
+
+    It stands above the session middleware, so that the reply which it keeps has its cookies.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response

@@ -53,7 +53,6 @@ INSTALLED_APPS = [
     "students",
     "students.erasure",
     "students.logs",
-    "knowledge.planning",
     "practice",
     "synonyms",
     "knowledge",

@@ -24,7 +24,7 @@ class ApiToken(models.Model):
 
 
 class Invitation(models.Model):
-    """Deleted when it is used."""
+    """A link that makes one staff account. It is deleted when it is used."""
 
     name = models.CharField("Who is it for?", max_length=100, help_text="Only admins see this.")
     admin = models.BooleanField("Make them an admin, who sees every study", default=False)
@@ -37,7 +37,7 @@ class Invitation(models.Model):
 
 
 class ResetSalt(models.Model):
-    """Signed into an account's reset link, so that replacing it ends the link.
+    """An account's random salt. It is signed into its reset link, so that replacing it ends the link.
 
     Attributes:
         made_by: The admin who made the link that now works, if one does.
@@ -52,7 +52,7 @@ class ResetSalt(models.Model):
 
 
 class LoginCounter(models.Model):
-    """In the database, so that every web process counts together."""
+    """A count of attempts to log in. It is in the database, so that every web process counts together."""
 
     key = models.CharField(max_length=64, primary_key=True)
     attempts = models.PositiveIntegerField(default=0)
@@ -63,7 +63,7 @@ class LoginCounter(models.Model):
 
 
 class FormReceipt(models.Model):
-    """That a form was sent. See `tutor_site.repeats`.
+    """A record that a form was sent. See `tutor_site.repeats`.
 
     Attributes:
         reply: Sealed with a key that only the same request can make. Empty while the view runs.

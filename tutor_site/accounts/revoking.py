@@ -12,7 +12,7 @@ from tutor_site.accounts.models import ResetSalt
 
 
 class ResetTokens(PasswordResetTokenGenerator):
-    """Django's own last until the password changes or the account logs in. These can be ended sooner."""
+    """The tokens of reset links. Unlike Django's own, they can be ended while the password stands."""
 
     def _make_hash_value(self, user: User, timestamp: int) -> str:
         salt = ResetSalt.objects.filter(user=user).values_list("salt", flat=True).first()

@@ -51,7 +51,7 @@ def write(file: IO[bytes], header: Header, tables: Iterable[SavedTable]) -> None
 
 
 class Reader:
-    """Reads once, from start to end. A fault in the file is an InputError that names it."""
+    """A backup file, read once from start to end. A fault in it is an InputError that names it."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.name, self._lines = name, gzip.GzipFile(fileobj=file, mode="rb")
