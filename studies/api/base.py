@@ -25,7 +25,7 @@ class _AnyAccept(DefaultContentNegotiation):
 
 @method_decorator(never_cache, "dispatch")
 class StaffView(APIView):
-    """Only staff get past the default permission class."""
+    """The base of the staff API's views. Only staff get past the default permission class."""
 
     content_negotiation_class = _AnyAccept
 

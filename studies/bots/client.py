@@ -24,7 +24,10 @@ class Page(NamedTuple):
 
 
 class Browser:
-    """Threads may share one. It never leaves the site, since the site's pages only link to recruiters."""
+    """A bot's HTTP client.
+
+    Threads may share one. It never leaves the site, since the site's pages only link to recruiters.
+    """
 
     def __init__(self, patience: float = 120, on_page: Callable[[Page], object] | None = None) -> None:
         self.patience, self.on_page = patience, on_page

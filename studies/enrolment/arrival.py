@@ -40,7 +40,10 @@ class Arrival(NamedTuple):
 
 
 class TurnedAway(Exception):
-    """No record is made. `reason` is a study's status, "withdrawn" or "repeat"."""
+    """A visitor who may not join.
+
+    No record is made. `reason` is a study's status, "withdrawn" or "repeat".
+    """
 
     def __init__(self, reason: str) -> None:
         self.reason = reason

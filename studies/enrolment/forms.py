@@ -10,7 +10,10 @@ LONGEST_ANSWER = 5000
 
 
 class QuestionsForm(forms.Form):
-    """Field names carry a prefix, so that no question's name collides with the page's own fields."""
+    """A study's own questions.
+
+    Field names carry a prefix, so that no question's name collides with the page's own fields.
+    """
 
     prefix = "q"
 

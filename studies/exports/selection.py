@@ -73,7 +73,7 @@ class FilterForm(forms.Form):
 
 
 class Selection:
-    """With no user, this has an admin's rights."""
+    """The sessions and people that an export's filters keep. With no user, this has an admin's rights."""
 
     def __init__(self, user: User | None, given: Mapping[str, Any]) -> None:
         form = FilterForm(given)

@@ -11,7 +11,10 @@ from studies.design.schema import Design
 
 
 class Study(models.Model):
-    """Its experimenters are the members of its cohort. Once it opens, its design can only be corrected."""
+    """An experiment.
+
+    Its experimenters are the members of its cohort. Once it opens, its design can only be corrected.
+    """
 
     class Status(models.TextChoices):
         DRAFT = "draft"

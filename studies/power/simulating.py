@@ -17,7 +17,7 @@ SEED = 0
 
 
 class Simulated(NamedTuple):
-    """Scores are percentages of the quiz."""
+    """One simulated condition's quiz scores, as percentages."""
 
     name: str
     learners: int

@@ -88,6 +88,8 @@ def _why_prizes_wait(study: Study, without_idle: bool) -> tuple[str, bool]:
     if _cents(given) > sum(on_record):
         # Their score went with them, so ranking again would give their prize a second time.
         return "A prize winner has withdrawn, so the prizes stay as they were given.", False
+    if Payment.objects.filter(batch__study=study, rule=Rule.TOP, answers_lost=True).exists():
+        return "A restore lost a prize winner's score, so the prizes stay as they were given.", False
     if study.payment_batches.filter(prizes__gt=0).exists():
         return "", False
     unfinished = samples.with_standing(study.participants.exclude(status=Participant.Status.COMPLETED))

@@ -11,7 +11,7 @@ from studies.models import Participant
 
 
 class Origins:
-    """For the sessions of one selection. An imported session keeps what its log said."""
+    """Where each session of a selection belongs. An imported one keeps what its log said."""
 
     def __init__(self, selection: Selection) -> None:
         self.learner_id = learner_ids(selection.sessions)

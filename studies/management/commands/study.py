@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import transaction
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from cards import bundled, store
 from cards.errors import InputError
@@ -172,7 +173,8 @@ class Command(BaseCommand):
         else:
             batch = _batch(study, options["again"])
         text = payments.batch_file(batch, ACTOR)  # first, since it brings the batch's figures up to date
-        note = f"Batch {batch.pk}: {batch.total} to {batch.people} people. Uploading it twice pays twice."
+        people = f"{batch.people} {pluralize(batch.people, 'person,people')}"
+        note = f"Batch {batch.pk}: {batch.total} to {people}. Uploading it twice pays twice."
         self.stderr.write(note, style_func=str)
         self.stdout.write(text, ending="")
 
