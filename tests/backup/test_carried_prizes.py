@@ -23,3 +23,13 @@ def test_a_prize_is_not_given_again_when_its_winner_is_not_in_the_backup():
     due = payments.dues(study)
     assert not due.payments and not due.overpaid
     assert "prizes stay as they were given" in due.held_back[0]
+
+
+def test_a_winner_who_is_in_the_backup_has_lost_nothing():
+    study = make_study("prized", bonus={"top_places": 1, "top_amount": 10})
+    take_part(study, "best")
+    earlier = backup()
+    lifecycle.change_status(study, "closed", "test")
+    melil("study", "bonuses", "prized")
+    assert not any("lacks" in note for note in restore_from(earlier))
+    assert payments.dues(study)[:3] == ([], [], [])

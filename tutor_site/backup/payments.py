@@ -40,7 +40,10 @@ class CarriedPayments:
             if payment.participant.learner.label not in erased:
                 batch = carried[payment.batch_id]
                 payee = _payee(payment.participant, batch.study)
-                if (earned[batch.study].get((payee.pk, payment.rule)) or 0) < payment.amount:
+                amount = earned[batch.study].get((payee.pk, payment.rule), 0)
+                # A prize that is undecided belongs to someone whose quiz the backup has.
+                is_undecided = amount is None and payment.rule == Payment.Rule.TOP
+                if (amount or 0) < payment.amount and not is_undecided:
                     payment.answers_lost = True
                     lost.add(payee)
                 _refile(payment, batch, payee)
