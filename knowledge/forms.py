@@ -10,6 +10,7 @@ from cards import store
 from cards.deck import RECOGNITION
 from cards.kinds import codes
 from cards.skills import skill
+from cards.steps import QUIZ
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, available_models, model_title
 from students.access import sessions_in, visible_cohorts, visible_sessions
 from students.counting import counted_sessions
@@ -96,7 +97,8 @@ class FitForm(forms.Form):
         chosen = Session.objects.filter(reduce(or_, ticked))
         if self.cleaned_data["finished"]:
             chosen = chosen.exclude(finished_at=None)
-        return chosen.filter(quiz_correct__gt=0) if self.cleaned_data["quiz_right"] else chosen
+        right = Event.objects.filter(session=OuterRef("pk"), phase=QUIZ, correct=True)
+        return chosen.filter(Exists(right)) if self.cleaned_data["quiz_right"] else chosen
 
     def _offer(self, name: str, choices: list[tuple[str, str]]) -> None:
         field = self.fields[name]

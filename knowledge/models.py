@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cards import store
-from cards.deck import Deck
 from cards.skills import skill
 from jobs.models import Job
 from models_pkt.registry import BASELINES, model_title
@@ -59,10 +58,6 @@ class Fit(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("knowledge:fit", args=[self.pk])
-
-    @property
-    def deck(self) -> Deck:
-        return store.load(self.deck_version_id).facing(self.direction)
 
     @property
     def skill(self) -> str:

@@ -96,8 +96,6 @@ class Session(models.Model):
     state = models.JSONField(default=dict)
     # Kept beside the log so that lists of sessions need not read it.
     cards_done = models.PositiveIntegerField(default=0)
-    quiz_answered = models.PositiveIntegerField(default=0)
-    quiz_correct = models.PositiveIntegerField(default=0)
     started_at = models.DateTimeField(default=timezone.now)
     active_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)

@@ -1,5 +1,7 @@
 """What a group finds hard, and what one learner knew at any card."""
 
+from collections import Counter, defaultdict
+
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Max
@@ -7,10 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from cards.steps import QUIZ
 from knowledge import fits
 from students.access import UserRequest, sessions_in, staff_required, visible_cohorts, visible_sessions
 from students.counting import counted_sessions
-from students.models import Cohort
+from students.models import Cohort, Event
+from students.scores import with_scores
 
 _PER_PAGE = 50  # chosen by judgement
 _MOST_FITS = 20  # chosen by judgement
@@ -27,6 +31,10 @@ def cohort_page(request: UserRequest, pk: int) -> HttpResponse:
     counted = counted_sessions(sessions)
     listed = sessions.select_related("learner").defer("state", "protocol", "plan").order_by("learner", "pk")
     page = Paginator(listed, _PER_PAGE).get_page(request.GET.get("page"))
+    quizzes: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    asked = with_scores(Event.objects.filter(session__in=[each.pk for each in page], phase=QUIZ, attempt=1))
+    for session_id, outcome in asked.values_list("session", "outcome"):
+        quizzes[session_id].update((outcome, "asked"))
     fit = fits.visible_fits(request.user).filter(cohorts=cohort).exclude(finished_at=None).first()
     context = {
         "cohort": cohort,
@@ -34,6 +42,7 @@ def cohort_page(request: UserRequest, pk: int) -> HttpResponse:
         "learners_counted": counted.values("learner").distinct().count(),
         "page": page,
         "counted_here": set(counted.filter(pk__in=[each.pk for each in page]).values_list("pk", flat=True)),
+        "rows": [(session, quizzes[session.pk]) for session in page],
         "fit": fit,
         "gates": fit and read_gates(fit.results["gates"]),
     }

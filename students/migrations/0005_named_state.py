@@ -35,5 +35,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AlterField("event", "kind", models.CharField(max_length=8)),
         migrations.AddField("session", "origin", models.JSONField(default=dict)),
+        migrations.RemoveField("session", "quiz_answered"),
+        migrations.RemoveField("session", "quiz_correct"),
         migrations.RunPython(rename),
     ]

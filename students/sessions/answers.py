@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cards.errors import InputError, TooOften
 from cards.kinds import Refused
-from cards.steps import QUIZ, Card, Turn
+from cards.steps import Card, Turn
 from cards.text import UNSTORABLE, join_cell
 from students import scores
 from students.models import Session, state_of
@@ -71,8 +71,6 @@ def submit_answer(session: Session, step: int, typed: str, observed: Observed = 
         "step": step + 1,
         "state": state_of(next_card),
         "cards_done": turn.number - retrying,
-        "quiz_answered": session.quiz_answered + (turn.phase == QUIZ),
-        "quiz_correct": session.quiz_correct + (turn.phase == QUIZ and turn.outcome.is_right),
         "active_at": now,
         "finished_at": None if next_card else now,
     }

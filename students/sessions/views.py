@@ -107,6 +107,7 @@ def _results(session: Session) -> HttpResponse:
         "deck": session.deck,
         "kind": quiz_kind(session.setup),
         "quiz": [(items[turn.item], turn) for turn in at_once if turn.phase == QUIZ],
+        "quiz_right": sum(turn.outcome.is_right for turn in at_once if turn.phase == QUIZ),
         "questions": len(first_tries),
         "right_first_time": sum(first_tries),
         "phrases_met": len({turn.item for turn in turns if turn.phase == TRAIN}),

@@ -15,4 +15,4 @@ def chances(fit):
     learner = load_model(fit.pk).start()
     for event in log_of(fit).learners[0]:
         learner.update(event)
-    return [learner.chance_right(item.prompt) for item in fit.deck.items]
+    return [learner.chance_right(item.prompt) for item in log_of(fit).deck.items]

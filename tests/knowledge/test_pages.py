@@ -79,7 +79,10 @@ def test_the_form_can_keep_the_papers_cohort(staff_client, bring):
     quiz = row("TP", "mo volebo", "I did fly", phase="quiz", feedback="none", learner="able")
     bring([quiz, quiz._replace(learner="unable", response="I fly")])
     queue(staff_client, quiz_right="on")
-    assert [session.quiz_correct for session in Fit.objects.get().sessions.all()] == [1]
+    assert [
+        session.events.filter(phase="quiz", correct=True).count()
+        for session in Fit.objects.get().sessions.all()
+    ] == [1]
 
 
 @pytest.mark.parametrize(

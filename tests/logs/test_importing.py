@@ -19,7 +19,7 @@ DECK = "prompt,answer\ngato,cat\nperro,dog\npez,fish\nvaca,cow\noso,bear\n"
 def test_an_import_stores_sessions_with_their_results_and_is_audited(animals):
     assert str(store(LOG, animals)) == "Imported 7 row(s) of 2 session(s) as log."
     ann = Session.objects.get(learner__label="ann")
-    assert (ann.cards_done, ann.quiz_answered, ann.quiz_correct, ann.token) == (4, 1, 1, None)
+    assert (ann.cards_done, ann.events.get(phase="quiz").correct, ann.token) == (4, True, None)
     assert [event.correct for event in ann.events.order_by("sequence")] == [None, False, True, False, True]
     assert AuditRecord.objects.get(action="import").detail == {"rows": 7, "sessions": 2}
 
@@ -51,7 +51,7 @@ def test_a_later_copy_of_a_growing_log_adds_only_its_new_rows(animals):
         ("2", "1"),
         ("2", "2"),
     ]
-    assert Session.objects.get(learner__label="ann").quiz_correct == 1
+    assert Session.objects.get(learner__label="ann").events.get(phase="quiz").correct
 
 
 def test_an_error_in_the_last_batch_leaves_nothing(animals, monkeypatch):

@@ -52,7 +52,9 @@ def answer_cards(session, cards=None, right=None):
     """Stop after `cards`. The first `right` quiz answers are right (default: all); the rest are passed."""
     while (card := session.card) and (cards is None or session.cards_done < cards):
         passes = card.kind == EX or (
-            card.phase == "quiz" and right is not None and session.quiz_answered >= right
+            card.phase == "quiz"
+            and right is not None
+            and session.events.filter(phase="quiz").count() >= right
         )
         session = submit_answer(session, session.step, "" if passes else session.deck.items[card.item].answer)
 

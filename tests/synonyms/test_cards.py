@@ -6,6 +6,7 @@ from collections import Counter
 import httpx
 import pytest
 from playwright.sync_api import expect
+from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.servers import wait_until
 from cards import store
@@ -166,3 +167,15 @@ def test_a_real_worker_scores_a_card_played_over_the_api(site):
         wait_until(lambda: api.get(f"{token}/").json()["feedback"]["score"], "the score", 180)
         score = api.get(f"{token}/").json()["feedback"]["score"]
     assert (card["kind"], score["level"], score["note"]) == ("SYN", 1, "target")
+
+
+def test_a_groups_page_counts_a_synonym_quiz_as_its_results_do(cohort, staff_client):
+    def shown():
+        page = LexborHTMLParser(staff_client.get(f"/models/groups/{cohort.pk}/").content)
+        return page.css("tbody td")[-1].text().strip()
+
+    session = answer(start(cards=1, quiz=1, cohort=cohort), "clear")
+    submit_answer(session, session.step, "transparent")
+    assert shown() == "being scored"
+    run_pending()
+    assert shown() == "1 of 1"

@@ -15,7 +15,7 @@ from students.models import Event, Learner, Score, Session
 
 ROWS_PER_STATEMENT = 500  # chosen by judgement
 _FIELDS = ("session_id", "sequence", "item", *ATTEMPT_FIELDS, *Details._fields)
-_SUMMARY = ("step", "cards_done", "quiz_answered", "quiz_correct", "active_at", "finished_at")
+_SUMMARY = ("step", "cards_done", "active_at", "finished_at")
 
 
 class Writer:
@@ -48,16 +48,15 @@ class Writer:
 
 def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
     first, last = rows[0].details, rows[-1].details
-    quiz = [row for row in rows if row.phase == QUIZ]
     if not session.pk:
         session.started_at = first.served_at or first.answered_at or session.started_at
     session.step += len(rows)
     session.cards_done = rows[-1].card
-    session.quiz_answered += len(quiz)
-    session.quiz_correct += sum(_correct(row) is True for row in quiz)
     session.active_at = last.answered_at or session.active_at
     # A log does not say how long its sessions were meant to be. Reaching the quiz is the best sign of an end.
-    session.finished_at = session.active_at if session.quiz_answered else None
+    session.finished_at = (
+        session.active_at if session.finished_at or any(row.phase == QUIZ for row in rows) else None
+    )
 
 
 def _correct(row: LogRow) -> bool | None:
