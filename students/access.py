@@ -4,26 +4,20 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth import get_user
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
 from students.models import Cohort, Session
-from students.sessions.answers import find_session
 
 View = Callable[..., HttpResponseBase]
 
 # Each is given cohorts, and matches sessions that count for one of them though another cohort holds them.
 shared_with: list[Callable[[Iterable[Cohort]], Q]] = []
-
-
-class SomebodyElsesSession(Http404):
-    """The refusal of a session whose account this browser is not logged in to."""
 
 
 class UserRequest(HttpRequest):
@@ -63,15 +57,6 @@ def participant_page(view: View) -> View:
         return response
 
     return csrf_exempt(xframe_options_exempt(page))
-
-
-def open_session(request: HttpRequest, token: str) -> Session:
-    """The session at this address. An account's also takes its login, since Back remembers addresses."""
-    session = find_session(token)
-    # Not `request.user`, which the API blanks on the routes that need no login.
-    if session.account_id and session.account_id != get_user(request).pk:
-        raise SomebodyElsesSession("There is no such session.")
-    return session
 
 
 def visible_cohorts(user: User | AnonymousUser) -> QuerySet[Cohort]:

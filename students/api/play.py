@@ -14,11 +14,12 @@ from cards.kinds import KINDS
 from cards.outcomes import FEEDBACKS
 from cards.steps import PHASES
 from students import scores
-from students.access import open_session, participant_page
+from students.access import participant_page
 from students.models import Session
 from students.rates import limit_starts
 from students.sessions.answers import LONGEST_RESPONSE, Observed, submit_answer
 from students.sessions.feedback import last_feedback
+from students.sessions.opening import open_session
 from students.sessions.playing import turns_of
 from students.sessions.start import start_session, version_for_guest
 

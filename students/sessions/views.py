@@ -13,12 +13,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 from cards.errors import InputError
 from cards.play import quiz_kind
 from cards.steps import QUIZ, TRAIN
-from students.access import SomebodyElsesSession, open_session, participant_page
+from students.access import participant_page
 from students.history import session_turns
 from students.learners import own_learner
 from students.models import Session
 from students.rates import limit_starts
 from students.sessions.answers import Observed, submit_answer
+from students.sessions.opening import SomebodyElsesSession, open_session
 from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
 

@@ -4,7 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
 
-from students.access import open_session, participant_page
+from students.access import participant_page
+from students.sessions.opening import open_session
 
 # Counts of requests: quick ones at first, then slow ones, and in the end the page gives up.
 QUICK_TRIES, MOST_TRIES = 12, 60
