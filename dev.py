@@ -59,9 +59,10 @@ def install(for_development: bool) -> None:
 
 def check_line_lengths() -> int:
     """Of templates and CSS. A djLint rule would pass over comments and whatever is inside a template tag."""
+    patterns = ("templates/**/*.html", "templates/**/*.jinja", "static/**/*.css")
     faults = [
         f"{path.relative_to(ROOT)}:{number}: longer than {LONGEST_LINE} characters"
-        for path in sorted([*ROOT.glob("templates/**/*.html"), *ROOT.glob("static/**/*.css")])
+        for path in sorted(path for pattern in patterns for path in ROOT.glob(pattern))
         for number, line in enumerate(path.read_text("utf-8").splitlines(), start=1)
         if len(line) > LONGEST_LINE
     ]
@@ -89,6 +90,7 @@ def lint() -> int:
         ["mypy"],
         ["lint-imports", "--no-cache"],
         ["djlint", "templates"],
+        ["djlint", "templates", "--extension=jinja", "--profile=jinja"],
     )
     statuses = [subprocess.call([BIN / tool, *flags], cwd=ROOT) for tool, *flags in checks]
     return max(*statuses, check_line_lengths(), check_css())
