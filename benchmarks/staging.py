@@ -14,9 +14,9 @@ from knowledge import fits
 from knowledge.models import Fit
 from students.models import Event, Learner, Session
 from studies.design import lifecycle
-from studies.design.schema import Design
 from studies.enrolment import arrival, steps
 from studies.models import Study
+from studies.schema import Design
 
 
 def enrol(name: str, people: int, deck: str = "verbs", **protocol: Any) -> dict[str, Any]:

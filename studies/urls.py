@@ -19,4 +19,5 @@ urlpatterns = [
     path("<int:pk>/design/<slug:key>/", design.edit, name="edit"),
     path("<int:pk>/bonuses/", bonuses.show, name="payments"),
     path("<int:pk>/bonuses/<int:batch_id>/", bonuses.download, name="payment-file"),
+    path("<int:pk>/bonuses/<int:batch_id>/cancel/", bonuses.cancel, name="cancel-batch"),
 ]

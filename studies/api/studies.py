@@ -15,11 +15,11 @@ from studies.api.base import StaffView, refuse_unknown, replies
 from studies.api.paging import PageQuery, page_of, serialized_page
 from studies.design import files, lifecycle
 from studies.design.faults import faults
-from studies.design.schema import MOST_PLACES, Design
 from studies.enrolment.places import set_quotas
 from studies.links import recruiting_link
 from studies.models import Study
 from studies.results.progress import progress
+from studies.schema import MOST_PLACES, Design
 
 _DESIGN = "The settings of a design file, as JSON."
 

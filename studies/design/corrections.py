@@ -7,8 +7,8 @@ from typing import Any
 from cards.errors import InputError
 from students.models import AuditRecord
 from studies.design.faults import faults, refuse_new_faults
-from studies.design.schema import Design
 from studies.models import Study
+from studies.schema import Design
 
 FROZEN = (
     "This study has been opened, so its design is frozen, but for its codes, its return addresses "

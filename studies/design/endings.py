@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from cards.settings import fields_of
-from studies.design.schema import ENDINGS, Design, Endings, Recruiter
 from studies.platforms import MTURK, PROLIFIC
+from studies.schema import ENDINGS, Design, Endings, Recruiter
 
 # The endings that are owed pay or credit. After any other, a platform's participant returns the study.
 PAID = ("completed", "delayed")

@@ -10,9 +10,9 @@ from cards.errors import InputError
 from cards.protocol import Protocol
 from studies.design import endings
 from studies.design.endings import LABELS, PAID
-from studies.design.schema import Design, Recruiter
 from studies.models import Condition, Study
 from studies.platforms import LINK, MTURK, PROLIFIC, SIMULATED, SONA
+from studies.schema import Design, Recruiter
 
 MIXED_QUOTAS = "Give every condition a quota, or none of them."
 _LIKE_AN_ADDRESS = re.compile(r"://|^www\.|\w\.[a-z]{2,}/|[?&]\w+=|^cc=", re.IGNORECASE)

@@ -10,7 +10,7 @@ import tomli_w
 
 from cards.errors import InputError
 from cards.settings import within
-from studies.design.schema import LONGEST_LINE, Bonus, Design, Endings
+from studies.schema import LONGEST_LINE, Bonus, Design, Endings
 
 LARGEST_FILE = 1_000_000
 # A design needs 4 levels, and about 3,000 tables and dots at its largest.

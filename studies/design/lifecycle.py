@@ -17,8 +17,8 @@ from studies.design.endings import with_codes
 from studies.design.faults import faults
 from studies.design.files import without_secrets
 from studies.design.materials import no_such_deck, prepare_conditions
-from studies.design.schema import Design, Recruiter
 from studies.models import Study
+from studies.schema import Design, Recruiter
 
 Status = Study.Status
 

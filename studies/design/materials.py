@@ -12,8 +12,8 @@ from cards.models import DeckVersion, StoredDeck
 from cards.protocol import Protocol
 from cards.settings import within
 from students.sessions.start import start_session
-from studies.design.schema import ConditionDesign
 from studies.models import Condition, Study
+from studies.schema import ConditionDesign
 
 
 def prepare_conditions(study: Study) -> None:

@@ -12,11 +12,11 @@ from django.utils.crypto import constant_time_compare
 
 from cards.errors import InputError
 from students.models import Learner, new_token
-from studies.design.schema import Recruiter
 from studies.enrolment import delayed, places
 from studies.enrolment.hashing import person_hash
 from studies.models import Participant, Study, Withdrawal
 from studies.platforms import CONNECT, LINK, MTURK, PROLIFIC, SIMULATED, SONA
+from studies.schema import Recruiter
 
 Stage, Status = Participant.Stage, Participant.Status
 

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-from studies.design.schema import Question
+from studies.schema import Question
 
 LONGEST_ANSWER = 5000
 

@@ -14,8 +14,8 @@ from django.utils import timezone
 from cards.errors import InputError
 from students.models import AuditRecord
 from studies.design.faults import MIXED_QUOTAS, faults, refuse_new_faults
-from studies.design.schema import MOST_PLACES
 from studies.models import Condition, Participant, ParticipantQuerySet, Study
+from studies.schema import MOST_PLACES
 
 Status = Participant.Status
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from students.models import Cohort, new_token
-from studies.design.schema import Design
+from studies.schema import Design
 
 
 class Study(models.Model):

@@ -3,7 +3,6 @@ from django.urls import path
 from studies.monitor import live, participants
 from studies.monitor.fitting import fit_models
 from studies.monitor.replay import replay
-from studies.pages import bonuses
 
 app_name = "monitor"
 urlpatterns = [
@@ -16,6 +15,5 @@ urlpatterns = [
     path("studies/<int:pk>/participants/<slug:label>/exclude/", participants.exclude, name="exclude"),
     path("studies/<int:pk>/participants/<slug:label>/include/", participants.include, name="include"),
     path("studies/<int:pk>/participants/<slug:label>/erase/", participants.erase, name="erase"),
-    path("studies/<int:pk>/bonuses/<int:batch_id>/cancel/", bonuses.cancel, name="cancel-batch"),
     path("replay/<int:pk>/", replay, name="replay"),
 ]

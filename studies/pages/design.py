@@ -15,10 +15,10 @@ from students.access import UserRequest, staff_required
 from studies.access import get_study
 from studies.design import corrections, files, lifecycle
 from studies.design.faults import faults
-from studies.design.schema import Design
 from studies.models import Condition, Study
 from studies.pages.replies import attachment, reporting
 from studies.pages.sections import SECTIONS, ListSection, Section
+from studies.schema import Design
 
 
 @staff_required

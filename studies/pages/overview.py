@@ -14,7 +14,6 @@ from students.access import UserRequest, staff_required
 from studies.access import get_study, visible_studies
 from studies.design import files, lifecycle
 from studies.design.faults import faults
-from studies.design.schema import MOST_PLACES
 from studies.enrolment import places
 from studies.links import recruiting_link
 from studies.models import Participant
@@ -23,6 +22,7 @@ from studies.pages.handbacks import handbacks
 from studies.pages.replies import reporting
 from studies.results.progress import progress
 from studies.results.samples import Sample, members
+from studies.schema import MOST_PLACES
 
 _SWITCHED = {
     "open": "The study is open, and its design is frozen.",

@@ -10,11 +10,11 @@ from cards.protocol import Protocol
 from cards.settings import SettingError, fields_of, read, written
 from studies.access import visible_studies
 from studies.design.faults import Fault, faults
-from studies.design.schema import Bonus, ConditionDesign, DelayedTest, Design, Endings, Question, Recruiter
 from studies.models import Study
 from studies.pages.forms import SettingsForm
 from studies.pages.handbacks import handbacks
 from studies.platforms import PLATFORMS
+from studies.schema import Bonus, ConditionDesign, DelayedTest, Design, Endings, Question, Recruiter
 
 Document = dict[str, Any]
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from django.db.models import Sum
 from django.template.defaultfilters import pluralize
 
-from studies.design.schema import Bonus
 from studies.models import Participant, Payment, Study
 from studies.results import samples
 from studies.results.blocks import blocks_of
 from studies.results.samples import Sample, Standing
+from studies.schema import Bonus
 
 Rule = Payment.Rule
 Claim = tuple[int, str]  # a participant's id, and a rule

@@ -12,10 +12,12 @@ from practice import classes
 from practice.models import Membership
 from students.models import AuditRecord, Learner
 from studies.design import lifecycle
+from studies.models import Study
+from studies.monitor.exclusion import exclude
 from tests.backup.test_round_trip import restore_from
 from tests.backup.using import melil
 from tests.practice.helpers import Person
-from tests.studies.helpers import make_study
+from tests.studies.helpers import make_study, take_part
 from tutor_site.accounts.models import Invitation
 from tutor_site.accounts.revoking import reset_tokens
 from tutor_site.accounts.tokens import create_token
@@ -118,3 +120,17 @@ def test_a_restore_says_when_it_leaves_no_admin(admin, backup):
     User.objects.update(is_active=False)
     User.objects.create_superuser("successor")
     assert "createsuperuser" in restore_from(earlier)[-1]
+
+
+def test_a_closed_study_stays_closed_and_an_excluded_person_excluded(backup, tmp_path):
+    study = make_study()
+    cheat, _ = (take_part(study, name) for name in ("cheat", "honest"))
+    backup()
+    exclude(cheat, "Pasted every answer", "root")
+    lifecycle.change_status(study, "closed", "root")
+    melil("restore", tmp_path / "my.backup", "--replace")
+
+    study = Study.objects.get()
+    assert study.status == "closed"
+    assert [person.recruiter_id for person in study.participants.counted()] == ["honest"]
+    assert study.participants.get(recruiter_id="cheat").exclusion_reason == "Pasted every answer"

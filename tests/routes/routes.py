@@ -65,7 +65,7 @@ def _studies(site):
         *_group(For.MEMBERS, "studies", "detail design delete upload", site.draft.pk),
         *_group(For.MEMBERS, "studies", "edit", site.draft.pk, "texts"),
         *_group(For.MEMBERS, "studies", "payment-file", study.pk, study.payment_batches.get().pk),
-        *_group(For.MEMBERS, "monitor", "cancel-batch", study.pk, study.payment_batches.get().pk),
+        *_group(For.MEMBERS, "studies", "cancel-batch", study.pk, study.payment_batches.get().pk),
         *_group(For.MEMBERS, "studies", "rehearse", study.pk),
         *_group(For.MEMBERS, "power", "study", study.pk),
         *_group(For.MEMBERS, "monitor", "live counts results fit participants", study.pk),

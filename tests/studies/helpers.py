@@ -3,9 +3,9 @@
 from cards.kinds import EX
 from students.sessions.answers import submit_answer
 from studies.design import lifecycle
-from studies.design.schema import Design
 from studies.enrolment import arrival, steps
 from studies.models import Study
+from studies.schema import Design
 
 SONA_CREDIT = "http://localhost/webstudy_credit.aspx?experiment_id=1&credit_token=t&survey_code=XXXX"
 SHORT = {"cards": 2, "quiz": False, "quiz_trained": 1, "example_seconds": 0}

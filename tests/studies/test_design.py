@@ -13,8 +13,8 @@ from cards.errors import InputError
 from cards.protocol import PAPER, Protocol
 from students.models import AuditRecord, Session
 from studies.design import files, lifecycle
-from studies.design.schema import Design, Question
 from studies.models import Study
+from studies.schema import Design, Question
 from tests.studies.helpers import condition, enrol, make_design, make_study, take_part
 from tests.studies.visitor import Visitor
 

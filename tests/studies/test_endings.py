@@ -12,8 +12,8 @@ from cards.errors import InputError
 from students.models import AuditRecord
 from studies.design import endings, files, lifecycle
 from studies.design.faults import faults
-from studies.design.schema import Design
 from studies.models import Study
+from studies.schema import Design
 from tests.studies.helpers import SONA_CREDIT, condition, make_design, make_study, stored_as_it_is
 from tests.studies.visitor import Visitor
 

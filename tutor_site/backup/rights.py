@@ -8,6 +8,7 @@ from cards.models import StoredDeck
 from practice.classes import leave
 from practice.models import Classroom, Membership
 from students.models import AuditRecord, Cohort
+from studies.models import Participant, Study
 from tutor_site.accounts.models import ApiToken, Invitation, ResetSalt
 from tutor_site.accounts.revoking import end_reset_link
 from tutor_site.backup.archive import Header
@@ -42,6 +43,13 @@ class CarriedRights:
         self.seats = set(Membership.objects.values_list(*_SEAT))
         self.class_links = dict(Classroom.objects.values_list("cohort__created_at", "code"))
         self.private_decks = set(StoredDeck.objects.filter(public=False).values_list("name", flat=True))
+        self.stopped = list(
+            Study.objects.filter(status__in=(Study.Status.PAUSED, Study.Status.CLOSED)).values(
+                "code", "status", "closed_at"
+            )
+        )
+        excluded = Participant.objects.exclude(excluded_at=None)
+        self.exclusions = list(excluded.values("token", "excluded_at", "exclusion_reason"))
 
     def apply(self) -> list[str]:
         """After the audit trail has been carried. Returns what the admin should know."""
@@ -55,6 +63,8 @@ class CarriedRights:
             "Learners who stay out of a class": self._leave_again(),
             "Classes that keep a newer link": self._keep_class_links(),
             "Decks that stay private": self._hide_decks(),
+            "Studies that stay paused or closed": self._stop_studies(),
+            "Participants who stay excluded": self._exclude_again(),
         }
         notes = [f"{what}: {count:,}." for what, count in changes.items() if count]
         if had_admin and not _has_admin():
@@ -116,6 +126,14 @@ class CarriedRights:
         public = StoredDeck.objects.filter(public=True)
         hidden = self.private_decks.intersection(public.values_list("name", flat=True))
         return public.filter(name__in=hidden).update(public=False)
+
+    def _stop_studies(self) -> int:
+        still_open = Study.objects.filter(status=Study.Status.OPEN)
+        return sum(still_open.filter(code=now["code"]).update(**now) for now in self.stopped)
+
+    def _exclude_again(self) -> int:
+        included = Participant.objects.filter(excluded_at=None)
+        return sum(included.filter(token=now["token"]).update(**now) for now in self.exclusions)
 
 
 def _has_admin() -> bool:

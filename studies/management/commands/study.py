@@ -17,7 +17,6 @@ from studies.access import named_study
 from studies.design import files, lifecycle
 from studies.design.endings import handback
 from studies.design.faults import faults
-from studies.design.schema import ENDINGS, MOST_PLACES, Design
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
@@ -25,6 +24,7 @@ from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
 from studies.results.progress import progress
 from studies.results.samples import Sample, members
+from studies.schema import ENDINGS, MOST_PLACES, Design
 
 ACTOR = lifecycle.COMMAND_LINE
 _STATUSES = {"open": Study.Status.OPEN, "pause": Study.Status.PAUSED, "close": Study.Status.CLOSED}
