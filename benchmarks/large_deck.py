@@ -17,7 +17,8 @@ from random import Random
 
 import django
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 
 SIZES = (2_000, 20_000)
 SITTINGS = 8  # the first fills the caches, and is reported apart

@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import replace
 from functools import cache
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
-from cards.paradigms import paradigms
+from cards.item import Item
 from cards.text import normalise, without_accents
 
 Key = dict[str, str]
@@ -45,7 +45,7 @@ def encipher(deck: Deck, key: Key) -> Deck:
     if merged := _merged(deck, key):
         first, second = merged
         raise InputError(f"With this key “{first}” and “{second}” both become “{_apply(key, first)}”.")
-    if paradigms(deck).forms_are_answers:
+    if deck.paradigms.forms_are_answers:
         return replace(deck, items=tuple(_table_cell(key, item) for item in deck.items), answer_language="")
     items = (
         replace(item, prompt=_apply(key, item.prompt), lemma=_apply(key, item.lemma)) for item in deck.items
@@ -91,7 +91,7 @@ def _is_latin(letter: str) -> bool:
 
 def _phrases(deck: Deck) -> list[str]:
     """The foreign side: the prompts, except in a table of forms."""
-    if paradigms(deck).forms_are_answers:
+    if deck.paradigms.forms_are_answers:
         return [phrase for item in deck.items for phrase in (*item.answers, item.lemma)]
     return [item.prompt for item in deck.items]
 

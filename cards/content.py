@@ -8,9 +8,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
 from cards.ids import id_from
+from cards.item import Item
 
 FORMAT = 2  # 1 had no ids and no runs
 SETTINGS = ("title", "prompt_language", "answer_language", "forgive_accents")

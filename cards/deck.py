@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cards.ids import free_id
+from cards.item import Item
+from cards.paradigms import Paradigms
 from cards.text import normalise, without_accents
 
 RECOGNITION = "recognition"
@@ -13,50 +15,6 @@ PRODUCTION = "production"
 # The fields of an item that a deck file may leave out.
 DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
 MOST_ACCENTED_LETTERS = 16  # chosen by judgement
-
-
-@dataclass(frozen=True)
-class Item:
-    """One thing to learn. Two items are equal when their text is, whatever their ids.
-
-    Attributes:
-        answers: Those accepted. The first is shown. On a synonym card, the reference words.
-        lemma, tags: The word that it is a form of, and which form.
-        quiz: Whether it is kept out of training, for the quiz.
-        definition, high_context, low_context: For synonym cards: a gloss, a telling sentence and a vague one.
-        id: Lasts through the versions of a deck. A deck gives one to each item that lacks it.
-        known_as: Its id in the file that it is updated from, such as an Anki package, where that differs.
-    """
-
-    prompt: str
-    answers: tuple[str, ...]
-    lemma: str = ""
-    tags: tuple[str, ...] = ()
-    quiz: bool = False
-    definition: str = ""
-    high_context: str = ""
-    low_context: str = ""
-    id: str = field(default="", compare=False)
-    known_as: str = field(default="", compare=False)
-
-    @property
-    def answer(self) -> str:
-        """The accepted answer that is shown and logged."""
-        return self.answers[0]
-
-    @property
-    def identity(self) -> str:
-        """The prompt in one Unicode form. No two items of a deck have the same."""
-        return unicodedata.normalize("NFC", self.prompt)
-
-    def is_label(self, text: str) -> bool:
-        """Whether this side only names a cell of a table, as "hablar (present, yo)" does."""
-        return bool(self.lemma) and text.startswith(f"{self.lemma} (")
-
-    def sentence(self, context: str) -> str:
-        """The "high" or "low" constraint sentence, or the other where it lacks one. The quiz has none."""
-        wanted = self.high_context if context == "high" else self.low_context
-        return (wanted or self.high_context or self.low_context) if context else ""
 
 
 @dataclass(frozen=True)
@@ -124,6 +82,15 @@ class Deck:
     def item_showing(self) -> dict[str, int]:
         """From an answer as it is shown to the first item that shows it."""
         return {item.answer: index for index, item in reversed(list(enumerate(self.items)))}
+
+    @cached_property
+    def paradigms(self) -> Paradigms:
+        return Paradigms(self.items, self.accepted)
+
+    @cached_property
+    def endings(self) -> tuple[str, ...]:
+        """Of each item's inflected side. Empty for an irregular form, and for a word that is no form."""
+        return tuple(self.paradigms.ending(item) if item.tags else "" for item in self.items)
 
     @cached_property
     def sentence_share(self) -> float:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
 from cards.importing.limits import MAX_ITEMS
+from cards.item import Item
 from cards.matching import carry_ids
 
 _DETAILS = {

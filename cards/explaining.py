@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.grading import differs_in_accents
 from cards.grammar import OTHER, WORD_CLASS, analyse
 from cards.importing import grammar as headings
-from cards.paradigms import Paradigms, paradigms
+from cards.item import Item
+from cards.paradigms import Paradigms
 from cards.text import normalise, without_accents
 
 CHECK_ACCENTS = "Nearly: check the accents."
@@ -32,7 +33,7 @@ class Explanation(NamedTuple):
 
 def explain(deck: Deck, index: int, response: str) -> Explanation | None:
     """Why `response` is wrong for this item, in either direction. None where there is nothing to say."""
-    item, guess, forms = deck.items[index], normalise(response), paradigms(deck)
+    item, guess, forms = deck.items[index], normalise(response), deck.paradigms
     if not guess or guess in deck.accepted[index]:
         return None
     accents_only = differs_in_accents(deck, index, response)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from cards.deck import Item
 from cards.ids import free_id, id_from
+from cards.item import Item
 from cards.text import normalise
 
 _Key = Callable[[Item], Hashable]

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from cards.caching import DeckCache
 from cards.content import from_content, recorded_items
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 
 
 class StoredDeck(models.Model):

@@ -1,10 +1,11 @@
 """A deck seen as paradigms: which items are forms of one word, and where a form's ending begins."""
 
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property
 from os.path import commonprefix
 
-from cards.deck import Deck, Item
+from cards.item import Item
 from cards.text import normalise, without_accents
 
 # All were chosen by judgement.
@@ -23,13 +24,13 @@ class Paradigms:
         forms_are_answers: Whether the inflected side is the answer, as in a table.
     """
 
-    def __init__(self, deck: Deck) -> None:
+    def __init__(self, items: Sequence[Item], accepted: Sequence[frozenset[str]]) -> None:
         self.by_answer: dict[str, list[Item]] = defaultdict(list)
         self.by_lemma: dict[str, list[Item]] = defaultdict(list)
         self.by_tags: dict[frozenset[str], list[Item]] = defaultdict(list)
         self._stems: dict[str, str] = {}
-        inflected = [item for item in deck.items if item.lemma and item.tags]
-        for item, answers in zip(deck.items, deck.accepted, strict=True):
+        inflected = [item for item in items if item.lemma and item.tags]
+        for item, answers in zip(items, accepted, strict=True):
             for answer in answers:
                 self.by_answer[answer].append(item)
         for item in inflected:
@@ -100,8 +101,3 @@ def _likeness(text: str, lemma: str) -> int:
         return -1
     lemma = normalise(lemma)
     return max((len(_shared_start(word, lemma)) for word in normalise(text).split()), default=0)
-
-
-@lru_cache(maxsize=64)
-def paradigms(deck: Deck) -> Paradigms:
-    return Paradigms(deck)

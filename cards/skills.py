@@ -1,7 +1,6 @@
 """What people call a direction of a deck."""
 
 from cards.deck import PRODUCTION, RECOGNITION, Deck
-from cards.paradigms import paradigms
 
 
 def skill(deck: Deck, direction: str) -> str:
@@ -10,5 +9,5 @@ def skill(deck: Deck, direction: str) -> str:
     A stored direction says only whether the deck is turned around. A table of forms asks for the foreign
     form as it stands, so there the two names change places.
     """
-    asks_for_forms = paradigms(deck).forms_are_answers == (direction == RECOGNITION)
+    asks_for_forms = deck.paradigms.forms_are_answers == (direction == RECOGNITION)
     return PRODUCTION if asks_for_forms else RECOGNITION

@@ -54,6 +54,7 @@ class Turn(NamedTuple):
         level: From 1 to 4, once a response that is scored later has its score.
         session: The id of its session. 0 in a simulation.
         served_at, answered_at: By the server's clock. An imported log or a simulation may have neither.
+        client_ms: How long the answer took, by the browser's clock.
     """
 
     number: int
@@ -71,6 +72,7 @@ class Turn(NamedTuple):
     session: int = 0
     served_at: datetime | None = None
     answered_at: datetime | None = None
+    client_ms: int | None = None
 
     @property
     def correct(self) -> bool | None:

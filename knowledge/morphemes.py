@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from cards.deck import Deck
 from cards.grammar import WORD_CLASS, analyse
-from cards.paradigms import paradigms
 from cards.text import normalise
 
 LEMMA, WORD, ENDING = "lemma", "word", "ending"
@@ -42,7 +41,7 @@ class Morphology:
     """
 
     def __init__(self, deck: Deck) -> None:
-        self._deck, self._forms = deck, paradigms(deck)
+        self._deck, self._forms = deck, deck.paradigms
         self.forms_are_answers = self._forms.forms_are_answers
         analyses = [analyse(item.tags) for item in deck.items]
         tagged = [set(analysis.items()) for analysis in analyses if analysis]

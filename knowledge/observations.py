@@ -1,18 +1,48 @@
 """A history, as the knowledge models read it."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from cards.deck import Deck
+from cards.kinds import KINDS
+from cards.outcomes import CORRECT, Outcome
 from cards.steps import Turn
 from knowledge.models import Fit
-from models_pkt.events import Observation, encode
+from models_pkt.events import UNSCORED, Observation, encode
 from models_pkt.lexicon import Lexicon
+from scoring.verdict import ACCEPTED
 from students.history import History
-from students.logs.rows import Details, LogRow
+from students.logs.rows import CORE_COLUMNS, Details, LogRow
+
+
+class ModelRow(NamedTuple):
+    """A row of a log with what only Melil's cards can tell of it. See `Observation`.
+
+    Attributes:
+        kind, response: `FLIP` and a grade, for any card whose response names no answer.
+        is_slip: Whether a wrong response was only mistyped.
+    """
+
+    learner: str
+    session: str
+    card: int
+    attempt: int
+    phase: str
+    kind: str
+    prompt: str
+    answer: str
+    options: tuple[str, ...]
+    response: str
+    feedback: str
+    revealed: bool
+    served_at: datetime | None
+    answered_at: datetime | None
+    seconds: float | None
+    is_slip: bool
 
 
 class FitLog(NamedTuple):
@@ -50,8 +80,27 @@ def log_of(fit: Fit) -> FitLog:
 
 
 def observations(deck: Deck, lexicon: Lexicon, turns: Iterable[Turn]) -> list[Observation]:
-    """Of the turns that are traced. `lexicon` is of `deck`, or of a part of it that holds their items."""
-    return [event for turn in turns if (event := encode(lexicon, _row(deck, turn)))]
+    """One for each turn. `lexicon` is of `deck`, or of a part of it that holds their items."""
+    rows = (as_modelled(deck, _row(deck, turn), turn.outcome) for turn in turns)
+    return [event for row in rows if (event := encode(lexicon, row))]
+
+
+def as_modelled(deck: Deck, row: LogRow, outcome: Outcome | None = None) -> ModelRow:
+    """Files and stored turns both come through here, so that commands and pages give the same numbers."""
+    kind, response, is_slip = KINDS[row.kind], row.response, False
+    if not kind.is_traced:
+        grade = kind.as_flip(response, outcome or _outcome(row), row.details.context)
+        kind, response = KINDS["FLIP"], UNSCORED if grade is None else grade
+    elif kind.is_typed and response and row.feedback != CORRECT and row.prompt in deck.index_of:
+        is_slip = kind.is_slip(deck, deck.index_of[row.prompt], response)
+    told = row._replace(kind=kind, response=response)[: len(CORE_COLUMNS)]
+    return ModelRow._make((*told, row.served_at, row.answered_at, row.seconds, is_slip))
+
+
+def _outcome(row: LogRow) -> Outcome:
+    if row.score:
+        return Outcome.of(row.score.score_level >= ACCEPTED)
+    return KINDS[row.kind].read_logged(row.response, row.answer, row.feedback).outcome
 
 
 def _row(deck: Deck, turn: Turn) -> LogRow:
@@ -69,5 +118,10 @@ def _row(deck: Deck, turn: Turn) -> LogRow:
         response=turn.response,
         feedback=turn.feedback,
         revealed=turn.revealed,
-        details=Details(served_at=turn.served_at),
+        details=Details(
+            context=turn.context,
+            served_at=turn.served_at,
+            answered_at=turn.answered_at,
+            client_ms=turn.client_ms,
+        ),
     )

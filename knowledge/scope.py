@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import islice
 
 from cards.deck import Deck
-from cards.paradigms import paradigms
 from cards.steps import Turn
 from cards.text import normalise
 from knowledge.grid import MOST_FORMS
@@ -20,7 +19,7 @@ def reached(deck: Deck, turns: list[Turn]) -> tuple[Deck, list[Turn]]:
     """
     if len(deck.items) <= MOST_ITEMS:
         return deck, turns
-    forms, kept, covered = paradigms(deck), set[int](), []
+    forms, kept, covered = deck.paradigms, set[int](), []
     for turn in reversed(turns):
         met = {turn.item, *turn.options}
         if len(kept) < MOST_ITEMS:

@@ -11,6 +11,10 @@ from models_pkt.lexicon import Lexicon
 
 KINDS = ("EX", "MC", "TP")
 EX, MC, TP = range(3)
+FLIP = len(KINDS)  # its response names no answer, so only the personal model reads it
+GRADES = ("again", "hard", "good", "easy")
+UNGRADED, AGAIN, HARD, GOOD, EASY = range(5)
+UNSCORED = "unscored"  # in place of a grade that is still to come
 
 # Responses that name no answer, and so have no likelihood term.
 NO_RESPONSE = -1  # an EX card, or "I don't know"
@@ -50,12 +54,15 @@ class Observation(NamedTuple):
     """A row of a log, in a deck's numbers.
 
     Attributes:
-        kind: `EX`, `MC` or `TP`.
+        kind: `EX`, `MC`, `TP` or `FLIP`.
         prompt, answer: Those of the item asked.
         options: The answers on offer; the deck's `every_answer` for EX and TP cards.
         response: An answer, `NO_RESPONSE` or `OUTSIDE`.
         judged: Whether the learner was told right or wrong.
-        served_at: When the card was shown, where the log says.
+        served_at, answered_at: When the card was shown and answered, where the log says.
+        seconds: How long the answer took, likewise.
+        graded: How well the answer was known, where that is more than right or wrong: a flip's own grade,
+            or `HARD` for one that was only mistyped.
     """
 
     kind: int
@@ -69,10 +76,20 @@ class Observation(NamedTuple):
     attempt: int = 1
     session: str = ""
     served_at: datetime | None = None
+    answered_at: datetime | None = None
+    seconds: float | None = None
+    graded: int | None = None
 
     @property
     def correct(self) -> bool:
         return self.response == self.answer
+
+    @property
+    def grade(self) -> int:
+        """`UNGRADED` where nothing was asked, or there is no verdict yet."""
+        if self.graded is not None:
+            return self.graded
+        return UNGRADED if self.kind == EX else GOOD if self.correct else AGAIN
 
 
 # One learner's, in order, across their sessions.
@@ -80,14 +97,14 @@ Observations = Sequence[Observation]
 
 
 def kind_id(kind: str) -> int:
-    if kind not in KINDS:
-        raise ModelError(f"The card kind “{kind}” is not one of {', '.join(KINDS)}.")
-    return KINDS.index(kind)
+    if kind not in (known := (*KINDS, "FLIP")):
+        raise ModelError(f"The card kind “{kind}” is not one of {', '.join(known)}.")
+    return known.index(kind)
 
 
 def encode(deck: Lexicon, row: RowLike) -> Observation | None:
     """None for a kind of card that the models do not trace, such as a synonym."""
-    if not getattr(row, "is_traced", row.kind != "SYN"):  # Melil's own rows say so themselves
+    if row.kind == "SYN":
         return None
     try:
         return _encode(deck, row)
@@ -105,7 +122,11 @@ def histories(deck: Lexicon, rows: Iterable[RowLike]) -> dict[str, list[Observat
 
 def count_responses(history: Observations) -> int:
     """How many events have a likelihood term."""
-    return sum(event.response >= 0 for event in history)
+    return sum(event.response >= 0 and event.kind != FLIP for event in history)
+
+
+def without_flips(history: Observations) -> Observations:
+    return [event for event in history if event.kind != FLIP]
 
 
 def _encode(deck: Lexicon, row: RowLike) -> Observation:
@@ -117,7 +138,10 @@ def _encode(deck: Lexicon, row: RowLike) -> Observation:
     if row.options and answer not in options.tolist():
         raise ModelError(f"The true answer “{shown}” is not among the options.")
 
-    if kind == EX or not row.response.strip():
+    graded = _flip_grade(row.response) if kind == FLIP else HARD if getattr(row, "is_slip", False) else None
+    if kind == FLIP:
+        response = answer if graded and graded > AGAIN else NO_RESPONSE
+    elif kind == EX or not row.response.strip():
         response = NO_RESPONSE
     elif row.feedback == "correct" or (row.feedback != "incorrect" and deck.accepts(prompt, row.response)):
         response = answer
@@ -137,5 +161,16 @@ def _encode(deck: Lexicon, row: RowLike) -> Observation:
         quiz=row.phase == "quiz",
         attempt=row.attempt,
         session=row.session,
-        served_at=getattr(row, "served_at", None),  # a log need not have this column
+        served_at=getattr(row, "served_at", None),  # a log need not have these three
+        answered_at=getattr(row, "answered_at", None),
+        seconds=getattr(row, "seconds", None),
+        graded=graded,
     )
+
+
+def _flip_grade(response: str) -> int:
+    if (grade := response.strip().lower() or GRADES[0]) == UNSCORED:
+        return UNGRADED
+    if grade not in GRADES:
+        raise ModelError(f"The response to a FLIP card is one of {', '.join(GRADES)}.")
+    return AGAIN + GRADES.index(grade)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import Observations, RowLike, count_responses, histories
+from models_pkt.events import Observations, RowLike, count_responses, histories, without_flips
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.model import Epoch, Model, Progress, quiet
 from models_pkt.registry import DEFAULT_MODEL, family, model_name
@@ -58,7 +58,12 @@ def fit_histories(
     deck: Lexicon, learners: Iterable[Observations], model: str, *, seed: int = 0, progress: Progress = quiet
 ) -> Model:
     name = model_name(model)
-    responding = [history for history in learners if count_responses(history)]
+    if len(deck.answers) < 2:
+        raise ModelError("A knowledge model needs a deck with at least two different answers.")
+    if name == DEFAULT_MODEL:
+        responding = [history for history in learners if any(event.grade for event in history)]
+    else:
+        responding = [without_flips(history) for history in learners if count_responses(history)]
     if not responding:
         raise ModelError("There is nothing to fit: no MC or TP card was answered with an answer of the deck.")
     return family(name).train(name, deck, responding, seed=seed, progress=progress)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -58,26 +58,26 @@ class Lexicon:
     """A deck's `items`, with numbered prompts and answers.
 
     A prompt's number is its item's position. Items that show the same answer share its number.
+    `endings` has each item's, where the deck knows them.
     """
 
     items: tuple[LexiconItem, ...]
+    endings: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not all(item.answers for item in self.items):
             raise ModelError("Every item of the deck needs an answer.")
-        if len(self.answers) < 2:
-            raise ModelError("A knowledge model needs a deck with at least two different answers.")
+        if len(self.endings) not in (0, len(self.items)):
+            raise ValueError("not an ending for each item")
 
     @classmethod
     def of(cls, deck: DeckLike) -> "Lexicon":
         if isinstance(deck, Lexicon):
             return deck
-        return cls(
-            tuple(
-                LexiconItem(i.prompt, tuple(i.answers), i.lemma, tuple(i.tags), bool(i.quiz))
-                for i in deck.items
-            )
+        items = (
+            LexiconItem(i.prompt, tuple(i.answers), i.lemma, tuple(i.tags), bool(i.quiz)) for i in deck.items
         )
+        return cls(tuple(items), tuple(getattr(deck, "endings", ())))
 
     @cached_property
     def answers(self) -> tuple[str, ...]:

@@ -22,7 +22,8 @@ def load(file: storage.File) -> Model:
             for i in header["deck"]
         )
         name = header["model"]
-        model = family(name).restore(name, Lexicon(tuple(items)), header["settings"], arrays)
+        deck = Lexicon(tuple(items), tuple(map(str, header.get("endings", ()))))
+        model = family(name).restore(name, deck, header["settings"], arrays)
         model.curve = [Epoch(*point) for point in header["curve"]]
     except ModelError:
         raise

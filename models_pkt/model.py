@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from models_pkt import storage
-from models_pkt.events import Observation, RowLike, encode, kind_id
+from models_pkt.events import EX, FLIP, TP, Observation, Observations, RowLike, encode, kind_id
 from models_pkt.features import Features, features_of
 from models_pkt.lexicon import Lexicon
 
@@ -54,6 +55,21 @@ class LearnerState(ABC):
     @abstractmethod
     def update(self, event: Observation) -> None: ...
 
+    def extend(self, events: Sequence[Observation]) -> None:
+        """Update on each, but for those that this kind of model does not read."""
+        for event in events:
+            if event.kind != FLIP:
+                self.update(event)
+
+    def wait_until(self, at: datetime | None) -> None:  # noqa: B027 (most models know no time)
+        """Later questions are about this moment. With None, they are about the end of the last card."""
+
+    def knowledge(self, hours: float = 0) -> np.ndarray:
+        """(items,) What the learner's grid shows, so much later."""
+        return np.array(
+            [self.chance(item, TP, self.deck.every_answer) for item in range(len(self.deck.items))]
+        )
+
     @abstractmethod
     def distribution(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> np.ndarray:
         """The chance of each option, summing to 1."""
@@ -70,7 +86,7 @@ class LearnerState(ABC):
 
     def observe(self, row: RowLike) -> None:
         if (event := encode(self.deck, row)) is not None:
-            self.update(event)
+            self.extend([event])
 
     def probabilities(self, prompt: str, kind: str = "TP", options: Sequence[str] = ()) -> dict[str, float]:
         ids = self.deck.option_ids(options)
@@ -87,6 +103,7 @@ class Model(ABC):
     name: str
     deck: Lexicon
     curve: Sequence[Epoch] = ()
+    reads_flips = False
 
     @abstractmethod
     def start(self) -> LearnerState:
@@ -114,9 +131,19 @@ class Model(ABC):
 
     def learner(self, rows: Iterable[RowLike] = ()) -> LearnerState:
         state = self.start()
-        for row in rows:
-            state.observe(row)
+        state.extend([event for row in rows if (event := encode(self.deck, row)) is not None])
         return state
+
+    def chances(self, history: Observations) -> np.ndarray:
+        """Of a right answer to each event, from those before it and the time at which it was served."""
+        state, found = self.start(), np.full(len(history), np.nan)
+        for index, event in enumerate(history):
+            state.wait_until(event.served_at)
+            if event.kind != EX:
+                kind = TP if event.kind == FLIP and not self.reads_flips else event.kind
+                found[index] = state.chance(event.prompt, kind, event.options, quiz=event.quiz)
+            state.extend([event])
+        return found
 
     def predict(self, rows: Iterable[RowLike]) -> Iterator[Prediction]:
         """One prediction for each MC or TP row, in the rows' order, from that learner's earlier rows only."""
@@ -128,7 +155,8 @@ class Model(ABC):
         states: dict[str, LearnerState] = {}
         for index, (row, event) in enumerate(traced):
             state = states.pop(row.learner, None) or self.start()
-            if row.kind != "EX":
+            state.wait_until(event.served_at)
+            if event.kind not in (EX, FLIP):
                 card = event.prompt, event.kind, event.options
                 yield Prediction(
                     row=row,
@@ -138,10 +166,10 @@ class Model(ABC):
                     chance_right=state.chance(*card, quiz=event.quiz),
                 )
             if index < last[row.learner]:
-                state.update(event)
+                state.extend([event])
                 states[row.learner] = state
 
     def save(self, file: storage.File) -> None:
         deck = [item._asdict() for item in self.deck.items]
         header = {"model": self.name, "settings": self.settings, "curve": list(self.curve), "deck": deck}
-        storage.write(file, header, self.arrays)
+        storage.write(file, header | {"endings": self.deck.endings}, self.arrays)

@@ -11,7 +11,8 @@ from django.db.models import Max, QuerySet
 from django.urls import reverse
 
 from cards import policies
-from cards.deck import PRODUCTION, RECOGNITION, Deck, Item
+from cards.deck import PRODUCTION, RECOGNITION, Deck
+from cards.item import Item
 from cards.kinds import Kind, recall_kind
 from cards.models import StoredDeck
 from cards.policies import Plan

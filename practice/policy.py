@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
-from cards.deck import Item
+from cards.item import Item
 from cards.kinds import EX, MC, TP, Kind
 from cards.policies import Choice, Policy, Turn
 from cards.policies.base import NoSettings

@@ -7,8 +7,8 @@ from functools import cache
 
 from django.db.models import QuerySet
 
-from cards.deck import Item
 from cards.grammar import WORD_CLASS, analyse
+from cards.item import Item
 from practice.models import Classroom, Membership
 from students.history import History
 from students.models import Session

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from cards.deck import Deck, Item
-from cards.paradigms import paradigms
+from cards.deck import Deck
+from cards.item import Item
 from practice.policy import cards_to_teach
 from practice.schedule import Schedule
 
@@ -49,7 +49,7 @@ def _is_guessable(deck: Deck, schedule: Schedule, item: Item) -> bool:
             if memory and memory.recalled:
                 yield other
 
-    forms = paradigms(deck)
+    forms = deck.paradigms
     if not (any(recalled(forms.siblings(item))) and (ending := forms.ending(item))):
         return False
     return any(

@@ -24,7 +24,7 @@ from students.scores import with_scores
 _SESSIONS_PER_QUERY = 500
 _FIELDS = (
     *("session_id", "item", "card", "attempt", "phase", "kind", "options", "response", "outcome"),
-    *("feedback", "revealed", "context", "score_level", "served_at", "answered_at"),
+    *("feedback", "revealed", "context", "score_level", "served_at", "answered_at", "client_ms"),
 )
 
 
@@ -192,6 +192,7 @@ def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None
             session=row.session_id,
             served_at=row.served_at,
             answered_at=row.answered_at,
+            client_ms=row.client_ms,
         )
 
 

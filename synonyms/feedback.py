@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from cards.deck import Item
+from cards.item import Item
 from cards.steps import TRAIN
 from scoring.verdict import Note
 from students.models import Score, Session

@@ -9,7 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.kinds import Refused
 from cards.protocol import Protocol
 from jobs.models import Job

@@ -1,7 +1,8 @@
 """Small decks, and ways to play them, that tests of several parts share."""
 
 from cards import policies, store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.policies import Choice
 from cards.protocol import Protocol
 from students.sessions.answers import submit_answer

@@ -9,7 +9,8 @@ from pathlib import Path
 from random import Random
 
 from cards.bundled import bundled_deck
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.kinds import EX, MC, TP
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN

@@ -16,20 +16,20 @@ from benchmarks.fit import data
 from benchmarks.personal.ablation import ablated_priors
 from cards.bundled import bundled_deck
 from cards.importing import read_deck
+from models_pkt.associations.training import Prior, neutral_prior, search
 from models_pkt.evaluation import Comparison, FoldScores, assign_folds
 from models_pkt.evaluation.folds import score
 from models_pkt.events import Observations, histories
 from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Model, quiet
-from models_pkt.personal import shipped, starter
-from models_pkt.personal.training import Prior, neutral_prior, search
+from models_pkt.personal import starter
 from models_pkt.registry import FOLDS
 from students.logs.files import read_log
 
 VERBS = Lexicon.of(bundled_deck("verbs"))
 SEED = 0
-PARTS = ("accuracy", "ablation", "transfer", "shipped")
+PARTS = ("accuracy", "ablation", "transfer")
 
 Fitter = Callable[[Sequence[Observations]], Model]
 
@@ -72,20 +72,10 @@ def transfer(folder: Path) -> dict[str, Any]:
     )
 
 
-def refit_shipped(learners: Sequence[Observations], out: Path | None) -> dict[str, float]:
-    model = search(VERBS, learners, neutral_prior(VERBS), np.random.default_rng(SEED), quiet)
-    pairs = zip(model.parameters, starter(VERBS).parameters, strict=True)
-    difference = max(float(abs(new - old).max()) for new, old in pairs)
-    if out:
-        out.write_text(shipped.as_json(model, learners), encoding="utf-8")
-    return {"largest_difference": round(difference, 4)}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="dev.py bench personal")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--log", type=Path, default=data.REAL_LOG, help="with the Swahili files beside it")
-    parser.add_argument("--out", type=Path, help="where `shipped` writes the parameters that it fits")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
@@ -102,8 +92,6 @@ def main() -> None:
         found["verbs"] = cross_validate(learners, fitters)
     if "transfer" in parts:
         found["swahili"] = transfer(options.log.parent)
-    if "shipped" in parts:
-        found["shipped"] = refit_shipped(learners, options.out)
     print(json.dumps(found))
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from models_pkt.associations.layout import TEMPLATE_IS_HABIT
+from models_pkt.associations.memory import RETENTION
+from models_pkt.associations.parameters import AGREES, LAPSE, AssociationParameters
+from models_pkt.associations.training import Prior, neutral_prior
 from models_pkt.lexicon import Lexicon
-from models_pkt.personal.layout import TEMPLATE_IS_HABIT
-from models_pkt.personal.memory import RETENTION
-from models_pkt.personal.parameters import AGREES, LAPSE, PersonalParameters
-from models_pkt.personal.training import Prior, neutral_prior
 
 _ALL = slice(None)
 _PARTS: dict[str, list[tuple[str, tuple[slice | int | np.ndarray, ...]]]] = {
@@ -26,7 +26,7 @@ _NEVER = -20  # log odds
 def ablated_priors(deck: Lexicon) -> Iterator[tuple[str, Prior]]:
     for name, places in _PARTS.items():
         centre, usual = neutral_prior(deck)
-        spreads = PersonalParameters(
+        spreads = AssociationParameters(
             *(np.full_like(part, each) for part, each in zip(centre, usual, strict=True))
         )
         for field, place in places:

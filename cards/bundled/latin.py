@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from cards.bundled.readings import merge_readings
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 
 # The Latin preposition and the English ones. The first of those is shown.
 _CASES = {

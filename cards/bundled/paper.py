@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 
 # The table prints "acceptar", a misprint.
 _VERBS = (("acept", "accept", "accepts"), ("entr", "enter", "enters"), ("mir", "watch", "watches"))

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cards.deck import Item
+from cards.item import Item
 
 
 def merge_readings(readings: Iterable[Item]) -> tuple[Item, ...]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from cards.bundled.readings import merge_readings
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 
 # The English is the plain form, the third person and the past. A second sense follows a slash.
 _VERBS = {

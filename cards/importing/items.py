@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
-from cards.deck import Item
 from cards.ids import ID_COLUMN, declared_id
 from cards.importing import cloze, grammar, headings
 from cards.importing.columns import ColumnPlan, label
 from cards.importing.limits import MAX_ANSWERS, MAX_DELETIONS, MAX_ITEMS, MAX_ROWS, MAX_TAGS, MAX_TEXT
 from cards.importing.markup import reduce
 from cards.importing.sheet import Choices, Line, Markup, Report, Sheet
+from cards.item import Item
 from cards.tables import row_error
 from cards.text import split_cell, truth, unshield
 

@@ -12,13 +12,14 @@ from zipfile import BadZipFile, ZipFile
 
 import zstandard
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
 from cards.importing import anki, columns, headings
 from cards.importing.delimited import read_text
 from cards.importing.items import SheetReader, collect
 from cards.importing.limits import MAX_ARCHIVE_BYTES, MAX_TEXT_BYTES, MEGABYTE
 from cards.importing.sheet import Choices, Report, Sheet
+from cards.item import Item
 from cards.tables import open_file
 
 _SAMPLE_ROWS = 5  # chosen by judgement

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Self
 
-from cards.deck import PRODUCTION, Deck, Item
+from cards.deck import PRODUCTION, Deck
 from cards.errors import InputError
 from cards.explaining import explain
+from cards.item import Item
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK, Outcome
 from cards.protocol import Protocol
 
@@ -40,7 +41,7 @@ class Kind(str):
         asks: Whether it takes a response.
         has_options: Whether answers of the deck are offered.
         is_typed: Whether the response goes into the typing field.
-        is_traced: Whether the knowledge models read it. Its response, if any, then names an answer.
+        is_traced: Whether its response, if any, names an answer. If not, the models read it as a flip.
         is_scored_later: Whether a worker judges the response, after it is stored.
         is_reviewed: Whether a screen of feedback follows it in training.
         own_policy: The only policy that suits a deck of these cards, if there is one.
@@ -106,6 +107,10 @@ class Kind(str):
     def is_slip(self, deck: Deck, item: int, response: str) -> bool:
         """Whether a wrong response shows that the answer was known."""
         return False
+
+    def as_flip(self, response: str, outcome: Outcome, context: str) -> str | None:
+        """The grade that a response amounts to, where it names no answer. None while it awaits its score."""
+        return response
 
     def read_logged(self, response: str, answer: str, feedback: str) -> Graded:
         """A response from a log file. One that this kind cannot have is an `InputError`."""

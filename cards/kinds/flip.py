@@ -1,8 +1,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.kinds.base import PASS, Graded, Kind, Refused
 from cards.outcomes import Outcome
 from cards.protocol import Protocol

@@ -2,7 +2,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.kinds.base import PASS, Graded, Kind
 from cards.outcomes import Outcome
 from cards.protocol import Protocol
@@ -29,6 +30,11 @@ class SynonymCard(Kind):
 
     def grade(self, deck: Deck, protocol: Protocol, item: int, options: Sequence[int], typed: str) -> Graded:
         return Graded(" ".join(typed.split()), Outcome.UNSCORED) if normalise(typed) else PASS
+
+    def as_flip(self, response: str, outcome: Outcome, context: str) -> str | None:
+        if not outcome.is_right:
+            return "again" if outcome.is_miss else None
+        return "hard" if context == "high" else "good"  # a telling sentence is help
 
     def read_logged(self, response: str, answer: str, feedback: str) -> Graded:
         return Graded(response, Outcome.UNSCORED) if response else PASS

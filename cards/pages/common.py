@@ -11,7 +11,8 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.models import DeckVersion, StoredDeck
 from cards.rates import limit
 from cards.text import normalise, without_accents

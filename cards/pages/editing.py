@@ -13,10 +13,11 @@ from django.views.decorators.http import require_POST
 
 from cards import store
 from cards.content import SETTINGS
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.editing import difference, edit
 from cards.errors import InputError
 from cards.exporting import item_cells
+from cards.item import Item
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable, page_of_items, readable, version_of
 from cards.pages.forms import DeckSettingsForm, ItemForm

@@ -5,10 +5,10 @@ from typing import IO, Any
 
 from django import forms
 
-from cards.deck import Item
 from cards.importing import Choices
 from cards.importing.items import fault, split_answers, split_tags
 from cards.importing.markup import tidy
+from cards.item import Item
 from cards.store import LANGUAGE_CODE, MAX_TITLE
 
 _ENCODINGS = [

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from random import Random
 
-from cards.deck import Item
+from cards.item import Item
 from cards.kinds import EX, MC, TP, Kind
 from cards.policies.base import Choice, NoSettings, Policy, Setup
 from cards.steps import Turn

@@ -9,8 +9,8 @@ from cards.policies import Choice, Setup, Turn
 from knowledge.planning import reasons
 from knowledge.planning.scope import distractors_allowed, items_in_scope
 from knowledge.planning.settings import PlannerSettings
+from models_pkt.associations.model import AssociationLearner
 from models_pkt.events import EX, KINDS, MC, TP, kind_id
-from models_pkt.personal.model import PersonalLearner
 from models_pkt.planning.appraisal import FeedbackRules, appraise
 from models_pkt.planning.kinds import open_kinds
 from models_pkt.planning.outlook import Outlook
@@ -21,7 +21,7 @@ GAP = 1  # cards before a phrase may come again; chosen by judgement
 
 
 def plan_card(
-    learner: PersonalLearner,
+    learner: AssociationLearner,
     setup: Setup,
     options: PlannerSettings,
     turns: Sequence[Turn],

@@ -25,7 +25,7 @@ class Planner(Policy[PlannerSettings]):
 
     def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
         super().__init__(setup)
-        self._learner = self.model().start()
+        self._learner = self.model().associations.start()
         past = self._observations(earlier)
         for event in past[:-_TELLING_TURNS]:
             self._learner.memory.add(event)
@@ -51,5 +51,6 @@ class Planner(Policy[PlannerSettings]):
 
     def _observations(self, turns: Sequence[Turn]) -> "list[Observation]":
         from knowledge.observations import observations  # or every process would load NumPy at its start
+        from models_pkt.events import without_flips
 
-        return observations(self.setup.deck, self._learner.deck, turns)
+        return list(without_flips(observations(self.setup.deck, self._learner.deck, turns)))

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from cards.deck import Deck
+from models_pkt.associations.layout import TEMPLATE_FACET
 from models_pkt.events import EX, KINDS
-from models_pkt.personal.facets import FACETS
-from models_pkt.personal.layout import TEMPLATE_FACET
+from models_pkt.facets import FACETS
 from models_pkt.planning.appraisal import DISTRACTOR_STYLES, Appraisal
 from models_pkt.planning.outlook import Outlook
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import EX, Observations, count_responses
+from models_pkt.events import EX, FLIP, Observations, count_responses
 from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Model, Progress, quiet
@@ -74,7 +74,8 @@ def score_fold(
 def score(model: Model, history: Observations, learner: int = 0) -> np.ndarray:
     state, records = model.start(), []
     for event in history:
-        if event.kind != EX:
+        state.wait_until(event.served_at)
+        if event.kind not in (EX, FLIP):
             card = event.prompt, event.kind, event.options
             surprise = credit = 0.0
             if named := event.response >= 0:
@@ -84,5 +85,5 @@ def score(model: Model, history: Observations, learner: int = 0) -> np.ndarray:
                 credit = likeliest[chosen].sum() / likeliest.sum()
             facts = learner, event.kind, event.quiz, len(event.options), event.correct, named
             records.append((*facts, surprise, credit, state.chance(*card, quiz=event.quiz)))
-        state.update(event)
+        state.extend([event])
     return np.array(records, RECORD)

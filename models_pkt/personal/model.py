@@ -1,170 +1,146 @@
 """A fitted personal model, and what it believes about one learner. Plain NumPy: nothing is compiled."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
-from models_pkt.events import EX, KINDS, MC, Observation
-from models_pkt.lexicon import Lexicon
+from models_pkt.associations.model import AssociationModel
+from models_pkt.associations.naming import Association
+from models_pkt.events import EX, FLIP, KINDS, MC, TP, Observation, Observations
 from models_pkt.model import Gate, LearnerState, Model
-from models_pkt.numeric import softmax
-from models_pkt.personal.associations import Association, describe
-from models_pkt.personal.layout import TEMPLATE_IS_HABIT, TEMPLATES, layout_of
-from models_pkt.personal.memory import EXPERIENCES, LEAVES, RETENTION, Recalled, TraceMemory, strength
-from models_pkt.personal.parameters import (
-    LAPSE,
-    NEUTRAL,
-    PARTS,
-    TRAITS,
-    TYPES,
-    PersonalParameters,
-    context_of,
-)
-from models_pkt.personal.question import question_of
+from models_pkt.numeric import logit, sigmoid
+from models_pkt.recall import standing
+from models_pkt.recall.model import RecallModel
 
-REVISION = 1
-# How many of a learner's own errors weigh as much as the group's share of errors outside the deck.
-_PRIOR_ERRORS = 2  # chosen by judgement
-_MOST_TABULATED = 100  # items; chosen by judgement
+# Saved models number their weights by `associations.layout` and `recall.model.TERMS`. A change needs a new one.
+REVISION = 2
+TIMELESS_REVISION = 1
+FIRST_BREAK = 3600  # seconds without a card that end a learner's first sitting; chosen by judgement
 
 
 class PersonalModel(Model):
-    """A fitted personal model: its `parameters`, and the `penalty` that they were fitted with."""
+    """A fitted personal model.
+
+    Attributes:
+        recall: Gives the chance of a right answer at any moment.
+        associations: Shares the rest among the wrong answers.
+        trust: By kind of card, the associations' share in the log odds of a right answer. They see the options
+            and the pull of the last few cards, but count cards and not time, so only in a first sitting.
+            None in a model that was fitted before recall was part of it: there they alone answer, always.
+    """
 
     name = "personal"
+    reads_flips = True
 
-    def __init__(
-        self, deck: Lexicon, parameters: PersonalParameters, outside: np.ndarray, penalty: float
-    ) -> None:
-        """`outside` is, by kind of card, the share of errors that name no answer of the deck."""
-        self.deck, self.parameters, self.outside, self.penalty = deck, parameters, outside, penalty
-        self.layout = layout_of(deck)
-        expected = PersonalParameters.zeros(self.layout.hunch_count)
-        if [part.shape for part in parameters] != [part.shape for part in expected]:
-            raise ValueError("the parameters do not suit the deck")
-        if outside.shape != (len(KINDS),) or not ((outside >= 0) & (outside < 1)).all():
+    def __init__(self, recall: RecallModel, associations: AssociationModel, trust: np.ndarray | None) -> None:
+        if trust is not None and (trust.shape != (len(KINDS),) or not ((trust >= 0) & (trust <= 1)).all()):
             raise ValueError("not shares")
-        self._type_dials = (NEUTRAL + TRAITS @ parameters.loadings).astype(float)
+        self.deck, self.recall, self.associations, self.trust = recall.deck, recall, associations, trust
+        self.curve = associations.curve
 
     def start(self) -> "PersonalLearner":
         return PersonalLearner(self)
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"revision": REVISION, "penalty": self.penalty}
+        revision = TIMELESS_REVISION if self.trust is None else REVISION
+        return {"revision": revision, "penalty": self.associations.penalty}
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        return self.parameters._asdict() | {"outside": self.outside}
-
-    def dials(self, context: tuple[float, ...]) -> np.ndarray:
-        """(types, dials)"""
-        return self._type_dials + np.dot(context, self.parameters.context)
-
-    def hunch_table(self, prompts: np.ndarray, options: np.ndarray) -> np.ndarray:
-        """(prompts, options): the starting state's part of each score."""
-        if len(self.deck.items) > _MOST_TABULATED:
-            return self._hunches(prompts, options)
-        return self._every_hunch.take(prompts, axis=0).take(options, axis=1)
-
-    @cached_property
-    def _every_hunch(self) -> np.ndarray:
-        return self._hunches(np.arange(len(self.deck.items)), self.deck.every_answer)
-
-    def _hunches(self, prompts: np.ndarray, options: np.ndarray) -> np.ndarray:
-        return self.parameters.hunches.take(self.layout.hunches(prompts, options)).sum(axis=2)
-
-    def weigh(self, features: Recalled) -> np.ndarray:
-        return np.einsum("ftr,ftr->f", strength(features.traces), self.parameters.gates[features.template])
+        timed = {} if self.trust is None else self.recall.parameters._asdict() | {"trust": self.trust}
+        return self.associations.arrays | timed
 
     def gates(self) -> list[Gate]:
-        """Acquisition is the weight a first experience adds, and retention the share left a card later."""
-        found = []
-        for experience, left in zip(EXPERIENCES, LEAVES, strict=True):
-            now, later = (
-                (self.parameters.gates * strength(left[:, None] * kept)).sum(axis=(1, 2))
-                for kept in (np.ones(len(RETENTION)), RETENTION)
-            )
-            kept = np.divide(later, now, out=np.zeros(len(now)), where=now != 0).clip(0, 1)
-            found += [
-                Gate(f"{cue} → {facet}", experience, float(added), float(share))
-                for (cue, facet), added, share in zip(TEMPLATES, now, kept, strict=True)
-            ]
-        return found
+        return self.associations.gates()
+
+    def chances(self, history: Observations) -> np.ndarray:
+        if self.trust is None:
+            return super().chances(history)
+        served, pull = self.opinions(history, self.trust > 0)
+        return sigmoid(served + np.append(self.trust, 0)[[event.kind for event in history]] * pull)
+
+    def opinions(self, history: Observations, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Recall's log odds for each event, and how much higher the associations' are on these kinds of card."""
+        served, at_once, idle = self.recall.start().extend(history)
+        pull, learner = np.zeros(len(history)), self.associations.start()
+        breaks = np.flatnonzero(idle >= FIRST_BREAK)
+        for index, event in enumerate(history[: breaks[0] + 1] if len(breaks) else history):
+            if event.kind == FLIP:
+                continue
+            if event.kind != EX and kinds[event.kind]:
+                chance = learner.chance(event.prompt, event.kind, event.options, quiz=event.quiz)
+                pull[index] = logit(chance) - at_once[index]
+            learner.update(event)
+        return served, pull
 
 
 class PersonalLearner(LearnerState):
-    """What the personal model believes about one learner: their `memory`, and a posterior over `types`."""
+    """What the personal model believes about one learner.
+
+    Attributes:
+        recall: Their traces, their form and their record on each item.
+        associated: Their associations, and the posterior over their type.
+        in_first_sitting: Until a card has come after a break.
+    """
 
     def __init__(self, model: PersonalModel) -> None:
         self.model, self.deck = model, model.deck
-        self.memory = TraceMemory(model.layout)
-        self.types = softmax(model.parameters.shares.astype(float))  # the posterior
-        self._errors = np.full(len(KINDS), float(_PRIOR_ERRORS))
-        self._outside = model.outside * self._errors
-        self._retry: tuple[int, set[int]] | None = None
+        self.recall, self.associated = model.recall.start(), model.associations.start()
+        self.in_first_sitting = True
+        self._now: datetime | None = None
 
-    def update(self, event: Observation) -> None:
-        if event.kind != EX:
-            options, offset, named = question_of(self.memory, event)
-            context = context_of(event.kind, event.quiz, event.attempt > 1, self.memory.clock)
-            chance = self._by_type(event.prompt, options, offset, context, len(event.options))[named]
-            self.types = self.types * ((chance if event.response >= 0 else 1 - chance) + 1e-9)
-            self.types /= self.types.sum()
-            self._errors[event.kind] += not event.correct
-            self._outside[event.kind] += event.response < 0
-        failed_choice = event.kind == MC and not event.correct
-        self._retry = (
-            (event.prompt, set(event.options.tolist()) - {event.response}) if failed_choice else None
-        )
-        self.memory.add(event)
-
-    def assume_type(self, index: int) -> None:
-        """Be one learner, and no longer a belief about one."""
-        self.types = np.eye(TYPES)[index]
+    @property
+    def types(self) -> np.ndarray:
+        return self.associated.types
 
     def associations(self) -> list[Association]:
         """The weights that this learner has acquired, largest first."""
-        features = self.memory.recall(np.arange(len(self.deck.items)))
-        return describe(self.deck, features, self.model.weigh(features))
+        return self.associated.associations()
+
+    def update(self, event: Observation) -> None:
+        self.extend([event])
+
+    def extend(self, events: Sequence[Observation]) -> None:
+        self.in_first_sitting &= bool((self.recall.extend(events).idle < FIRST_BREAK).all())
+        for event in events:
+            if event.kind != FLIP:
+                self.associated.update(event)
+
+    def wait_until(self, at: datetime | None) -> None:
+        self._now = at
+
+    def trust(self, kind: int) -> float:
+        """The associations' share, now, in whether a card of this kind is answered rightly."""
+        if kind not in (MC, TP):
+            return 0
+        return 1 if self.model.trust is None else float(self.model.trust[kind]) * self.in_first_sitting
+
+    def knowledge(self, hours: float = 0) -> np.ndarray:
+        items = np.arange(len(self.deck.items))
+        return standing.chances(self.recall, items, self.recall.moment(self._now) + 3600 * hours)
+
+    def chance(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> float:
+        trust = self.trust(kind)
+        associated = self.associated.chance(prompt, kind, options, quiz=quiz) if trust else 0
+        if trust and self.model.trust is None:
+            return associated
+        moments = np.array([self.recall.moment(self._now), self.recall.traces.clock])
+        asked = self.model.recall.from_card(prompt, kind, options)
+        now, at_once = self.recall.log_odds(np.array([prompt, prompt]), moments) + asked
+        return float(sigmoid(now + trust * (logit(associated) - at_once)))
 
     def responses(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> np.ndarray:
         """The chance of each option. What they lack of 1 is that of an error outside the deck."""
-        chances = self._chances(prompt, kind, options, quiz)
-        chances[options != self.deck.answer_of[prompt]] *= 1 - self._outside[kind] / self._errors[kind]
-        return chances
+        chances = self.associated.responses(prompt, TP if kind == FLIP else kind, options, quiz=quiz)
+        true = options == self.deck.answer_of[prompt]
+        if self.model.trust is None or true.all() or not true.any():
+            return chances
+        right = self.chance(prompt, kind, options, quiz=quiz)
+        return np.where(true, right, chances * (1 - right) / (1 - chances[true].sum()))
 
     def distribution(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> np.ndarray:
         chances = self.responses(prompt, kind, options, quiz=quiz)
         return chances / chances.sum()
-
-    def chance(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> float:
-        return float(self._chances(prompt, kind, options, quiz)[options == self.deck.answer_of[prompt]].sum())
-
-    def _chances(self, prompt: int, kind: int, options: np.ndarray, quiz: bool) -> np.ndarray:
-        """Of each option, were every error to name an answer of the deck."""
-        retry = kind == MC and self._retry == (prompt, set(options.tolist()))
-        offset = self.memory.head_start(self.deck.answer_of[prompt], options) * (kind != MC)
-        context = context_of(kind, quiz, retry, self.memory.clock)
-        return self._by_type(prompt, options, offset, context, len(options)) @ self.types
-
-    def _by_type(
-        self, prompt: int, options: np.ndarray, offset: np.ndarray, context: tuple[float, ...], count: int
-    ) -> np.ndarray:
-        """(options, types): the chance of each option. A lapse is a guess among `count`."""
-        dials = self.model.dials(context)
-        scores = self._parts(prompt, options) @ dials[:, :PARTS].T + offset[:, None]
-        odds = np.exp(scores - scores.max(axis=0))
-        lapse = 1 / (1 + np.exp(-dials[:, LAPSE]))
-        return odds * ((1 - lapse) / odds.sum(axis=0)) + lapse / count
-
-    def _parts(self, prompt: int, options: np.ndarray) -> np.ndarray:
-        layout, features = self.model.layout, self.memory.recall(prompt)
-        slots = 2 * features.value + TEMPLATE_IS_HABIT.take(features.template)
-        by_value = np.bincount(slots, self.model.weigh(features), 2 * layout.value_count).reshape(-1, 2)
-        values = layout.facets.take(options, axis=0)
-        remembered = by_value.take(values, axis=0).reshape(len(options), -1)
-        agrees = values == layout.facets[layout.answer_of[prompt]]
-        hunch = self.model.hunch_table(np.array([prompt]), options).T
-        return np.concatenate([remembered, agrees, hunch], axis=1)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_pkt.associations.memory import CHOSE_RIGHT, REVEALED, SHOWN, TYPED_RIGHT
 from models_pkt.events import EX, KINDS, MC, TP
-from models_pkt.personal.memory import CHOSE_RIGHT, REVEALED, SHOWN, TYPED_RIGHT
 from models_pkt.planning.outlook import Outlook
 
 DISTRACTOR_STYLES = ("unlike the answer", "least tempting", "most tempting", "most useful to rule out")

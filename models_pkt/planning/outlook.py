@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from models_pkt.associations.layout import TEMPLATE_FACET, TEMPLATE_IS_HABIT
+from models_pkt.associations.memory import GATE_SHAPE, LEAVES, RETENTION, WRONG, Recalled, strength
+from models_pkt.associations.model import AssociationLearner
+from models_pkt.associations.parameters import AGREES, HUNCH, LAPSE, PARTS, REMEMBERED, context_of
 from models_pkt.events import TP
+from models_pkt.facets import FACETS, LEMMA
 from models_pkt.numeric import sigmoid
-from models_pkt.personal.facets import FACETS, LEMMA
-from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATE_IS_HABIT
-from models_pkt.personal.memory import GATE_SHAPE, LEAVES, RETENTION, WRONG, Recalled, strength
-from models_pkt.personal.model import PersonalLearner
-from models_pkt.personal.parameters import AGREES, HUNCH, LAPSE, PARTS, REMEMBERED, context_of
 
 _TEMPLATE_PART = 2 * TEMPLATE_FACET + TEMPLATE_IS_HABIT
 _PART_FACET = np.arange(len(FACETS)).repeat(2)
@@ -24,7 +24,7 @@ class Outlook:
     position in `prompts`, and an *option* a position in `answers`.
     """
 
-    def __init__(self, learner: PersonalLearner, prompts: np.ndarray, horizon: int) -> None:
+    def __init__(self, learner: AssociationLearner, prompts: np.ndarray, horizon: int) -> None:
         self.learner, self.prompts, self.horizon = learner, prompts, horizon
         layout = self.layout = learner.model.layout
         self.answers, self.true = np.unique(layout.answer_of[prompts], return_inverse=True)

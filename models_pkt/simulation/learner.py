@@ -6,7 +6,7 @@ import numpy as np
 
 from models_pkt.events import NO_RESPONSE, Observation
 from models_pkt.model import Model
-from models_pkt.personal.model import PersonalLearner
+from models_pkt.personal import PersonalLearner
 
 
 class SimulatedLearner:
@@ -17,7 +17,8 @@ class SimulatedLearner:
         self.deck, self.state, self.rng = model.deck, model.start(), rng
         self.history: list[Observation] = []
         if isinstance(self.state, PersonalLearner):
-            self.state.assume_type(rng.choices(range(len(self.state.types)), self.state.types.tolist())[0])
+            types = self.state.types.tolist()
+            self.state.associated.assume_type(rng.choices(range(len(types)), types)[0])
 
     def respond(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> int:
         """An answer's number, or NO_RESPONSE for an error that names none."""
@@ -28,5 +29,5 @@ class SimulatedLearner:
         return int(options[drawn]) if drawn < len(options) else NO_RESPONSE
 
     def learn(self, event: Observation) -> None:
-        self.state.update(event)
+        self.state.extend([event])
         self.history.append(event)

@@ -3,8 +3,6 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from cards.kinds import KINDS
-
 
 class Details(NamedTuple):
     """The further columns of an export. The names are those of its columns and of `Event`'s fields."""
@@ -78,13 +76,17 @@ class LogRow(NamedTuple):
     line: int = 0
 
     @property
-    def is_traced(self) -> bool:
-        """Whether the knowledge models read it. They are left to refuse a kind that nobody knows."""
-        return self.kind not in KINDS or KINDS[self.kind].is_traced
-
-    @property
     def served_at(self) -> datetime | None:
         return self.details.served_at
+
+    @property
+    def answered_at(self) -> datetime | None:
+        return self.details.answered_at
+
+    @property
+    def seconds(self) -> float | None:
+        """How long the answer took, by the browser's clock."""
+        return None if self.details.client_ms is None else self.details.client_ms / 1000
 
     @property
     def place(self) -> tuple[int, int]:

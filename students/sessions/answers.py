@@ -58,7 +58,8 @@ def submit_answer(session: Session, step: int, typed: str, observed: Observed = 
     play, now = playing.take(session), timezone.now()
     try:
         # Outside the transaction: planning a card may take a while, and SQLite has a single write lock.
-        next_card = play.answer(card, typed, session=session.pk, served_at=session.active_at, answered_at=now)
+        times = {"served_at": session.active_at, "answered_at": now, "client_ms": observed.client_ms}
+        next_card = play.answer(card, typed, session=session.pk, **times)
     except Refused:
         playing.keep(session, play)
         _record_refusal(session, card, typed)

@@ -10,9 +10,10 @@ import pytest
 
 from benchmarks.servers import MELIL
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
 from cards.importing.limits import MAX_ANSWERS, MAX_ITEMS, MAX_TAGS
+from cards.item import Item
 from tests.backup.test_round_trip import backup, everything, restore_from
 from tutor_site.backup import archive
 

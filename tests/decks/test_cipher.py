@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from cards.bundled import bundled_deck
 from cards.cipher import encipher, key_csv, make_key, parse_key
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.text import normalise, without_accents
 from tests.decks.files import read
 

@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cards import bundled, store
-from cards.deck import PRODUCTION, Deck, Item
+from cards.deck import PRODUCTION, Deck
 from cards.editing import difference, extend, renew
 from cards.exporting import deck_csv
 from cards.ids import id_from
+from cards.item import Item
 from students.sessions.start import start_session
 from tests.decks.files import CLOZE, GENERATIONS, package, read
 from tests.decks.test_command import deck as command

@@ -4,7 +4,8 @@ from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.models import DeckVersion, StoredDeck
 from cards.pages import common
 from students.sessions.start import start_session

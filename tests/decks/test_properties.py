@@ -10,11 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
 from cards.exporting import deck_csv
 from cards.importing.items import fault
 from cards.importing.markup import tidy
+from cards.item import Item
 from cards.tables import read_table
 from tests.decks.files import BASIC, CLOZE, GENERATIONS, package, pairs, read, workbook, zipped
 

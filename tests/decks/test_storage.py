@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 
 from cards import content, quota, store
 from cards.caching import DeckCache
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.models import DeckVersion, StoredDeck, deck_with
 from tests.decks.test_pages import author, editor_fields, text  # noqa: F401
 

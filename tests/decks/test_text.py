@@ -1,7 +1,7 @@
 import pytest
 
-from cards.deck import Item
 from cards.errors import InputError
+from cards.item import Item
 from tests.decks.files import pairs, read
 
 ANIMALS = [("gato", "cat"), ("perro", "dog"), ("ñu", "gnu")]

@@ -4,9 +4,9 @@ import pytest
 
 from cards import store
 from cards.content import from_content, to_content
-from cards.deck import Item
 from cards.editing import difference, edit, extend
 from cards.errors import InputError
+from cards.item import Item
 from students.models import Session
 from students.sessions.start import start_session
 from tests.playing import ANIMALS, play_to_the_end, scripted

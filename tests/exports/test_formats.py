@@ -10,7 +10,8 @@ import pytest
 from django.core.management import call_command
 
 from cards import store as decks
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.kinds import Refused
 from cards.models import DeckVersion, StoredDeck
 from students.models import Event, Session

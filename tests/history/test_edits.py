@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.models import StoredDeck
 from knowledge.difficulties import difficulties_of
 from practice.classes import join, open_class

@@ -7,7 +7,8 @@ from django.utils.html import strip_tags
 from benchmarks.fit.data import invented_deck
 from cards import store
 from cards.bundled import bundled_deck
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.kinds import EX
 from cards.outcomes import Outcome
 from cards.steps import Turn

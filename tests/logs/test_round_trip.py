@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from scoring.verdict import Note, Verdict
 from students.logs.log_csv import _READERS
 from students.logs.rows import Details

@@ -8,13 +8,13 @@ import models_pkt
 from benchmarks.fit.data import invented_deck, simulate
 from cards.bundled import bundled_deck
 from models_pkt import ModelError
+from models_pkt.associations.batch import batch_of
+from models_pkt.associations.objective import loss_and_gradient
+from models_pkt.associations.parameters import AssociationParameters
 from models_pkt.events import EX, TP, histories
+from models_pkt.facets import ENDING, LEMMA, WORD, facets_of
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import PersonalModel, restore, starter
-from models_pkt.personal.batch import batch_of
-from models_pkt.personal.facets import ENDING, LEMMA, WORD, facets_of
-from models_pkt.personal.objective import loss_and_gradient
-from models_pkt.personal.parameters import PersonalParameters
 from tests.pkt.logs import DECK, log, row
 from tests.playing import ANIMALS
 
@@ -24,7 +24,7 @@ LEXICON = Lexicon.of(DECK)
 def scattered(deck):
     random = np.random.default_rng(0)
     shipped = starter(deck).parameters
-    moved = PersonalParameters(
+    moved = AssociationParameters(
         *(part + random.normal(0, 0.05, part.shape).astype(np.float32) for part in shipped)
     )
     moved.hunches[0] = 0  # the blank
@@ -51,10 +51,10 @@ def test_fitting_and_tracing_give_a_log_the_same_likelihood():
     assert fitted == pytest.approx(traced, rel=1e-3)
 
 
-@pytest.mark.parametrize("part", PersonalParameters._fields)
+@pytest.mark.parametrize("part", AssociationParameters._fields)
 def test_the_gradient_is_that_of_the_loss(part):
     batch = batch_of(starter(DECK).layout, list(histories(LEXICON, log(3)).values()))
-    at = PersonalParameters(*(each.astype(float) for each in scattered(LEXICON)))
+    at = AssociationParameters(*(each.astype(float) for each in scattered(LEXICON)))
     step = np.random.default_rng(1).normal(0, 1e-5, getattr(at, part).shape)
     up, down = (
         loss_and_gradient(at._replace(**{part: getattr(at, part) + s}), batch)[0] for s in (step, -step)

@@ -7,12 +7,12 @@ import models_pkt
 from benchmarks.fit.data import real_attempts
 from benchmarks.personal.ablation import ablated_priors
 from cards.bundled import bundled_deck
+from models_pkt.associations.objective import loss_and_gradient
 from models_pkt.evaluation.folds import score
 from models_pkt.events import TP, histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import quiet
 from models_pkt.personal import batch, shipped, starter, training
-from models_pkt.personal.objective import loss_and_gradient
 from tests.pkt.logs import DECK, log
 
 LEXICON = Lexicon.of(DECK)

@@ -2,7 +2,8 @@
 
 from random import Random
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from students.logs.rows import LogRow
 
 _FORMS = [

@@ -6,7 +6,8 @@ import pytest
 import models_pkt
 from benchmarks.fit.data import real_attempts
 from cards.bundled import bundled_deck
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from models_pkt.events import MC, NO_RESPONSE, OUTSIDE, TP, encode
 from models_pkt.features import features_of
 from models_pkt.fitting import Stopping

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from benchmarks.fit.data import invented_deck
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.play import Play
 from cards.policies import Plan, Setup
 from cards.protocol import Protocol

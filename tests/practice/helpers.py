@@ -7,7 +7,8 @@ from django.test import Client
 from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
-from cards.deck import RECOGNITION, Deck, Item
+from cards.deck import RECOGNITION, Deck
+from cards.item import Item
 from practice.models import Membership
 from students.models import Event, Session
 from tests.playing import play_to_the_end, right_answer

@@ -5,7 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from practice.classes import open_class
 from students.models import Session
 from tests.playing import play_to_the_end, right_answer

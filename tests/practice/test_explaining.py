@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cards.bundled import bundled_deck
-from cards.deck import PRODUCTION, RECOGNITION, Deck, Item
+from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.explaining import explain
 from cards.grading import grade
+from cards.item import Item
 from students.sessions.answers import submit_answer
 from tests.playing import start_scripted
 from tests.practice.helpers import VERBS

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cards import store
-from cards.deck import PRODUCTION, Deck, Item
+from cards.deck import PRODUCTION, Deck
+from cards.item import Item
 from cards.play import Play
 from cards.policies import Plan, Setup
 from cards.protocol import Protocol

@@ -8,7 +8,8 @@ import pytest
 from django.db import OperationalError, connection
 from django.test import Client
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from students.models import Event, Session
 from students.sessions.playing import turns_of
 from students.sessions.start import start_session

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from students.models import Event, Session
 from tests.playing import start_scripted
 

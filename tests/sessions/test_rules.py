@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from cards import policies
 from cards.bundled import bundled_deck
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.kinds import EX, TP
 from cards.outcomes import Outcome
 from cards.play import Play

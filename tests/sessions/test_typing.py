@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cards.bundled import bundled_deck
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.grading import grade
+from cards.item import Item
 from cards.text import join_cell, shield, split_cell, unshield
 from students.sessions.answers import submit_answer
 from students.sessions.feedback import last_feedback

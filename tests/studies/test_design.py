@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.protocol import PAPER, Protocol
 from students.models import AuditRecord, Session
 from studies.design import files, lifecycle

@@ -4,7 +4,8 @@ from django.test import Client
 from django.urls import reverse
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from studies import payments, urls
 from studies.design import files
 from studies.models import Study

@@ -3,7 +3,8 @@
 from django.contrib.auth.models import AnonymousUser
 
 from cards import store
-from cards.deck import Deck, Item
+from cards.deck import Deck
+from cards.item import Item
 from cards.protocol import Protocol
 from jobs.running import run_pending
 from students.sessions.answers import submit_answer

@@ -8,11 +8,12 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from cards import bundled, cipher, store
 from cards.content import SETTINGS
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.editing import Difference, difference, renew
 from cards.errors import InputError
 from cards.exporting import deck_csv
 from cards.importing import Choices, import_file
+from cards.item import Item
 from cards.models import StoredDeck
 from cards.tables import is_file, open_file, read_lines
 from cards.text import join_cell

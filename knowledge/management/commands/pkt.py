@@ -1,11 +1,11 @@
-"""`pkt fit`, `pkt predict` and `pkt compare`. They work from files, with no database."""
+"""`pkt fit`, `predict`, `chances`, `know` and `compare`. They work from files, with no database."""
 
 import csv
 import json
 import os
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,22 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 import models_pkt
-from cards.deck import Deck, Item
+from cards.deck import Deck
 from cards.errors import InputError
+from cards.item import Item
 from cards.steps import QUIZ
 from cards.store import find_deck
 from cards.text import shield
+from knowledge.observations import ModelRow, as_modelled
 from knowledge.report import render_report
+from models_pkt.events import histories
+from models_pkt.personal import starter
 from models_pkt.registry import DEFAULT_MODEL, FOLDS, model_name
 from students.commands import check_writable, progress_bar
 from students.logs.files import read_log
-from students.logs.rows import LogRow
+
+SHIPPED = "shipped"
+_MOST_HOURS = 1e6  # more than a century
 
 
 class FittedDeck(Deck):
@@ -42,7 +48,13 @@ class Command(BaseCommand):
         predict = actions.add_parser("predict", help="print the chance of each option of each response")
         compare = actions.add_parser("compare", help="cross-validate models and baselines")
         predict.add_argument("file", metavar="FILE", help="a fitted model")
-        for action in fit, predict, compare:
+        chances = actions.add_parser("chances", help="print the chance of a right answer at each attempt")
+        know = actions.add_parser("know", help="print what each learner's grid shows")
+        for action in chances, know:
+            action.add_argument("file", metavar="MODEL", help=f"a fitted model, or {SHIPPED}")
+            action.add_argument("--deck", help=f"a deck file, or a deck's name; {SHIPPED} needs one")
+        know.add_argument("--after", type=_hours, default=0, metavar="HOURS", help="since their last row")
+        for action in fit, predict, chances, know, compare:
             action.add_argument("log", metavar="LOG", help="a response log")
             action.add_argument("--encoding", default="", metavar="E", help="the log's; default: utf-8")
         for action in fit, compare:
@@ -77,9 +89,7 @@ class Command(BaseCommand):
         self.stdout.write(f"Fitted {name} to {len(rows):,} rows of {learners:,} learner(s): {options['out']}")
 
     def predict(self, options: dict[str, Any]) -> None:
-        with _about(options["file"]):
-            model = models_pkt.load(options["file"])
-        _, rows = self._read(options, FittedDeck(tuple(Item(*item) for item in model.deck.items)))
+        model, rows = self._model_and_rows(options)
         writer = csv.writer(self.stdout, lineterminator="\n")
         with _about(options["log"]):
             predictions = model.predict(rows)
@@ -89,6 +99,32 @@ class Command(BaseCommand):
                 place = shield(row.learner), shield(row.session), row.card, row.attempt
                 chances = zip(choices, probabilities.tolist(), strict=True)
                 writer.writerows((*place, shield(option), f"{chance:.9g}") for option, chance in chances)
+
+    def chances(self, options: dict[str, Any]) -> None:
+        model, rows = self._model_and_rows(options)
+        with _about(options["log"]):
+            learners = histories(model.deck, rows)
+        found = {name: zip(own, model.chances(own).tolist(), strict=True) for name, own in learners.items()}
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(["learner", "session", "card", "attempt", "chance"])
+        for row in rows:
+            event, chance = next(found[row.learner])
+            if event.grade:
+                writer.writerow(
+                    [shield(row.learner), shield(row.session), row.card, row.attempt, f"{chance:.9g}"]
+                )
+
+    def know(self, options: dict[str, Any]) -> None:
+        model, rows = self._model_and_rows(options)
+        with _about(options["log"]):
+            learners = histories(model.deck, rows)
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(["learner", "prompt", "chance"])
+        for name, history in learners.items():
+            state = model.start()
+            state.extend(history)
+            known = zip(model.deck.items, state.knowledge(options["after"]).tolist(), strict=True)
+            writer.writerows((shield(name), shield(item.prompt), f"{chance:.9g}") for item, chance in known)
 
     def compare(self, options: dict[str, Any]) -> None:
         names = [model_name(name) for name in options["models"].split(",") if name.strip()]
@@ -102,14 +138,40 @@ class Command(BaseCommand):
         if options["out"]:
             options["out"].write_text(render_report(comparison, Path(options["log"]).name), encoding="utf-8")
 
-    def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[LogRow]]:
+    def _model_and_rows(self, options: dict[str, Any]) -> tuple[models_pkt.Model, list[ModelRow]]:
+        if options["file"] == SHIPPED and "deck" in options:
+            if not options["deck"]:
+                raise InputError("The shipped parameters suit any deck, so name the log's with --deck.")
+            deck, rows = self._read(options, find_deck(options["deck"]))
+            return starter(deck), rows
+        with _about(options["file"]):
+            model = models_pkt.load(options["file"])
+        if options.get("deck"):
+            deck, rows = self._read(options, find_deck(options["deck"]))
+            if set(deck.index_of) != {item.prompt for item in model.deck.items}:
+                raise InputError(
+                    f"{options['file']} was fitted on another deck. Leave out --deck to use that one."
+                )
+            return model, rows
+        return model, self._read(options, FittedDeck(tuple(Item(*item) for item in model.deck.items)))[1]
+
+    def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[ModelRow]]:
         log = read_log(options["log"], deck=deck, key=settings.SECRET_KEY, encoding=options["encoding"])
         for warning in log.warnings:
             self.stderr.write(warning, self.style.WARNING)
+        deck = log.deck or deck
+        rows = [as_modelled(deck, row) for row in log.attempts]
         if not options.get("quiz_right"):
-            return log.deck or deck, log.attempts
-        kept = {row.learner for row in log.attempts if row.phase == QUIZ and row.response == row.answer}
-        return log.deck or deck, [row for row in log.attempts if row.learner in kept]
+            return deck, rows
+        kept = {row.learner for row in rows if row.phase == QUIZ and row.response == row.answer}
+        return deck, [row for row in rows if row.learner in kept]
+
+
+def _hours(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (hours := float(text)) <= _MOST_HOURS:
+            return hours
+    raise ArgumentTypeError(f"“{text}” is not a number of hours from 0 to {_MOST_HOURS:,.0f}")
 
 
 def _whole(text: str) -> int:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_pkt.associations.memory import TraceMemory
 from models_pkt.events import MC, Observation
-from models_pkt.personal.memory import TraceMemory
 
 
 class ScoredQuestion(NamedTuple):

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_pkt.associations.layout import TEMPLATE_FACET, TEMPLATES, DeckLayout
 from models_pkt.events import EX, MC, Observation
-from models_pkt.personal.facets import LEMMA
-from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATES, DeckLayout
+from models_pkt.facets import LEMMA
 
 # What is left of a trace after one more card: a fleeting copy, a fading one and a lasting one.
 RETENTION = np.array([0.4, 0.85, 1.0])

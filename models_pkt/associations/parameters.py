@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_pkt.associations.memory import GATE_SHAPE
 from models_pkt.events import MC
-from models_pkt.personal.facets import FACETS
-from models_pkt.personal.memory import GATE_SHAPE
+from models_pkt.facets import FACETS
 
 # The evidence for an option comes in parts. For each facet: what the prompt's cues recall and what habit
 # suggests (interleaved), then whether it agrees with the true answer; last, the starting weights.
@@ -36,8 +36,8 @@ def _traits() -> np.ndarray:
 TRAITS = _traits()
 
 
-class PersonalParameters(NamedTuple):
-    """The fitted numbers of the personal model."""
+class AssociationParameters(NamedTuple):
+    """The fitted numbers of the associations."""
 
     gates: np.ndarray  # GATE_SHAPE
     context: np.ndarray  # (contexts, dials)
@@ -46,7 +46,7 @@ class PersonalParameters(NamedTuple):
     hunches: np.ndarray  # the starting state: the only part that belongs to one deck
 
     @classmethod
-    def zeros(cls, hunch_count: int) -> "PersonalParameters":
+    def zeros(cls, hunch_count: int) -> "AssociationParameters":
         shapes = GATE_SHAPE, (len(CONTEXTS), DIALS), (TRAITS.shape[1], DIALS), (TYPES,), (hunch_count,)
         return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 

@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse
 
+from models_pkt.associations.layout import TEMPLATE_IS_HABIT, DeckLayout
+from models_pkt.associations.memory import GATE_SHAPE, MOST_RIVALS, Recalled, TraceMemory, strength
+from models_pkt.associations.parameters import context_of
+from models_pkt.associations.question import ScoredQuestion, question_of
 from models_pkt.events import EX, Observation, Observations
-from models_pkt.personal.layout import TEMPLATE_IS_HABIT, DeckLayout
-from models_pkt.personal.memory import GATE_SHAPE, MOST_RIVALS, Recalled, TraceMemory, strength
-from models_pkt.personal.parameters import context_of
-from models_pkt.personal.question import ScoredQuestion, question_of
 
 T = TypeVar("T")
 

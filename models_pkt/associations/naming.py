@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_pkt.associations.layout import TEMPLATE_FACET, TEMPLATES, layout_of
+from models_pkt.associations.memory import Recalled
+from models_pkt.facets import spelled_out_tags
 from models_pkt.lexicon import Lexicon, LexiconItem, fold
-from models_pkt.personal.facets import spelled_out_tags
-from models_pkt.personal.layout import TEMPLATE_FACET, TEMPLATES, layout_of
-from models_pkt.personal.memory import Recalled
 
 
 class Association(NamedTuple):

@@ -3,28 +3,28 @@
 import numpy as np
 from scipy.special import expit
 
-from models_pkt.numeric import softmax
-from models_pkt.personal.batch import ResponseBatch, ResponseBlock
-from models_pkt.personal.parameters import (
+from models_pkt.associations.batch import ResponseBatch, ResponseBlock
+from models_pkt.associations.parameters import (
     HUNCH,
     LAPSE,
     NEUTRAL,
     PARTS,
     REMEMBERED,
     TRAITS,
-    PersonalParameters,
+    AssociationParameters,
 )
+from models_pkt.numeric import softmax
 
 # Scores are clipped where single precision would overflow. No sensible fit comes near.
 _LARGEST_SCORE = 60
 
 
 def loss_and_gradient(
-    parameters: PersonalParameters, batch: ResponseBatch
-) -> tuple[float, PersonalParameters]:
+    parameters: AssociationParameters, batch: ResponseBatch
+) -> tuple[float, AssociationParameters]:
     """In nats, summed over the batch."""
     shares = softmax(parameters.shares.astype(float))
-    loss, gradient = 0.0, PersonalParameters(*(np.zeros(part.shape) for part in parameters))
+    loss, gradient = 0.0, AssociationParameters(*(np.zeros(part.shape) for part in parameters))
     for block, *others in batch.groups:
         first = _BlockPass(parameters, block)
         joint = np.log(shares) + first.log_likelihoods()
@@ -45,7 +45,7 @@ def loss_and_gradient(
 class _BlockPass:
     """The likelihood of one block. Arrays with two axes are (rows or questions, types) unless named."""
 
-    def __init__(self, parameters: PersonalParameters, block: ResponseBlock) -> None:
+    def __init__(self, parameters: AssociationParameters, block: ResponseBlock) -> None:
         self.block = block
         remembered = (block.evidence @ parameters.gates.ravel()).take(block.slots)
         self.parts = np.column_stack([remembered, block.agrees, block.hunches @ parameters.hunches])
@@ -67,7 +67,7 @@ class _BlockPass:
         first = np.flatnonzero(np.diff(self.block.learner, prepend=-1))
         return np.add.reduceat(np.log(self.likelihood, dtype=float), first)
 
-    def add_gradient(self, posterior: np.ndarray, to: PersonalParameters) -> None:
+    def add_gradient(self, posterior: np.ndarray, to: AssociationParameters) -> None:
         """`posterior` is (learners, types)."""
         block, parts, lapse, attentive = self.block, self.parts, self.lapse, self.attentive
         # The floor keeps products out of the subnormal range, where arithmetic is many times slower.

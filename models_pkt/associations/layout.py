@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from models_pkt.facets import FACETS, LEMMA, facets_of
 from models_pkt.lexicon import Lexicon, fold
-from models_pkt.personal.facets import FACETS, LEMMA, facets_of
 
 # Every prompt has the cue "any", so what is tied to it is a habit of answering and not knowledge.
 CUES = ("any", *FACETS, "verb", "suffix1", "suffix3", "length")
@@ -66,7 +66,7 @@ class DeckLayout:
 
 @lru_cache(maxsize=8)
 def layout_of(deck: Lexicon) -> DeckLayout:
-    """Saved models number their weights by this function, so a change here needs a new `REVISION`."""
+    """Saved models number their weights by this function, so a change here needs a new revision."""
     facets = facets_of(deck)
     value_count = int(facets.max()) + 1
     row, column = np.zeros((2, value_count), np.intp)

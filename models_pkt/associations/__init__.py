@@ -1,0 +1,1 @@
+"""Which answer a learner will give: weights that tie cues in a prompt to parts of an answer."""

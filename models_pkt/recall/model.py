@@ -1,0 +1,175 @@
+"""The fitted weights, and what they make of one learner's traces and form."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from models_pkt.events import EX, FLIP, MC, TP, Observation
+from models_pkt.lexicon import Lexicon
+from models_pkt.numeric import sigmoid
+from models_pkt.recall.features import CARD, MEMORY, card_features, memory_features
+from models_pkt.recall.form import FORM, Form
+from models_pkt.recall.parts import PartTable, part_table
+from models_pkt.recall.traces import Reading, Traces
+
+TERMS = (*MEMORY, *CARD, *FORM)
+EXPECTING = len(MEMORY) + len(CARD)  # the terms from which a learner's form is measured
+_CARD_TERMS = slice(len(MEMORY), EXPECTING)
+AT_ONCE = 4096  # events, whose readings take 10 MB
+
+
+class RecallParameters(NamedTuple):
+    """The fitted numbers of recall.
+
+    Attributes:
+        weights: Of `TERMS`.
+        expected: Of the first `EXPECTING` terms, for a learner in average form.
+        ease: (items, 2) Each item's, and what is added at its first card for those who knew it beforehand.
+    """
+
+    weights: np.ndarray
+    expected: np.ndarray
+    ease: np.ndarray
+
+
+class Foreseen(NamedTuple):
+    """What was expected of each of some cards.
+
+    Attributes:
+        served, at_once: The log odds of a right answer when it was served, and just after the card before.
+        idle: The seconds between those two moments.
+    """
+
+    served: np.ndarray
+    at_once: np.ndarray
+    idle: np.ndarray
+
+
+class RecallModel:
+    """The `parameters` of recall, on one `deck`."""
+
+    def __init__(self, deck: Lexicon, parameters: RecallParameters) -> None:
+        if [part.shape for part in parameters] != [(len(TERMS),), (EXPECTING,), (len(deck.items), 2)]:
+            raise ValueError("the parameters do not suit the deck")
+        self.deck, self.parameters = deck, parameters
+
+    @cached_property
+    def parts(self) -> PartTable:
+        return part_table(self.deck)
+
+    def start(self) -> "Recall":
+        return Recall(self)
+
+    def ease(self, reading: Reading) -> np.ndarray:
+        always, at_first = self.parameters.ease[reading.items].T
+        return always + at_first * (1 - reading.record.met)
+
+    def from_memory(self, reading: Reading, at: np.ndarray | float) -> np.ndarray:
+        """The log odds of typing each item, for a learner in average form."""
+        return memory_features(reading, at) @ self.parameters.weights[: len(MEMORY)] + self.ease(reading)
+
+    def from_form(self, form: np.ndarray) -> np.ndarray:
+        return form @ self.parameters.weights[EXPECTING:]
+
+    def from_card(self, item: int, kind: int, options: np.ndarray) -> float:
+        """What another kind of card adds to the log odds of typing."""
+        return float(
+            np.dot(card_features(self.parts, item, kind, options), self.parameters.weights[_CARD_TERMS])
+        )
+
+    def from_kind(self, kind: int) -> float:
+        """The same, where a choice is among five unlike answers."""
+        return float(np.dot((kind == MC, kind == FLIP), self.parameters.weights[_CARD_TERMS][:2]))
+
+
+class Recall:
+    """One learner's recall of a deck.
+
+    Attributes:
+        ceilings: (items,) The log odds that each item had before its latest run of misses. See `standing`.
+        flips: How many more cards they have flipped than typed.
+    """
+
+    def __init__(self, model: RecallModel) -> None:
+        self.model, self.traces, self.form = model, Traces(model.parts), Form(model.parts)
+        self.ceilings, self.flips = np.full(len(model.deck.items), np.inf), 0
+
+    @property
+    def usual_kind(self) -> int:
+        """How this learner is asked to recall an item without help."""
+        return FLIP if self.flips > 0 else TP
+
+    def moment(self, at: datetime | None) -> float:
+        return self.traces.moment(at)
+
+    def log_odds(self, items: np.ndarray, at: np.ndarray | float) -> np.ndarray:
+        """Of typing each item."""
+        return self.model.from_memory(self.traces.read(items), at) + self.model.from_form(
+            self.form.read(items)
+        )
+
+    def extend(self, events: Sequence[Observation]) -> Foreseen:
+        """Add these, in order. Many at once are much quicker than one by one, and end the same."""
+        found = [self._extend(piece) for piece in pieces(events)]
+        return Foreseen(*np.concatenate([np.zeros((3, 0)), *found], axis=1))
+
+    def _extend(self, events: Sequence[Observation]) -> np.ndarray:
+        model, (weights, expected, _) = self.model, self.model.parameters
+        reading, served = self.traces.walk(events)
+        features, ease = expecting_features(model.parts, events, reading, served), model.ease(reading)
+        form = model.from_form(self.form.walk(events, sigmoid(features @ expected + ease)))
+        card = features[:, _CARD_TERMS] @ weights[_CARD_TERMS]
+        typed = features[:, : len(MEMORY)] @ weights[: len(MEMORY)] + ease + form
+        self._cap(events, typed)
+        at_once = (
+            typed if (served == reading.clock).all() else model.from_memory(reading, reading.clock) + form
+        )
+        return np.array([typed + card, at_once + card, served - reading.clock])
+
+    def _cap(self, events: Sequence[Observation], typed: np.ndarray) -> None:
+        flipped = self.model.from_kind(FLIP)
+        for event, before in zip(events, typed.tolist(), strict=True):
+            if event.grade and not event.correct:
+                before += flipped * (self.usual_kind == FLIP)
+                self.ceilings[event.prompt] = min(self.ceilings[event.prompt], before)
+            elif event.kind == EX or (event.correct and event.attempt == 1):
+                self.ceilings[event.prompt] = np.inf
+            self.flips += (event.kind == FLIP) - (event.kind == TP)
+
+    def as_arrays(self) -> dict[str, np.ndarray]:
+        """All of this state, in a size that follows what was met and not the deck."""
+        traces, items = self.traces, np.flatnonzero(self.traces.records[:, 0])
+        parts, forms = np.unique(traces.parts.of_item[items]), np.flatnonzero(self.form.sums[:, 1])
+        return {
+            "scalars": np.array([traces.clock, traces.origin, traces.cards, self.flips]),
+            **{"items": items, "records": traces.records[items], "ceilings": self.ceilings[items]},
+            **{"parts": parts, "values": traces.values[parts], "stamps": traces.stamps[parts]},
+            **{"forms": forms, "sums": self.form.sums[forms]},
+        }
+
+    @classmethod
+    def from_arrays(cls, model: RecallModel, arrays: dict[str, np.ndarray]) -> "Recall":
+        """`model` must be the very one that made them."""
+        recall = cls(model)
+        traces, items, parts = recall.traces, arrays["items"], arrays["parts"]
+        traces.clock, traces.origin, cards, flips = arrays["scalars"].tolist()
+        traces.cards, recall.flips = int(cards), int(flips)
+        traces.records[items], recall.ceilings[items] = arrays["records"], arrays["ceilings"]
+        traces.values[parts], traces.stamps[parts] = arrays["values"], arrays["stamps"]
+        recall.form.sums[arrays["forms"]] = arrays["sums"]
+        return recall
+
+
+def pieces(events: Sequence[Observation]) -> Iterator[Sequence[Observation]]:
+    return (events[start : start + AT_ONCE] for start in range(0, len(events), AT_ONCE))
+
+
+def expecting_features(
+    parts: PartTable, events: Sequence[Observation], reading: Reading, served: np.ndarray
+) -> np.ndarray:
+    """(events, `EXPECTING`)"""
+    cards = [card_features(parts, event.prompt, event.kind, event.options) for event in events]
+    return np.concatenate([memory_features(reading, served), np.array(cards, float)], axis=1)

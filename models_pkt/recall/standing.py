@@ -1,0 +1,64 @@
+"""What a learner can be said to know of each item, and when it is due.
+
+That is the chance of recalling it unaided, held down in two cases. Being shown the answer after a miss does
+make the next try likelier to succeed, but it is no knowledge until that try has succeeded. So a missed item
+stands no higher than it did before, and one that was never right stands below all that were never missed.
+"""
+
+import numpy as np
+
+from models_pkt.events import AGAIN, MC
+from models_pkt.numeric import sigmoid
+from models_pkt.recall.model import Recall
+from models_pkt.recall.record import DAY, ItemRecord
+
+# All these were chosen by judgement.
+_BELOW = 0.75  # of the weakest that was never missed, for each miss of an item that was never right
+REST = DAY / 2  # before an answered item is due again: last night's are due by morning, and tonight's are not
+# However sure the model is, a gap is at most this many times as long as the item has been known, or 2 days.
+_LONGEST_GAP, _LEAST_LONGEST_GAP = 3.0, 2 * DAY
+_HALVINGS = 14  # of the range of the gap's logarithm, which leaves a part in a thousand
+
+
+def met_items(recall: Recall) -> np.ndarray:
+    return np.flatnonzero(ItemRecord(*recall.traces.records.T).met)
+
+
+def chances(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:
+    """`at` is a moment on the learner's clock."""
+    found, record = _capped(recall, items, at), ItemRecord(*recall.traces.records.T)
+    never_right = (record.misses[items] > 0) & (record.rights[items] == 0)
+    never_missed = np.flatnonzero((record.rights > 0) & (record.misses == 0))
+    if never_right.any() and len(never_missed):
+        # As it will be tomorrow, when the answers that were just shown have faded.
+        limit = _capped(recall, never_missed, at + DAY).min() * _BELOW ** record.misses[items]
+        found[never_right] = np.minimum(found, limit)[never_right]
+    return found
+
+
+def due_moments(
+    recall: Recall, items: np.ndarray, target: float, chosen: np.ndarray | bool = False
+) -> np.ndarray:
+    """When the chance of each of these met items falls to `target`, if nothing is answered meanwhile.
+
+    Those marked as `chosen` are never typed, so theirs is the chance of a right choice among five.
+    """
+    model, reading = recall.model, recall.traces.read(items)
+    record, clock = reading.record, recall.traces.clock
+    asked = np.where(chosen, model.from_kind(MC), model.from_kind(recall.usual_kind))
+    needed = np.log(target / (1 - target)) - asked - model.from_form(recall.form.read(items))
+    longest = np.maximum(_LONGEST_GAP * (record.asked_at - record.first_at), _LEAST_LONGEST_GAP)
+    low, high = np.full(len(items), np.log(REST)), np.log(longest)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        moment = record.asked_at + np.exp(middle)
+        holds = model.from_memory(reading, np.maximum(moment, clock)) > needed
+        low, high = np.where(holds, middle, low), np.where(holds, high, middle)
+    unproven = np.isfinite(recall.ceilings[items]) | (record.grade == AGAIN)
+    due = record.asked_at + np.where(unproven, REST, np.exp(low))
+    return np.where(record.stability > 0, due, record.seen_at)
+
+
+def _capped(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:
+    asked = recall.model.from_kind(recall.usual_kind)
+    return sigmoid(np.minimum(recall.log_odds(items, at) + asked, recall.ceilings[items]))
