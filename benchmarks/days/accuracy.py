@@ -48,7 +48,7 @@ def constant(learners: Sequence[Observations]) -> Predictor:
 
 
 def default_fsrs(history: Observations) -> np.ndarray:
-    """NaN within a day, of which it says nothing. It counts whole days, so gaps are rounded to the nearest."""
+    """NaN within a day, of which it says nothing. It counts whole days, so gaps are rounded."""
     scheduler, chances = Scheduler(enable_fuzzing=False), np.full(len(history), np.nan)
     cards: dict[int, tuple[Card, datetime]] = {}
     for index, event in enumerate(history):

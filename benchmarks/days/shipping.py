@@ -15,8 +15,8 @@ from models_pkt.recall.training import Sample, fit_recall, neutral_prior
 
 CREDIT = (
     "Fitted to 120 learners of Renduchintala, Koehn and Eisner (2017); 17 learners of the Van Rijn lab; 365 "
-    "learners of Memphis DataShop set 5513, as published by Pavlik and Eglington; and one person's Anki reviews, "
-    "published by the Open Spaced Repetition project."
+    "learners of Memphis DataShop set 5513, as published by Pavlik and Eglington; and one person's Anki "
+    "reviews, published by the Open Spaced Repetition project."
 )
 
 

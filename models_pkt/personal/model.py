@@ -14,7 +14,7 @@ from models_pkt.numeric import logit, sigmoid
 from models_pkt.recall import standing
 from models_pkt.recall.model import RecallModel
 
-# Saved models number their weights by `associations.layout` and `recall.model.TERMS`. A change needs a new one.
+# Files number weights by `associations.layout` and `recall.model.TERMS`. A change there needs a new one.
 REVISION = 2
 TIMELESS_REVISION = 1
 FIRST_BREAK = 3600  # seconds without a card that end a learner's first sitting; chosen by judgement
@@ -26,8 +26,8 @@ class PersonalModel(Model):
     Attributes:
         recall: Gives the chance of a right answer at any moment.
         associations: Shares the rest among the wrong answers.
-        trust: By kind of card, the associations' share in the log odds of a right answer. They see the options
-            and the pull of the last few cards, but count cards and not time, so only in a first sitting.
+        trust: By kind of card, the associations' share in the log odds of a right answer. They see the
+            options and the pull of the last few cards. They know no time, so it holds for a first sitting.
             None in a model that was fitted before recall was part of it: there they alone answer, always.
     """
 
@@ -63,7 +63,7 @@ class PersonalModel(Model):
         return sigmoid(served + np.append(self.trust, 0)[[event.kind for event in history]] * pull)
 
     def opinions(self, history: Observations, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Recall's log odds for each event, and how much higher the associations' are on these kinds of card."""
+        """Recall's log odds for each event, and how much higher the associations' are on these kinds."""
         served, at_once, idle = self.recall.start().extend(history)
         pull, learner = np.zeros(len(history)), self.associations.start()
         breaks = np.flatnonzero(idle >= FIRST_BREAK)

@@ -20,7 +20,7 @@ _LEAST_GAIN = 3  # nats, that trust must gain over none
 def train(
     name: str, deck: Lexicon, learners: Sequence[Observations], *, seed: int, progress: Progress
 ) -> PersonalModel:
-    """Priors are centred on the shipped parameters, unless those have seen these learners: a test would leak."""
+    """Priors are centred on the shipped parameters, unless those saw these learners: a test would leak."""
     from models_pkt.associations import training as associating  # these load SciPy
     from models_pkt.recall import training as recalling
 

@@ -1,6 +1,7 @@
 """The terms of the log odds of a right answer, each with the prior on its weight.
 
-A term that changes with time only ever falls, and its weight may not be negative. So no chance rises by waiting.
+A term that changes with time only ever falls, and its weight may not be negative. So no chance rises by
+waiting.
 """
 
 from collections.abc import Sequence

@@ -29,7 +29,7 @@ class Form:
     """
 
     def __init__(self, parts: PartTable) -> None:
-        self.parts, self.sums = parts, np.zeros((parts.count + len(_KEPT), 2))
+        self.parts, self.sums = parts, np.zeros((parts.size + len(_KEPT), 2))
         self._kept = np.array([*_KEPT, *[_KEPT_OF_PART] * len(PARTS)])[:, None]
 
     def read(self, items: np.ndarray) -> np.ndarray:
@@ -53,7 +53,7 @@ class Form:
         return _shifts(before)
 
     def _rows(self, items: np.ndarray) -> np.ndarray:
-        own = np.broadcast_to(self.parts.count + np.arange(len(_KEPT)), (len(items), len(_KEPT)))
+        own = np.broadcast_to(self.parts.size + np.arange(len(_KEPT)), (len(items), len(_KEPT)))
         return np.concatenate([own, self.parts.of_item[items]], axis=1)
 
 

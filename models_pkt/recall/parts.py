@@ -9,7 +9,7 @@ import numpy as np
 from models_pkt.facets import spelled_out_tags
 from models_pkt.lexicon import Lexicon
 
-# "word" is the tags that a word of the prompt spells out, as a pronoun does for person, and "tags" the others.
+# "word" is the tags that a word of the prompt spells out, as a pronoun does for person; "tags" is the rest.
 PARTS = ("item", "answer", "stem", "word", "tags", "ending")
 ITEM, ANSWER, STEM, WORD, TAGS, ENDING = range(len(PARTS))
 UNSHARED = 0
@@ -21,12 +21,12 @@ class PartTable(NamedTuple):
     Attributes:
         of_item: (items, parts). `UNSHARED` where no other item has that part.
         of_answer: (answers, parts), of the first item that shows each answer.
-        count: One more than the largest number.
+        size: One more than the largest number.
     """
 
     of_item: np.ndarray
     of_answer: np.ndarray
-    count: int
+    size: int
 
 
 def part_table(deck: Lexicon) -> PartTable:

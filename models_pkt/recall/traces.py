@@ -60,8 +60,8 @@ class Traces:
 
     def __init__(self, parts: PartTable) -> None:
         self.parts, self.clock, self.origin, self.cards = parts, 0.0, math.nan, 0
-        self.values = np.zeros((parts.count, len(TRACES), len(LIFETIMES)))
-        self.stamps = np.zeros(parts.count)  # the moment for which each part's values hold
+        self.values = np.zeros((parts.size, len(TRACES), len(LIFETIMES)))
+        self.stamps = np.zeros(parts.size)  # the moment for which each part's values hold
         self.records = np.zeros((len(parts.of_item), len(ItemRecord._fields)))
 
     def moment(self, at: datetime | None) -> float:

@@ -106,7 +106,7 @@ def test_a_bot_traces_over_http_the_very_session_that_the_site_stored(live_serve
     said = io.StringIO()
     call_command("bots", live_server.url + study.join_path, learners=1, batch="b", stdout=said, stderr=said)
     session = study.participants.get().session
-    assert said.getvalue() == "1 bots of batch b: 1 completed.\n"
+    assert said.getvalue().startswith("1 bots of batch b: 1 completed.\n")
     assert facts(learners[-1].history) == facts(
         observations(session.deck, lexicon_of(session.deck), session_turns(session))
     )

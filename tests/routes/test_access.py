@@ -115,7 +115,7 @@ def test_a_secret_address_opens_only_with_its_secret(busy, private):
 
 def test_a_design_cannot_plan_with_somebody_elses_fit(busy, staff):
     protocol = {"policy": "planner", "policy_settings": {"fit": busy.fit.pk}}
-    store.save_deck(busy.fit.deck, "the-same", owner=staff)
+    store.save_deck(store.load(busy.fit.deck_version_id).facing(busy.fit.direction), "the-same", owner=staff)
     conditions = [condition(deck="the-same", protocol=protocol)]
     with pytest.raises(InputError, match="no finished fit"):
         make_study("theirs", staff, conditions=conditions)

@@ -8,7 +8,7 @@ from tests.studies.helpers import condition, make_study
 
 @pytest.mark.slow
 def test_a_draft_does_not_open_with_the_fit_of_a_study_that_its_author_has_left(busy, staff, staff_client):
-    store.save_deck(busy.fit.deck, "the-same", owner=staff)
+    store.save_deck(store.load(busy.fit.deck_version_id).facing(busy.fit.direction), "the-same", owner=staff)
     protocol = {"policy": "planner", "policy_settings": {"fit": busy.fit.pk}}
     busy.study.cohort.members.add(staff)
     draft = make_study(
