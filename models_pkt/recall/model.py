@@ -12,6 +12,7 @@ from models_pkt.lexicon import Lexicon
 from models_pkt.numeric import sigmoid
 from models_pkt.recall.features import CARD, MEMORY, card_features, memory_features
 from models_pkt.recall.form import FORM, Form
+from models_pkt.recall.mix_ups import MixUps
 from models_pkt.recall.parts import PartTable, part_table
 from models_pkt.recall.traces import Reading, Traces
 
@@ -91,11 +92,13 @@ class Recall:
     Attributes:
         ceilings: (items,) The log odds that each item had before its latest run of misses. See `standing`.
         flips: How many more cards they have flipped than typed.
+        mix_ups: The wrong answers that they have not got over.
     """
 
     def __init__(self, model: RecallModel) -> None:
         self.model, self.traces, self.form = model, Traces(model.parts), Form(model.parts)
         self.ceilings, self.flips = np.full(len(model.deck.items), np.inf), 0
+        self.mix_ups = MixUps()
 
     @property
     def usual_kind(self) -> int:
@@ -124,6 +127,7 @@ class Recall:
         card = features[:, _CARD_TERMS] @ weights[_CARD_TERMS]
         typed = features[:, : len(MEMORY)] @ weights[: len(MEMORY)] + ease + form
         self._cap(events, typed)
+        self.mix_ups.extend(events)
         at_once = (
             typed if (served == reading.clock).all() else model.from_memory(reading, reading.clock) + form
         )
@@ -148,6 +152,7 @@ class Recall:
             **{"items": items, "records": traces.records[items], "ceilings": self.ceilings[items]},
             **{"parts": parts, "values": traces.values[parts], "stamps": traces.stamps[parts]},
             **{"forms": forms, "sums": self.form.sums[forms]},
+            "mix_ups": self.mix_ups.as_array(),
         }
 
     @classmethod
@@ -160,6 +165,7 @@ class Recall:
         traces.records[items], recall.ceilings[items] = arrays["records"], arrays["ceilings"]
         traces.values[parts], traces.stamps[parts] = arrays["values"], arrays["stamps"]
         recall.form.sums[arrays["forms"]] = arrays["sums"]
+        recall.mix_ups = MixUps(arrays["mix_ups"].tolist())
         return recall
 
 
