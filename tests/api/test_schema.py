@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 import tomli_w
 from django.core.management import call_command
 from openapi_spec_validator import validate
@@ -24,6 +25,7 @@ def test_the_schema_is_public_valid_and_complete(client, db, tmp_path):
     call_command("spectacular", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_fault(live_server, api, study, verbs, admin_user, tmp_path):
     fit = api.post("fits/", {"study": "Pilot"}).json()["id"]
     real = {

@@ -106,6 +106,7 @@ def edited(content, old, new):
     return gzip.compress(text.replace(old, new, 1))
 
 
+@pytest.mark.slow
 def test_a_bad_backup_is_named_and_changes_nothing():
     take_part(make_study())
     good, before = backup(), everything()

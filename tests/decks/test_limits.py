@@ -102,5 +102,6 @@ def outcomes(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_each_is_read_or_refused_within_the_caps(outcomes, name):
     assert re.search(CASES[name][1], outcomes.get(name, "the reader was stopped"))

@@ -8,7 +8,10 @@ QUEUE = """
 from django.contrib.auth.models import User
 from students.models import Session
 from knowledge.fits import queue_fit
+import pytest
 import time
+
+import pytest
 fit = queue_fit(User.objects.create_user("ana", is_staff=True), Session.objects.all(), "rng+vm")
 for _ in range(1200):
     fit.refresh_from_db()
@@ -20,6 +23,7 @@ print(*fit.jobs.values_list("error", flat=True))
 """
 
 
+@pytest.mark.slow
 def test_folds_fan_out_over_celery(postgres, redis, tmp_path):
     with Site(env={"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}) as site:
         site.run(

@@ -9,12 +9,13 @@ from benchmarks.fit.data import invented_deck, simulate
 from cards.bundled import bundled_deck
 from models_pkt import ModelError
 from models_pkt.associations.batch import batch_of
+from models_pkt.associations.model import AssociationModel
 from models_pkt.associations.objective import loss_and_gradient
 from models_pkt.associations.parameters import AssociationParameters
 from models_pkt.events import EX, TP, histories
 from models_pkt.facets import ENDING, LEMMA, WORD, facets_of
 from models_pkt.lexicon import Lexicon
-from models_pkt.personal import PersonalModel, restore, starter
+from models_pkt.personal import restore, starter
 from tests.pkt.logs import DECK, log, row
 from tests.playing import ANIMALS
 
@@ -23,7 +24,7 @@ LEXICON = Lexicon.of(DECK)
 
 def scattered(deck):
     random = np.random.default_rng(0)
-    shipped = starter(deck).parameters
+    shipped = starter(deck).associations.parameters
     moved = AssociationParameters(
         *(part + random.normal(0, 0.05, part.shape).astype(np.float32) for part in shipped)
     )
@@ -37,7 +38,7 @@ def chance_after(rows, prompt, deck=DECK):
 
 def test_fitting_and_tracing_give_a_log_the_same_likelihood():
     learners = list(histories(LEXICON, log(4)).values())
-    model = PersonalModel(LEXICON, scattered(LEXICON), np.zeros(3), 1)
+    model = AssociationModel(LEXICON, scattered(LEXICON), np.zeros(3), 1)
     traced = 0
     for history in learners:
         state = model.start()
@@ -53,7 +54,7 @@ def test_fitting_and_tracing_give_a_log_the_same_likelihood():
 
 @pytest.mark.parametrize("part", AssociationParameters._fields)
 def test_the_gradient_is_that_of_the_loss(part):
-    batch = batch_of(starter(DECK).layout, list(histories(LEXICON, log(3)).values()))
+    batch = batch_of(starter(DECK).associations.layout, list(histories(LEXICON, log(3)).values()))
     at = AssociationParameters(*(each.astype(float) for each in scattered(LEXICON)))
     step = np.random.default_rng(1).normal(0, 1e-5, getattr(at, part).shape)
     up, down = (
@@ -114,14 +115,14 @@ def test_plain_words_share_no_facet():
 
 
 def test_only_the_papers_deck_ships_with_a_starting_state():
-    assert starter(bundled_deck("verbs")).parameters.hunches.any()
-    assert not starter(bundled_deck("verbs-spanish")).parameters.hunches.any()
+    assert starter(bundled_deck("verbs")).associations.parameters.hunches.any()
+    assert not starter(bundled_deck("verbs-spanish")).associations.parameters.hunches.any()
 
 
 def test_unknown_releases_and_revisions_are_refused():
     with pytest.raises(ModelError, match="release 99"):
         starter(DECK, 99)
-    with pytest.raises(ModelError, match="Fit it again"):
+    with pytest.raises(ModelError, match="fit it again"):
         restore("personal", LEXICON, {"revision": 99}, starter(DECK).arrays)
 
 

@@ -1,18 +1,18 @@
-import json
-
 import numpy as np
 import pytest
 
 import models_pkt
-from benchmarks.fit.data import real_attempts
+from benchmarks.days.logs import real_logs
 from benchmarks.personal.ablation import ablated_priors
-from cards.bundled import bundled_deck
+from models_pkt.associations import batch, training
 from models_pkt.associations.objective import loss_and_gradient
 from models_pkt.evaluation.folds import score
 from models_pkt.events import TP, histories
+from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import quiet
-from models_pkt.personal import batch, shipped, starter, training
+from models_pkt.personal import shipped, starter
+from models_pkt.recall import training as recalling
 from tests.pkt.logs import DECK, log
 
 LEXICON = Lexicon.of(DECK)
@@ -32,7 +32,7 @@ def test_a_fit_beats_the_shipped_parameters_on_its_own_kind_of_learner():
     model = models_pkt.fit(DECK, log(12), progress=lambda share, note: reports.append(share))
     assert surprise(model) < surprise(starter(DECK)) - 0.05
     assert model.curve[-1].held_out < model.curve[0].held_out
-    assert 0.1 < model.outside[TP] < 0.6
+    assert 0.1 < model.associations.outside[TP] < 0.6
     assert reports == sorted(reports) and len(reports) > 2
 
 
@@ -47,17 +47,24 @@ def test_a_large_log_is_fitted_in_portions_and_every_row_is_in_one(monkeypatch):
 
 
 def test_learners_whom_the_shipped_parameters_have_seen_are_fitted_from_nothing(monkeypatch):
-    known = learners(3)
-    contents = json.loads(shipped.as_json(starter(DECK), known))
+    known, centres = learners(3), []
+    contents = shipped._stored(shipped.RELEASE) | {"learners": [shipped.mark(LEXICON, known[1])]}
+    start, search, fit_recall = starter(LEXICON), training.search, recalling.fit_recall
     monkeypatch.setattr(shipped, "_stored", lambda release: contents)
-    assert not training.prior_for(LEXICON, known[1:]).centre.gates.any()
-    assert training.prior_for(LEXICON, learners(3, seed=5)).centre.gates.any()
+    monkeypatch.setattr(shipped, "starter", lambda deck: start)
+    monkeypatch.setattr(training, "search", lambda *given: centres.append(given[2].centre) or search(*given))
+    monkeypatch.setattr(
+        recalling, "fit_recall", lambda *given: centres.append(given[1]) or fit_recall(*given)
+    )
+    for group in known, learners(3, seed=5):
+        fit_histories(LEXICON, group, "personal")
+    assert [bool(centre.gates.any()) for centre in centres[::2]] == [False, True]
+    assert [centre is start.recall.parameters for centre in centres[1::2]] == [False, True]
 
 
-def test_each_of_the_papers_learners_is_recognised(shared):
-    deck = Lexicon.of(bundled_deck("verbs"))
-    real = histories(deck, real_attempts(shared / "learners/verbs-log.csv")).values()
-    assert [shipped.was_fitted_on_any(deck, [history]) for history in real] == [True] * 120
+def test_each_real_learner_is_recognised(shared):
+    for deck, real, *_ in real_logs(shared / "learners").values():
+        assert all(shipped.was_fitted_on_any(deck, [history]) for history in real)
 
 
 @pytest.mark.parametrize(("name", "part"), [("learner types", "loadings"), ("starting state", "hunches")])
@@ -69,7 +76,10 @@ def test_an_ablation_holds_its_part_at_nothing(name, part):
 
 
 def test_blocks_change_neither_the_loss_nor_its_gradient(monkeypatch):
-    model, everyone = starter(DECK), [*learners(5), *histories(LEXICON, log(1, cards=250)).values()]
+    model, everyone = (
+        starter(DECK).associations,
+        [*learners(5), *histories(LEXICON, log(1, cards=250)).values()],
+    )
     whole = loss_and_gradient(model.parameters, batch.batch_of(model.layout, everyone))
     monkeypatch.setattr(batch, "BLOCK_ROWS", 400)
     in_blocks = batch.batch_of(model.layout, everyone)

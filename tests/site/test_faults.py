@@ -8,6 +8,7 @@ from benchmarks.servers import NotInstalled
 
 
 @pytest.mark.parametrize("trial", [trials.on_postgres, trials.on_sqlite])
+@pytest.mark.slow
 def test_nothing_is_lost_or_doubled_while_servers_are_killed(trial):
     try:
         outcome = trial(answers=800, pause=0.2)

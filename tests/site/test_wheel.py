@@ -6,12 +6,14 @@ import zipfile
 from pathlib import Path
 
 import httpx
+import pytest
 
 from benchmarks.servers import Site
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
+@pytest.mark.slow
 def test_the_wheel_serves_and_fits(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -74,11 +74,13 @@ def survives_a_killed_worker(site):
     return site.call("job_counts") == {"done": 2}
 
 
+@pytest.mark.slow
 def test_an_embedded_job_survives_a_killed_worker():
     with Site(env=CHORES) as site:
         assert survives_a_killed_worker(site)
 
 
+@pytest.mark.slow
 def test_celery_jobs_survive_a_killed_worker_and_an_emptied_redis(composed, redis):
     site = composed
     assert is_healthy("web", site)
@@ -98,6 +100,7 @@ def test_celery_jobs_survive_a_killed_worker_and_an_emptied_redis(composed, redi
     assert [len(runs(site, name)) for name in names] == [1] * len(names)
 
 
+@pytest.mark.slow
 def test_learners_carry_on_without_redis_and_wait_for_the_database(composed, postgres, redis):
     site = composed
     (path,) = site.call("enrol", "words", 1, "rare-words", policy="synonyms")["paths"].values()
@@ -120,6 +123,7 @@ def test_learners_carry_on_without_redis_and_wait_for_the_database(composed, pos
     assert len(site.run("log", "export").splitlines()) == 1 + 2
 
 
+@pytest.mark.slow
 def test_a_worker_that_starts_before_its_database_waits_for_it(postgres):
     with ExitStack() as servers:
         env = {"DATABASE_URL": postgres.new_database()}

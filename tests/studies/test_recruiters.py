@@ -118,6 +118,7 @@ def worker(cookieless, live_server, platform):
     assert not faults
 
 
+@pytest.mark.slow
 def test_prolific_gets_the_code_of_each_ending(worker, platform, monkeypatch):
     monkeypatch.setitem(vars(PROLIFIC), "code_url", f"{platform}/submissions/complete")
     study = make_study(recruiter={"platform": "prolific"}, **LESSON)
@@ -134,6 +135,7 @@ def test_prolific_gets_the_code_of_each_ending(worker, platform, monkeypatch):
         assert study.participants.get(recruiter_id=ending).status == ending
 
 
+@pytest.mark.slow
 def test_connect_has_a_redirect_for_completion_and_one_for_a_screen_out(worker, platform):
     redirects = {"completed": f"{platform}/complete", "screened_out": f"{platform}/screen-out"}
     study = make_study(recruiter={"platform": "connect", "redirects": redirects}, **LESSON)

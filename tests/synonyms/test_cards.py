@@ -159,6 +159,7 @@ def test_in_a_browser_the_score_arrives_by_itself(page):
     expect(page.locator("#announcer")).to_contain_text("That’s the opposite")
 
 
+@pytest.mark.slow
 def test_a_real_worker_scores_a_card_played_over_the_api(site):
     with httpx.Client(base_url=f"{site.url}/api/v1/sessions/", trust_env=False, timeout=30) as api:
         state = api.post("", json={"deck": "rare-words"}).json()

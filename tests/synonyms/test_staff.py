@@ -71,6 +71,7 @@ def test_staff_see_and_change_only_their_own_cohorts(staff_client, client):
     assert client.get("/synonyms/review/").status_code == 302
 
 
+@pytest.mark.slow
 def test_upload_refit_compare_choose_and_rescore(staff_client, cohort):
     answer(start(cohort=cohort), "shiny")
     answer(start(), "shiny")
