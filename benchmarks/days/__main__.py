@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.days import accuracy
 from benchmarks.days.logs import FOLDER, real_logs
+from benchmarks.days.reviewing import simulated_saving
 from benchmarks.days.shipping import release_file
 
 ON_REAL_LOGS = {"cloze": accuracy.cloze, "reviews": accuracy.reviews, "left_out": accuracy.left_out}

@@ -38,7 +38,7 @@ def release_file(logs: dict[str, Sample]) -> str:
     trust[TP] = 0  # the associations were fitted on one deck, and are far too sure of typed answers on others
     papers = RecallModel(verbs.deck, fit_recall([verbs._replace(has_ease=True)], general)[0])
     parts = {
-        "any": {"weights": general.weights, "expected": general.expected, "trust": trust},
+        "any": {"weights": general.weights, "trust": trust},
         "paper": papers.parameters._asdict()
         | {"trust": fit_trust(PersonalModel(papers, own, None), verbs.learners)},
     }

@@ -9,12 +9,12 @@ from models_pkt.recall.features import Term
 from models_pkt.recall.parts import ENDING, ITEM, PARTS, UNSHARED, PartTable
 
 # What each answer leaves of the earlier ones: to the learner's form at three speeds, and to a part's.
-_KEPT = (0.9, 0.985, 0.999)
-_KEPT_OF_PART = 0.9
-_DOUBT = 2.0  # the precision of a prior belief that they do as expected; all chosen by judgement
+_SPEEDS = (0.9, 0.985, 0.999)
+KEPT = np.array([*_SPEEDS, *[0.9] * len(PARTS)])
+DOUBT = 2.0  # the precision of a prior belief that they do as expected; all chosen by judgement
 
 FORM = (
-    *(Term(f"form over {round(1 / (1 - kept))} answers", 1, 0.25, 0.45) for kept in _KEPT),
+    *(Term(f"form over {round(1 / (1 - kept))} answers", 1, 0.25, 0.45) for kept in _SPEEDS),
     *(Term(f"form on the {part}", 1, 0.25, 0.3) for part in PARTS[:ENDING]),
     # No real log has both endings and days. This is held at half of what is fitted for the same answer.
     Term("form on the ending", 1, 0.3, 0.03),
@@ -29,33 +29,44 @@ class Form:
     """
 
     def __init__(self, parts: PartTable) -> None:
-        self.parts, self.sums = parts, np.zeros((parts.size + len(_KEPT), 2))
-        self._kept = np.array([*_KEPT, *[_KEPT_OF_PART] * len(PARTS)])[:, None]
+        self.parts, self.sums = parts, np.zeros((parts.size + len(_SPEEDS), 2))
 
     def read(self, items: np.ndarray) -> np.ndarray:
         """(n, `FORM`)"""
-        return _shifts(self.sums[self._rows(items)])
+        return _shifts(self.sums[_rows(self.parts, items)])
 
     def walk(self, events: Sequence[Observation], chances: np.ndarray) -> np.ndarray:
         """Add these, of which such chances were expected. Gives (n, `FORM`) as it was before each."""
-        every_row = self._rows(np.array([event.prompt for event in events]))
-        before = np.empty((*every_row.shape, 2))
-        for index, (event, rows, chance) in enumerate(zip(events, every_row, chances.tolist(), strict=True)):
+        every_row, tested = rows_of(self.parts, events)
+        surprises = np.array([event.grade > AGAIN for event in events]) - chances
+        added = tested[..., None] * np.array([surprises, chances * (1 - chances)]).T[:, None]
+        kept, before = np.where(tested, KEPT, 1)[..., None], np.empty(added.shape)
+        for index, rows in enumerate(every_row):
             before[index] = sums = self.sums[rows]
-            if event.grade and event.attempt == 1:
-                added = (event.grade > AGAIN) - chance, chance * (1 - chance)
-                tested = rows != UNSHARED
-                if event.response >= 0 and not event.correct:
-                    # A wrong answer with the right stem says nothing against the stem.
-                    shared = slice(len(_KEPT) + ITEM + 1, None)
-                    tested[shared] &= self.parts.of_answer[event.response, ITEM + 1 :] != rows[shared]
-                self.sums[rows[tested]] = (sums * self._kept + added)[tested]
+            self.sums[rows] = sums * kept[index] + added[index]
         return _shifts(before)
 
-    def _rows(self, items: np.ndarray) -> np.ndarray:
-        own = np.broadcast_to(self.parts.size + np.arange(len(_KEPT)), (len(items), len(_KEPT)))
-        return np.concatenate([own, self.parts.of_item[items]], axis=1)
+
+def rows_of(parts: PartTable, events: Sequence[Observation]) -> tuple[np.ndarray, np.ndarray]:
+    """(events, `FORM`) The rows of `Form.sums` that bear on each event, and whether it is a test of them."""
+    facts = [(each.prompt, each.response, each.correct, each.grade and each.attempt == 1) for each in events]
+    items, responses, right, counts = np.array(facts, np.intp).T
+    rows, shared = _rows(parts, items), slice(len(_SPEEDS) + ITEM + 1, None)
+    tested = (rows != UNSHARED) & (counts > 0)[:, None]
+    # A wrong answer with the right stem says nothing against the stem.
+    alike = parts.of_answer[responses.clip(min=0), ITEM + 1 :] == rows[:, shared]
+    tested[:, shared] &= ~(alike & ((responses >= 0) & (right == 0))[:, None])
+    return rows, tested
+
+
+def _rows(parts: PartTable, items: np.ndarray) -> np.ndarray:
+    rows = np.empty((len(items), len(FORM)), np.intp)
+    rows[:, : len(_SPEEDS)], rows[:, len(_SPEEDS) :] = (
+        parts.size + np.arange(len(_SPEEDS)),
+        parts.of_item[items],
+    )
+    return rows
 
 
 def _shifts(sums: np.ndarray) -> np.ndarray:
-    return sums[..., 0] / (sums[..., 1] + _DOUBT)
+    return sums[..., 0] / (sums[..., 1] + DOUBT)

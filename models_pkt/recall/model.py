@@ -27,12 +27,10 @@ class RecallParameters(NamedTuple):
 
     Attributes:
         weights: Of `TERMS`.
-        expected: Of the first `EXPECTING` terms, for a learner in average form.
         ease: (items, 2) Each item's, and what is added at its first card for those who knew it beforehand.
     """
 
     weights: np.ndarray
-    expected: np.ndarray
     ease: np.ndarray
 
 
@@ -53,7 +51,7 @@ class RecallModel:
     """The `parameters` of recall, on one `deck`."""
 
     def __init__(self, deck: Lexicon, parameters: RecallParameters) -> None:
-        if [part.shape for part in parameters] != [(len(TERMS),), (EXPECTING,), (len(deck.items), 2)]:
+        if [part.shape for part in parameters] != [(len(TERMS),), (len(deck.items), 2)]:
             raise ValueError("the parameters do not suit the deck")
         self.deck, self.parameters = deck, parameters
 
@@ -120,10 +118,10 @@ class Recall:
         return Foreseen(*np.concatenate([np.zeros((3, 0)), *found], axis=1))
 
     def _extend(self, events: Sequence[Observation]) -> np.ndarray:
-        model, (weights, expected, _) = self.model, self.model.parameters
+        model, weights = self.model, self.model.parameters.weights
         reading, served = self.traces.walk(events)
         features, ease = expecting_features(model.parts, events, reading, served), model.ease(reading)
-        form = model.from_form(self.form.walk(events, sigmoid(features @ expected + ease)))
+        form = model.from_form(self.form.walk(events, sigmoid(features @ weights[:EXPECTING] + ease)))
         card = features[:, _CARD_TERMS] @ weights[_CARD_TERMS]
         typed = features[:, : len(MEMORY)] @ weights[: len(MEMORY)] + ease + form
         self._cap(events, typed)

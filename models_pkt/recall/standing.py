@@ -16,7 +16,7 @@ from models_pkt.recall.record import DAY, ItemRecord
 _BELOW = 0.75  # of the weakest that was never missed, for each miss of an item that was never right
 REST = DAY / 2  # before an answered item is due again: last night's are due by morning, and tonight's are not
 # However sure the model is, a gap is at most this many times as long as the item has been known, or 2 days.
-_LONGEST_GAP, _LEAST_LONGEST_GAP = 3.0, 2 * DAY
+_LONGEST_GAP, _LEAST_LONGEST_GAP = 5.0, 2 * DAY
 _HALVINGS = 14  # of the range of the gap's logarithm, which leaves a part in a thousand
 
 

@@ -10,7 +10,8 @@ from models_pkt.events import EASY, EX, FLIP, HARD, MC, NO_RESPONSE, TP
 from models_pkt.fitting import fit_histories
 from models_pkt.personal import PersonalModel, starter
 from models_pkt.recall.features import MEMORY, memory_features
-from models_pkt.recall.model import TERMS, Recall, RecallModel
+from models_pkt.recall.model import TERMS, Recall, RecallModel, RecallParameters
+from models_pkt.recall.objective import RecallTable
 from models_pkt.recall.training import Sample, fit_recall, neutral_prior
 from tests.personal.living import DAY, HOUR, Life
 from tests.pkt.logs import DECK
@@ -249,3 +250,19 @@ def test_a_log_of_flips_alone_fits_and_its_file_keeps_the_endings():
     )
     with pytest.raises(models_pkt.ModelError, match="nothing to fit"):
         fit_histories(life.deck, [life.events], "rng+vm")
+
+
+def test_fitting_and_tracing_give_the_same_loss_and_the_slopes_are_its_own():
+    lives, random = [lived(SPANISH, seed) for seed in range(4)], np.random.default_rng(0)
+    deck, shipped = lives[0].deck, lives[0].model.recall.parameters
+    weights, ease = shipped.weights + 0.1, random.normal(0, 0.3, shipped.ease.size)
+    model, traced = RecallModel(deck, RecallParameters(weights, ease.reshape(-1, 2))), 0
+    for life in lives:
+        for event, log_odds in zip(life.events, model.start().extend(life.events).served, strict=True):
+            traced += bool(event.grade) * (np.logaddexp(0, log_odds) - event.correct * log_odds)
+    table = RecallTable(Sample(deck, [life.events for life in lives]))
+    loss, by_weights, by_ease = table.loss_and_slopes(weights, ease)
+    assert loss == pytest.approx(traced, rel=1e-5)
+    step, ease_step = random.normal(0, 1e-3, len(weights)), random.normal(0, 1e-3, len(ease))
+    up, down = (table.loss_and_slopes(weights + way * step, ease + way * ease_step)[0] for way in (1, -1))
+    assert by_weights @ step + by_ease @ ease_step == pytest.approx((up - down) / 2, rel=1e-2)
