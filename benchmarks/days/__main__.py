@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from functools import cache
 from pathlib import Path
 
 from benchmarks.days import accuracy
@@ -11,7 +12,8 @@ from benchmarks.days.reviewing import simulated_saving
 from benchmarks.days.shipping import release_file
 
 ON_REAL_LOGS = {"cloze": accuracy.cloze, "reviews": accuracy.reviews, "left_out": accuracy.left_out}
-PARTS = tuple(ON_REAL_LOGS)
+SIMULATED = {"saving": simulated_saving}
+PARTS = (*ON_REAL_LOGS, *SIMULATED)
 
 
 def main() -> None:
@@ -26,12 +28,12 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
-    logs, found = real_logs(options.logs), {}
+    logs, found = cache(lambda: real_logs(options.logs)), {}
     if options.ship:
-        options.ship.write_text(release_file(logs), encoding="utf-8")
+        options.ship.write_text(release_file(logs()), encoding="utf-8")
         return
     for part in options.parts or PARTS:
-        found[part] = ON_REAL_LOGS[part](logs)
+        found[part] = SIMULATED[part]() if part in SIMULATED else ON_REAL_LOGS[part](logs())
         print(part, json.dumps(found[part], indent=1), file=sys.stderr, flush=True)
     print(json.dumps(found))
 

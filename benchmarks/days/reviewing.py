@@ -90,8 +90,10 @@ def _sit(pupil: Pupil, cards: list[tuple[int, int]], now: datetime) -> list[Obse
     for item, kind in cards:
         answer, right = int(deck.answer_of[item]), kind != EX and pupil.answers(item, 0.2 * (kind == MC))
         options = (answer + 40 * np.arange(5)) % len(deck.answers) if kind == MC else deck.every_answer
-        told = {"judged": kind != EX, "revealed": not right, "served_at": now, "answered_at": now + _CARD}
-        sitting.append(Observation(kind, item, answer, options, answer if right else NO_RESPONSE, **told))  # type: ignore[arg-type]
+        event = Observation(
+            kind, item, answer, options, answer if right else NO_RESPONSE, kind != EX, not right
+        )
+        sitting.append(event._replace(served_at=now, answered_at=now + _CARD))
         pupil.practise(item)
         now, pupil.clock = now + _CARD, pupil.clock + _CARD.total_seconds()
         if kind == TP and not right and cards.count((item, TP)) < _MOST_TRIES:

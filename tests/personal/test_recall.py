@@ -109,7 +109,7 @@ def after_a_review_of(answer, right):
             life.card(item, seconds=9)
     life.wait(DAY)
     life.card(life.item(answer), right=right)
-    return life.days_to_review(life.item("trabajó"))
+    return life.days_to_review(life.item("trabajó"), target=0.95)
 
 
 def test_an_answer_moves_the_reviews_of_the_forms_with_its_ending():
