@@ -45,18 +45,38 @@ def due_moments(
     """
     model, reading = recall.model, recall.traces.read(items)
     record, clock = reading.record, recall.traces.clock
-    asked = np.where(chosen, model.from_kind(MC), model.from_kind(recall.usual_kind))
-    needed = np.log(target / (1 - target)) - asked - model.from_form(recall.form.read(items))
-    longest = np.maximum(_LONGEST_GAP * (record.asked_at - record.first_at), _LEAST_LONGEST_GAP)
-    low, high = np.full(len(items), np.log(REST)), np.log(longest)
+    needed = np.log(target / (1 - target)) - _beside_memory(recall, items, chosen)
+    low, high = np.full(len(items), np.log(REST)), np.log(_longest_gaps(recall, items, record))
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
         moment = record.asked_at + np.exp(middle)
         holds = model.from_memory(reading, np.maximum(moment, clock)) > needed
         low, high = np.where(holds, middle, low), np.where(holds, high, middle)
+    return np.where(record.stability > 0, record.asked_at + np.exp(low), record.seen_at)
+
+
+def due_from_target(
+    recall: Recall, items: np.ndarray, at: float, chosen: np.ndarray | bool = False
+) -> np.ndarray:
+    """The lowest target under which each of these met items is due by `at`. No search is needed for that."""
+    reading = recall.traces.read(items)
+    record, waited = reading.record, at - reading.record.asked_at
+    chance = sigmoid(recall.model.from_memory(reading, at) + _beside_memory(recall, items, chosen))
+    overdue = (record.stability == 0) | (waited >= _longest_gaps(recall, items, record))
+    return np.where(overdue, 0, np.where(waited < REST, 1, chance))
+
+
+def _beside_memory(recall: Recall, items: np.ndarray, chosen: np.ndarray | bool) -> np.ndarray:
+    """What the kind of card and the learner's form add to the log odds."""
+    model = recall.model
+    asked = np.where(chosen, model.from_kind(MC), model.from_kind(recall.usual_kind))
+    return asked + model.from_form(recall.form.read(items))
+
+
+def _longest_gaps(recall: Recall, items: np.ndarray, record: ItemRecord) -> np.ndarray:
     unproven = np.isfinite(recall.ceilings[items]) | (record.grade == AGAIN)
-    due = record.asked_at + np.where(unproven, REST, np.exp(low))
-    return np.where(record.stability > 0, due, record.seen_at)
+    longest = np.maximum(_LONGEST_GAP * (record.asked_at - record.first_at), _LEAST_LONGEST_GAP)
+    return np.where(unproven, REST, longest)
 
 
 def _capped(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:
