@@ -17,10 +17,12 @@ from cards.deck import PRODUCTION
 from models_pkt.events import EX, MC, NO_RESPONSE, TP, Observation
 from models_pkt.personal import starter
 from models_pkt.recall import standing
+from models_pkt.recall.model import RecallModel
+from models_pkt.recall.training import Sample, fit_recall
 
 DECK = bundled_deck("spanish").facing(PRODUCTION)
 DAYS, NEW_A_DAY, LEARNERS = 90, 6, 3
-TARGETS = (0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
+TARGETS = (0.6, 0.7, 0.8, 0.9)
 _START, _CARD, _DAY = datetime(2026, 1, 1, tzinfo=UTC), timedelta(seconds=10), timedelta(days=1)
 _MOST_TRIES = 3  # at an item in one sitting
 
@@ -35,7 +37,7 @@ class Schedule(Protocol):
 class ByModel:
     """The shipped parameters, as practice uses them."""
 
-    def __init__(self, target: float) -> None:
+    def __init__(self, target: float, pupil: Pupil) -> None:
         self.target, self.recall = target, starter(DECK).recall.start()
 
     def due(self, now: datetime) -> list[int]:
@@ -46,10 +48,40 @@ class ByModel:
         self.recall.extend(sitting)
 
 
+class ByRefits(ByModel):
+    """Refitted to this one learner after 1,000 cards, and whenever those have doubled."""
+
+    def __init__(self, target: float, pupil: Pupil) -> None:
+        super().__init__(target, pupil)
+        self.history: list[Observation] = []
+        self.next_fit = 1000
+
+    def note(self, sitting: Sequence[Observation]) -> None:
+        self.history += sitting
+        if len(self.history) >= self.next_fit:
+            shipped, self.next_fit, sitting = starter(DECK).recall, 2 * self.next_fit, self.history
+            (fitted,) = fit_recall([Sample(shipped.deck, [self.history])], shipped.parameters)
+            self.recall = RecallModel(shipped.deck, fitted).start()
+        super().note(sitting)
+
+
+class ByTruth:
+    """Reads the simulated learner's true chances: what a perfect model would do with the same rule."""
+
+    def __init__(self, target: float, pupil: Pupil) -> None:
+        self.target, self.pupil, self.met = target, pupil, set[int]()
+
+    def due(self, now: datetime) -> list[int]:
+        return [item for item in sorted(self.met) if self.pupil.chance(item) <= self.target]
+
+    def note(self, sitting: Sequence[Observation]) -> None:
+        self.met.update(event.prompt for event in sitting)
+
+
 class ByCard:
     """FSRS-6 with its defaults. A choice is "hard", and a repeat counts only if the outcome changes."""
 
-    def __init__(self, target: float) -> None:
+    def __init__(self, target: float, pupil: Pupil) -> None:
         self.fsrs = Scheduler(
             desired_retention=target, learning_steps=(), relearning_steps=(), enable_fuzzing=False
         )
@@ -101,22 +133,25 @@ def _sit(pupil: Pupil, cards: list[tuple[int, int]], now: datetime) -> list[Obse
     return sitting
 
 
-def _mean(schedule: Callable[[float], Schedule], target: float, transfer: bool) -> list[float]:
+def _mean(schedule: Callable[[float, Pupil], Schedule], target: float, transfer: bool) -> list[float]:
+    pupils = {seed: Pupil(DECK, transfer, seed) for seed in range(LEARNERS)}
     lives = [
-        live(Pupil(DECK, transfer, seed), schedule(target), np.random.default_rng(seed))
-        for seed in range(LEARNERS)
+        live(pupil, schedule(target, pupil), np.random.default_rng(seed)) for seed, pupil in pupils.items()
     ]
     return np.mean(lives, axis=0).round(3).tolist()
 
 
 def simulated_saving() -> dict[str, Any]:
-    """`fewer` is against FSRS at 90%, read off Melil's curve of reviews by recall. None if that is off it."""
-    found = {}
+    """`fewer` is against FSRS at 90%, read off a schedule's curve of reviews by recall. None if it is off it."""
+    found: dict[str, Any] = {}
     for name, transfer in ("with_transfer", True), ("without_transfer", False):
-        own = {target: _mean(ByModel, target, transfer) for target in TARGETS}
         reviews, recall = _mean(ByCard, 0.9, transfer)
-        spent, reached = np.array(list(own.values())).T
-        needed = np.exp(np.interp(recall, reached, np.log(spent), left=np.nan, right=np.nan))
-        fewer = None if np.isnan(needed) else round(1 - needed / reviews, 3)
-        found[name] = {"fsrs": [reviews, recall], "melil": own, "fewer": fewer}
+        found[name] = {"fsrs": [reviews, recall]}
+        for label, schedule in {"shipped": ByModel, "refitted": ByRefits, "knowing": ByTruth}.items():
+            curve = {target: _mean(schedule, target, transfer) for target in TARGETS}
+            spent, reached = np.array(list(curve.values())).T
+            needed = np.exp(np.interp(recall, reached, np.log(spent), left=np.nan, right=np.nan))
+            found[name][label] = curve | {
+                "fewer": None if np.isnan(needed) else round(1 - needed / reviews, 3)
+            }
     return found

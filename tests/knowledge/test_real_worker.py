@@ -1,5 +1,7 @@
 """A log imported on the command line, then fitted by a real worker."""
 
+import pytest
+
 from benchmarks.fit.data import simulate, write_log
 from benchmarks.servers import Site
 from cards.bundled import bundled_deck
@@ -8,10 +10,7 @@ QUEUE = """
 from django.contrib.auth.models import User
 from students.models import Session
 from knowledge.fits import queue_fit
-import pytest
 import time
-
-import pytest
 fit = queue_fit(User.objects.create_user("ana", is_staff=True), Session.objects.all(), "rng+vm")
 for _ in range(1200):
     fit.refresh_from_db()
