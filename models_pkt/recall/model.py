@@ -124,17 +124,22 @@ class Recall:
         form = model.from_form(self.form.walk(events, sigmoid(features @ weights[:EXPECTING] + ease)))
         card = features[:, _CARD_TERMS] @ weights[_CARD_TERMS]
         typed = features[:, : len(MEMORY)] @ weights[: len(MEMORY)] + ease + form
-        self._cap(events, typed)
+        self._cap(events, reading, form)
         self.mix_ups.extend(events)
         at_once = (
             typed if (served == reading.clock).all() else model.from_memory(reading, reading.clock) + form
         )
         return np.array([typed + card, at_once + card, served - reading.clock])
 
-    def _cap(self, events: Sequence[Observation], typed: np.ndarray) -> None:
-        flipped = self.model.from_kind(FLIP)
-        for event, before in zip(events, typed.tolist(), strict=True):
-            if event.grade and not event.correct:
+    def _cap(self, events: Sequence[Observation], reading: Reading, form: np.ndarray) -> None:
+        """A card may have lain open for days, so its item's chance is taken when the miss came."""
+        flipped, typed = self.model.from_kind(FLIP), form.copy()
+        misses = np.array([bool(event.grade) and not event.correct for event in events])
+        if misses.any():
+            answered = np.append(reading.clock[1:], self.traces.clock)[misses]
+            typed[misses] += self.model.from_memory(Reading(*(part[misses] for part in reading)), answered)
+        for event, is_miss, before in zip(events, misses.tolist(), typed.tolist(), strict=True):
+            if is_miss:
                 before += flipped * (self.usual_kind == FLIP)
                 self.ceilings[event.prompt] = min(self.ceilings[event.prompt], before)
             elif event.kind == EX or (event.correct and event.attempt == 1):
