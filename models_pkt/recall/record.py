@@ -24,6 +24,7 @@ class ItemRecord(NamedTuple):
         spaced_rights, spaced_misses: Counts in which an answer weighs by the log of the gap before it.
         slowness: Of the latest right answers, in logs of seconds.
         stability, difficulty: As FSRS has them. 0 until it is first answered.
+        wrong_retries: The one count of later attempts: how many were misses too.
     """
 
     met: Any = 0
@@ -40,12 +41,16 @@ class ItemRecord(NamedTuple):
     slowness: Any = 0
     stability: Any = 0
     difficulty: Any = 0
+    wrong_retries: Any = 0
 
     def after(self, event: Observation, served: float, answered: float) -> "ItemRecord":
         first_at, grade = self.first_at if self.met else served, event.grade
         if event.attempt > 1 or grade == UNGRADED:
             last = self.grade if event.attempt > 1 else UNGRADED
-            return self._replace(met=1, first_at=first_at, seen_at=answered, grade=last)
+            retries = self.wrong_retries + (grade != UNGRADED and not event.correct)
+            return self._replace(
+                met=1, first_at=first_at, seen_at=answered, grade=last, wrong_retries=retries
+            )
         gap, known = (served - self.seen_at) * self.met, grade > AGAIN
         rating = min(grade, HARD) if event.kind == MC else grade
         spacing, slowness = math.log1p(gap / 60), self.slowness
@@ -70,4 +75,5 @@ class ItemRecord(NamedTuple):
                 if self.stability
                 else stability.first(rating)
             ),
+            self.wrong_retries,
         )

@@ -31,7 +31,8 @@ def chances(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:
     never_missed = np.flatnonzero((record.rights > 0) & (record.misses == 0))
     if never_right.any() and len(never_missed):
         # As it will be tomorrow, when the answers that were just shown have faded.
-        limit = _capped(recall, never_missed, at + DAY).min() * _BELOW ** record.misses[items]
+        weakest = _capped(recall, never_missed, at + DAY).min()
+        limit = weakest * _BELOW ** (record.misses[items] + record.wrong_retries[items])
         found[never_right] = np.minimum(found, limit)[never_right]
     return found
 
