@@ -12,12 +12,11 @@ from models_pkt.events import EX, FLIP, KINDS, MC, TP, Observation, Observations
 from models_pkt.model import Gate, LearnerState, Model
 from models_pkt.numeric import logit, sigmoid
 from models_pkt.recall import standing
-from models_pkt.recall.model import RecallModel
+from models_pkt.recall.model import FIRST_BREAK, RecallModel
 
 # Files number weights by `associations.layout` and `recall.model.TERMS`. A change there needs a new one.
 REVISION = 2
 TIMELESS_REVISION = 1
-FIRST_BREAK = 3600  # seconds without a card that end a learner's first sitting; chosen by judgement
 
 
 class PersonalModel(Model):
@@ -83,13 +82,11 @@ class PersonalLearner(LearnerState):
     Attributes:
         recall: Their traces, their form and their record on each item.
         associated: Their associations, and the posterior over their type.
-        in_first_sitting: Until a card has come after a break.
     """
 
     def __init__(self, model: PersonalModel) -> None:
         self.model, self.deck = model, model.deck
         self.recall, self.associated = model.recall.start(), model.associations.start()
-        self.in_first_sitting = True
         self._now: datetime | None = None
 
     @property
@@ -104,7 +101,7 @@ class PersonalLearner(LearnerState):
         self.extend([event])
 
     def extend(self, events: Sequence[Observation]) -> None:
-        self.in_first_sitting &= bool((self.recall.extend(events).idle < FIRST_BREAK).all())
+        self.recall.extend(events)
         for event in events:
             if event.kind != FLIP:
                 self.associated.update(event)
@@ -116,7 +113,7 @@ class PersonalLearner(LearnerState):
         """The associations' share, now, in whether a card of this kind is answered rightly."""
         if kind not in (MC, TP):
             return 0
-        return 1 if self.model.trust is None else float(self.model.trust[kind]) * self.in_first_sitting
+        return 1 if self.model.trust is None else float(self.model.trust[kind]) * self.recall.in_first_sitting
 
     def knowledge(self, hours: float = 0) -> np.ndarray:
         items = np.arange(len(self.deck.items))

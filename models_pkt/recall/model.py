@@ -20,6 +20,7 @@ TERMS = (*MEMORY, *CARD, *FORM)
 EXPECTING = len(MEMORY) + len(CARD)  # the terms from which a learner's form is measured
 _CARD_TERMS = slice(len(MEMORY), EXPECTING)
 AT_ONCE = 4096  # events, whose readings take 10 MB
+FIRST_BREAK = 3600  # seconds without a card that end a learner's first sitting; chosen by judgement
 
 
 class RecallParameters(NamedTuple):
@@ -91,12 +92,13 @@ class Recall:
         ceilings: (items,) The log odds that each item had before its latest run of misses. See `standing`.
         flips: How many more cards they have flipped than typed.
         mix_ups: The wrong answers that they have not got over.
+        in_first_sitting: Until a card has come after a break.
     """
 
     def __init__(self, model: RecallModel) -> None:
         self.model, self.traces, self.form = model, Traces(model.parts), Form(model.parts)
         self.ceilings, self.flips = np.full(len(model.deck.items), np.inf), 0
-        self.mix_ups = MixUps()
+        self.mix_ups, self.in_first_sitting = MixUps(), True
 
     @property
     def usual_kind(self) -> int:
@@ -126,6 +128,7 @@ class Recall:
         typed = features[:, : len(MEMORY)] @ weights[: len(MEMORY)] + ease + form
         self._cap(events, reading, form)
         self.mix_ups.extend(events)
+        self.in_first_sitting &= bool((served - reading.clock).max() < FIRST_BREAK)
         at_once = (
             typed if (served == reading.clock).all() else model.from_memory(reading, reading.clock) + form
         )
@@ -151,7 +154,9 @@ class Recall:
         traces, items = self.traces, np.flatnonzero(self.traces.records[:, 0])
         parts, forms = np.unique(traces.parts.of_item[items]), np.flatnonzero(self.form.sums[:, 1])
         return {
-            "scalars": np.array([traces.clock, traces.origin, traces.cards, self.flips]),
+            "scalars": np.array(
+                [traces.clock, traces.origin, traces.cards, self.flips, self.in_first_sitting]
+            ),
             **{"items": items, "records": traces.records[items], "ceilings": self.ceilings[items]},
             **{"parts": parts, "values": traces.values[parts], "stamps": traces.stamps[parts]},
             **{"forms": forms, "sums": self.form.sums[forms]},
@@ -163,8 +168,8 @@ class Recall:
         """`model` must be the very one that made them."""
         recall = cls(model)
         traces, items, parts = recall.traces, arrays["items"], arrays["parts"]
-        traces.clock, traces.origin, cards, flips = arrays["scalars"].tolist()
-        traces.cards, recall.flips = int(cards), int(flips)
+        traces.clock, traces.origin, cards, flips, first = arrays["scalars"].tolist()
+        traces.cards, recall.flips, recall.in_first_sitting = int(cards), int(flips), bool(first)
         traces.records[items], recall.ceilings[items] = arrays["records"], arrays["ceilings"]
         traces.values[parts], traces.stamps[parts] = arrays["values"], arrays["stamps"]
         recall.form.sums[arrays["forms"]] = arrays["sums"]
