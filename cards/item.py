@@ -3,6 +3,8 @@
 import unicodedata
 from dataclasses import dataclass, field
 
+LONGEST_TYPED = 40  # characters; nobody types a longer answer to the letter
+
 
 @dataclass(frozen=True)
 class Item:
@@ -41,6 +43,10 @@ class Item:
     def is_label(self, text: str) -> bool:
         """Whether this side only names a cell of a table, as "hablar (present, yo)" does."""
         return bool(self.lemma) and text.startswith(f"{self.lemma} (")
+
+    @property
+    def can_be_typed(self) -> bool:
+        return min(map(len, self.answers)) <= LONGEST_TYPED and not self.is_label(self.answer)
 
     def sentence(self, context: str) -> str:
         """The "high" or "low" constraint sentence, or the other where it lacks one. The quiz has none."""

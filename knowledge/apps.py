@@ -6,7 +6,13 @@ class KnowledgeConfig(AppConfig):
     label = "tracing"  # stored databases and backups name its tables and migrations so
 
     def ready(self) -> None:
+        from django.db.models.signals import post_save
+
         from cards import policies
+        from knowledge import rebuilds
         from knowledge.planning.policy import NAME, Planner
+        from students.history import rewritten
 
         policies.register(NAME, Planner)
+        rewritten.connect(rebuilds.after_change)
+        post_save.connect(rebuilds.after_edit, "cards.DeckVersion")

@@ -121,3 +121,28 @@ class Fold(models.Model):
 
     def __str__(self) -> str:
         return f"{model_title(self.model)}, fold {self.number + 1}"
+
+
+class Snapshot(models.Model):
+    """A learner's state on a deck, as far as it was last read. See `knowledge.states`.
+
+    Attributes:
+        first_session: Of the history that it was made from, and so also whose it is and in which direction.
+        model: The name of the one that made it, and a checksum.
+        arrays: An .npz file of that `format`.
+    """
+
+    first_session = models.ForeignKey("students.Session", models.CASCADE, related_name="+", db_index=False)
+    deck_version = models.ForeignKey("cards.DeckVersion", models.CASCADE, related_name="+")
+    model = models.CharField(max_length=200)
+    format = models.PositiveSmallIntegerField()
+    stored_at = models.DateTimeField()
+    arrays = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["first_session", "deck_version", "model"], name="one_snapshot")
+        ]
+
+    def __str__(self) -> str:
+        return f"From session {self.first_session_id}, by {self.model}"

@@ -13,7 +13,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from jobs.models import Job
-from jobs.queue import LONG, Run, enqueue, task
+from jobs.queue import LONG, Run, enqueue, hourly, task
+from knowledge import rebuilds
 from knowledge.models import Fit, Fold
 from knowledge.report import render_report
 from models_pkt import ModelError
@@ -148,3 +149,11 @@ def _comparison(fit: Fit, without: dict[str, str]) -> "Comparison | None":
     for own in fit.folds.exclude(model__in=without).order_by("pk"):
         scores.setdefault(own.model, []).append(FoldScores(np.load(io.BytesIO(own.records)), own.parameters))
     return Comparison(scores, SEED, without) if scores else None
+
+
+@task(rebuilds.TASK, queue=LONG)
+def rebuild(run: Run) -> None:
+    rebuilds.rebuild(**run.payload)
+
+
+hourly(rebuilds.rebuild_all)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models import Max, QuerySet
@@ -20,14 +19,18 @@ from cards.protocol import PAPER, Protocol
 from cards.skills import skill
 from knowledge.fits import default_fit
 from knowledge.planning import policy as planner
+from knowledge.serving import model_for
 from practice import policy
 from practice.models import Classroom, Membership
-from practice.ratings import reviews
-from practice.schedule import Schedule, replay
 from practice.selection import SittingItems, select
 from students.history import History
-from students.models import Learner, Session
+from students.models import USUAL_TARGET, Learner, Session
 from students.sessions.start import start_session
+
+if TYPE_CHECKING:  # they load NumPy, which a web process starts without
+    from knowledge.states import State
+    from models_pkt.recall.model import Recall
+    from practice.schedule import Schedule
 
 RESUMABLE_FOR = timedelta(hours=6)
 _MOST_SEEN = 100  # the plan is read with every answer, so it must not grow with the learner
@@ -51,6 +54,19 @@ def directions_of(stored: StoredDeck) -> tuple[str, ...]:
 class Style(NamedTuple):
     policy: str = policy.NAME
     typing: bool = True
+
+
+def style_of(sessions: QuerySet[Session]) -> Style:
+    """That of the last of these sittings, so that a learner need choose only once."""
+    last = sessions.filter(protocol__explain_errors=True).order_by("pk").last()
+    if last is None or last.protocol["policy"] not in offered_policies():
+        return Style()
+    return Style(last.protocol["policy"], policy.has_typing(Protocol(**last.protocol)))
+
+
+def target_of(learner: Learner | None) -> int:
+    """In percent."""
+    return (learner and learner.target) or USUAL_TARGET
 
 
 @dataclass
@@ -91,27 +107,53 @@ class Course:
         return own.filter(deck_version__deck=self.stored, direction=self.direction, preview=False)
 
     @cached_property
-    def schedule(self) -> Schedule:
+    def history(self) -> History:
         assert self.stored.current_id is not None
-        return replay(reviews(History(self.sessions, self.stored.current_id, self.direction)))
+        return History(self.sessions, self.stored.current_id, self.direction)
 
     @cached_property
-    def due(self) -> list[int]:
-        return self.schedule.due(self.now)
+    def state(self) -> "State":
+        from knowledge.states import state_of
+
+        return state_of(self.history, model_for(self.next_session))
 
     @property
-    def next_due(self) -> datetime | None:
-        return min((memory.due for memory in self.schedule.memories.values()), default=None)
+    def recall(self) -> "Recall":
+        return self.state.recall
+
+    @cached_property
+    def schedule(self) -> "Schedule":
+        from practice.schedule import Schedule
+
+        return Schedule(self.deck, self.recall, self.now, self.target, self.style.typing)
+
+    @property
+    def target(self) -> int:
+        return target_of(self.learner)
+
+    @property
+    def due(self) -> list[int]:
+        return self.schedule.due
+
+    @property
+    def next_session(self) -> Session:
+        """Unsaved: whose a new sitting would be, on what, and in which class."""
+        cohort = self.classrooms[-1].cohort if self.classrooms else None
+        return Session(
+            learner=self.learner, deck_version=self.stored.current, direction=self.direction, cohort=cohort
+        )
 
     @cached_property
     def latest(self) -> Session | None:
-        return self.sessions.order_by("active_at", "pk").last()
+        marks = self.history.marks
+        return Session.objects.filter(pk=marks[-1].session).first() if marks else None
 
     @cached_property
     def latest_answered(self) -> Session | None:
         """To draw progress from, and never to save: it is put on the deck as that now stands."""
         assert self.stored.current is not None
-        if session := self.sessions.filter(step__gt=1).order_by("active_at", "pk").last():
+        last = next((each.session for each in reversed(self.history.marks) if each.turns), None)
+        if session := Session.objects.filter(pk=last).first() if last else None:
             session.deck_version = self.stored.current
         return session
 
@@ -136,17 +178,13 @@ class Course:
             return None  # a teacher would not see the rest of it
         return last
 
-    @property
+    @cached_property
     def style(self) -> Style:
-        """That of the last sitting, so that a learner need choose only once."""
-        last = self.sessions.filter(protocol__explain_errors=True).order_by("pk").last()
-        if last is None or last.protocol["policy"] not in offered_policies():
-            return Style()
-        return Style(last.protocol["policy"], policy.has_typing(Protocol(**last.protocol)))
+        return style_of(self.sessions)
 
     @cached_property
     def selection(self) -> SittingItems:
-        return select(self.deck, self.schedule, self.due, self.now)
+        return select(self.schedule)
 
 
 def start_sitting(course: Course, style: Style, seed: int | None = None) -> Session:
@@ -154,13 +192,13 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
     if course.unfinished and style == course.style:
         return course.unfinished
     review, new, guessable = course.selection
-    lately_met = islice(reversed(course.schedule.memories), _MOST_SEEN)
+    lately_met = course.schedule.met[-_MOST_SEEN:]
     assert course.stored.current is not None
     return start_session(
         course.stored.current,
         _protocol(course, style),
         learner=course.learner,
-        cohort=course.classrooms[-1].cohort if course.classrooms else None,
+        cohort=course.next_session.cohort,
         plan=Plan(pool=review + new, seen=sorted({*review, *lately_met}), guessable=guessable),
         seed=seed,
     )
@@ -168,10 +206,7 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
 
 def _planner_settings(course: Course) -> dict[str, int]:
     """A class takes up its newest fit. A study's condition never changes under way."""
-    cohort = course.classrooms[-1].cohort_id if course.classrooms else None
-    fit = default_fit(
-        Session(deck_version=course.stored.current, direction=course.direction, cohort_id=cohort)
-    )
+    fit = default_fit(course.next_session)
     return {"fit": fit.pk} if fit else {}
 
 

@@ -18,14 +18,14 @@ from cards.exporting import deck_csv
 from cards.models import StoredDeck
 from cards.skills import skill
 from cards.text import shield
-from practice.courses import courses_of
+from practice.courses import courses_of, target_of
 from practice.models import Classroom
 from students.models import Event, Learner, Refusal
 from students.scores import COLUMNS as SCORE_COLUMNS
 from students.scores import with_scores
 
-FORMAT_VERSION = 2  # since 2, a `direction` is named as the pages name it
-_SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "stability_days", "difficulty")
+FORMAT_VERSION = 3  # since 2, a `direction` is named as the pages name it; since 3, a schedule has `chance`
+_SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "chance")
 _OF_SITTING = {
     "learner": "session__learner__label",
     "session": "session__label",
@@ -74,6 +74,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
         "learner": learner.label,
+        "target": target_of(learner) / 100,
         "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
         "sittings": [each | {"direction": named(each["deck_name"], each["direction"])} for each in sittings],
         "refused_guesses": list(
@@ -100,11 +101,9 @@ def _schedule_rows(learner: Learner, now: datetime) -> Iterator[Sequence[Any]]:
     yield _SCHEDULE
     for course in courses_of(learner, StoredDeck.objects.all(), now):
         # Only items as the learner met them: they may have lost access to the deck since.
-        for index, memory in course.schedule.memories.items():
-            item, card = course.deck.items[index], memory.card
-            strength = (f"{card.stability:.2f}", f"{card.difficulty:.2f}") if card else ("", "")
-            asked = course.stored.name, course.skill, item.prompt, item.answer
-            yield *asked, memory.due, memory.reviewed_at, *strength
+        for index, due, answered, chance in course.schedule.listing():
+            item = course.deck.items[index]
+            yield course.stored.name, course.skill, item.prompt, item.answer, due, answered, f"{chance:.3f}"
 
 
 def _write_csv(archive: ZipFile, name: str, rows: Iterable[Sequence[Any]]) -> None:

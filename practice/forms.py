@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from cards.models import StoredDeck
 from cards.store import readable_decks
 from practice.courses import offered_policies
+from students.models import TARGETS
 
 
 class StyleForm(forms.Form):
@@ -17,6 +18,18 @@ class StyleForm(forms.Form):
         label="Ask me to type answers",
         required=False,
         help_text="Typing is harder than choosing, and teaches more.",
+    )
+
+
+class TargetForm(forms.Form):
+    target = forms.TypedChoiceField(
+        label="Your target, in all your decks",
+        choices=[(target, f"{target}%") for target in TARGETS],
+        coerce=int,
+        # So that a page which was open before the target changed does not change it back.
+        show_hidden_initial=True,
+        help_text="An item comes back by the time your chance of getting it right has fallen to this, "
+        "though not within 12 hours, so a higher target means more reviews.",
     )
 
 

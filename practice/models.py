@@ -1,4 +1,4 @@
-"""Classes. Practice itself stores nothing: schedules and progress are derived from the log."""
+"""Classes. Schedules and progress are derived from the log, by `knowledge`."""
 
 from collections.abc import Iterable
 

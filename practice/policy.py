@@ -8,14 +8,12 @@ from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
-from cards.item import Item
 from cards.kinds import EX, MC, TP, Kind
 from cards.policies import Choice, Policy, Turn
 from cards.policies.base import NoSettings
 from cards.protocol import Protocol
 
 NAME = "review"
-LONGEST_TYPED = 40  # characters; nobody types a longer answer to the letter
 _GAP = 3  # other items between two cards on one item, where the pool allows
 _MOST_OPEN = 4  # items begun and not yet answered right, before another is begun
 
@@ -27,11 +25,6 @@ def cards_to_teach(typing: bool) -> int:
 
 def has_typing(protocol: Protocol) -> bool:
     return protocol.kind_mix[2] > 0
-
-
-def is_typed(item: Item, protocol: Protocol) -> bool:
-    is_short = min(map(len, item.answers)) <= LONGEST_TYPED
-    return has_typing(protocol) and is_short and not item.is_label(item.answer)
 
 
 class ReviewPolicy(Policy[NoSettings]):
@@ -65,7 +58,7 @@ class ReviewPolicy(Policy[NoSettings]):
         return Choice(item, self._kind(item, last.get(item), item in seen), 1 / len(candidates))
 
     def _final_kind(self, item: int) -> Kind:
-        return TP if is_typed(self.setup.deck.items[item], self.setup.protocol) else MC
+        return TP if has_typing(self.setup.protocol) and self.setup.deck.items[item].can_be_typed else MC
 
     def _is_settled(self, turn: Turn) -> bool:
         return turn.outcome.is_right and (not turn.options or self._final_kind(turn.item).has_options)

@@ -1,117 +1,107 @@
-"""When each item is due: FSRS, replayed over a learner's answers. No database and no clock."""
+"""What is due of one learner's items, by the knowledge model. No database and no clock."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from functools import cached_property
 
-from fsrs import Card, Rating, Scheduler
+import numpy as np
 
-DAY = timedelta(days=1)
-# FSRS counts whole days. Rounding needs no time zone, and makes last night's cards due by morning.
-HALF_DAY = DAY / 2
-LASTING_DAYS = 7
-
-# No learning steps, since the card policy repeats within a sitting. No fuzz, so that replays agree.
-_FSRS = Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False)
-
-
-class Review(NamedTuple):
-    """What FSRS is told of a turn.
-
-    Attributes:
-        item: A position in the deck.
-        at: When it was answered.
-        rating: None where the item was only shown, or has no score yet.
-    """
-
-    item: int
-    at: datetime
-    rating: Rating | None
-
-
-@dataclass(slots=True)
-class Memory:
-    """One item, for one learner, in one direction."""
-
-    due: datetime
-    card: Card | None = None
-    reviewed_at: datetime | None = None
-    shown_at: datetime | None = None
-    recalled: bool = False
-
-    @property
-    def stability(self) -> float:
-        """The days until the chance of recall falls to 90%."""
-        return (self.card and self.card.stability) or 0.0
-
-    @property
-    def lasting(self) -> bool:
-        return self.recalled and self.stability >= LASTING_DAYS
-
-    def recall_chance(self, now: datetime) -> float:
-        return _FSRS.get_card_retrievability(self.card, self._fsrs_time(now)) if self.card else 0.0
-
-    def note(self, at: datetime, rating: Rating | None) -> None:
-        if rating is None:
-            self.shown_at = at
-            return
-        recalled = rating != Rating.Again
-        # Asking again within minutes says little about days, unless the outcome changes.
-        if self.reviewed_at and at - self.reviewed_at < HALF_DAY and recalled == self.recalled:
-            return
-        if self.shown_at and at - self.shown_at < HALF_DAY:
-            rating = min(rating, Rating.Hard)
-        when = self._fsrs_time(at)
-        self.card, _ = _FSRS.review_card(self.card or Card(card_id=0, due=when), rating, when)
-        self.due = at + (self.card.due - when) - HALF_DAY
-        self.reviewed_at, self.recalled = at, recalled
-
-    def _fsrs_time(self, at: datetime) -> datetime:
-        if not (self.card and self.card.last_review and self.reviewed_at):
-            return at
-        return self.card.last_review + DAY * ((at - self.reviewed_at + HALF_DAY) // DAY)
-
-
-class Tally(NamedTuple):
-    met: int = 0
-    recalled: int = 0
-    lasting: int = 0
+from cards.deck import Deck
+from knowledge.tallies import LASTING_DAYS, Tally, count_recalled, never_typed, trained_items
+from knowledge.unlocking import unlocked
+from models_pkt.recall import standing
+from models_pkt.recall.model import Recall
+from models_pkt.recall.record import DAY, ItemRecord
 
 
 @dataclass
 class Schedule:
-    memories: dict[int, Memory] = field(default_factory=dict)  # by item, in the order met
-    by_day: dict[int, Tally] = field(default_factory=dict)  # from day 1, for each day with answers
-    tally: Tally = field(default_factory=Tally)
+    """One learner's reviews on a deck, as they stand `now`.
 
-    def due(self, now: datetime) -> list[int]:
+    Attributes:
+        target: The chance, in percent, at which an item is due.
+        typing: Whether they are asked to type.
+    """
+
+    deck: Deck
+    recall: Recall
+    now: datetime
+    target: int
+    typing: bool
+
+    @cached_property
+    def met(self) -> list[int]:
+        """In the order in which they were met."""
+        record = ItemRecord(*self.recall.traces.records.T)
+        return self._met[np.argsort(record.first_at[self._met], kind="stable")].tolist()
+
+    @cached_property
+    def due(self) -> list[int]:
         """The likeliest to be forgotten come first."""
-        return self._weakest((item for item, memory in self.memories.items() if memory.due <= now), now)
+        return self._weakest_first(self._due_now, self._moment)
 
-    def weakest(self, now: datetime) -> list[int]:
+    def weakest(self) -> list[int]:
         # Judged a day ahead, since all that was answered today is equally fresh.
-        return self._weakest(self.memories, now + DAY)
+        return self._weakest_first(self._met, self._moment + DAY)
 
-    def _weakest(self, items: Iterable[int], when: datetime) -> list[int]:
-        return sorted(items, key=lambda item: self.memories[item].recall_chance(when))
+    def guessable(self) -> set[int]:
+        return set(unlocked(self.recall, self._moment).tolist())
 
-    def forecast(self, now: datetime) -> Counter[int]:
-        """How many items fall due within how many days. Those due already count under 0."""
-        return Counter(max(0, -((now - memory.due) // DAY)) for memory in self.memories.values())
+    @cached_property
+    def tally(self) -> Tally:
+        met = self._met
+        return Tally(len(met), count_recalled(self.recall, met), len(met) - len(self._due_in_a_week))
 
+    def forecast(self) -> Counter[int]:
+        """How many items fall due within how many days, up to `LASTING_DAYS`. Those due now count under 0."""
+        days = np.ceil(self._waits / DAY).clip(1, LASTING_DAYS).astype(int)
+        return Counter(days.tolist()) + Counter({0: len(self._due_now)})
 
-def replay(reviews: Iterable[Review]) -> Schedule:
-    """`reviews` are in the order given."""
-    schedule, began = Schedule(), None
-    recalled = lasting = 0
-    for item, at, rating in reviews:
-        began = began or at
-        memory = schedule.memories.get(item) or schedule.memories.setdefault(item, Memory(due=at))
-        recalled, lasting = recalled - memory.recalled, lasting - memory.lasting
-        memory.note(at, rating)
-        recalled, lasting = recalled + memory.recalled, lasting + memory.lasting
-        day = (at - began + HALF_DAY) // DAY + 1
-        schedule.tally = schedule.by_day[day] = Tally(len(schedule.memories), recalled, lasting)
-    return schedule
+    @cached_property
+    def next_review(self) -> timedelta | None:
+        """How long until one is due, where none is now."""
+        if len(self._due_now) or not len(self._met):
+            return None
+        waits = self._waits if len(self._waits) else self._due_moments(self._met) - self._moment
+        return timedelta(seconds=max(0, float(waits.min())))
+
+    def listing(self) -> list[tuple[int, datetime | None, datetime | None, float]]:
+        """Each met item, when it is due, when it was last answered, and its chance now."""
+        items, date = np.array(self.met, np.intp), self.recall.traces.date
+        record = self.recall.traces.read(items).record
+        answered = [date(at) if asked else None for at, asked in np.c_[record.asked_at, record.stability]]
+        chances = standing.chances(self.recall, items, self._moment).tolist()
+        return list(zip(self.met, map(date, self._due_moments(items)), answered, chances, strict=True))
+
+    @cached_property
+    def _moment(self) -> float:
+        return self.recall.moment(self.now)
+
+    @cached_property
+    def _met(self) -> np.ndarray:
+        return trained_items(self.deck, self.recall)
+
+    @cached_property
+    def _due_in_a_week(self) -> np.ndarray:
+        return self._due_by(self._met, self._moment + LASTING_DAYS * DAY)
+
+    @cached_property
+    def _due_now(self) -> np.ndarray:
+        return self._due_by(self._due_in_a_week, self._moment)
+
+    @cached_property
+    def _waits(self) -> np.ndarray:
+        """In seconds, of the items that are not due now and will be within the week."""
+        return self._due_moments(np.setdiff1d(self._due_in_a_week, self._due_now)) - self._moment
+
+    def _due_by(self, items: np.ndarray, at: float) -> np.ndarray:
+        chosen = never_typed(self.deck, self.typing)[items]
+        return items[standing.due_from_target(self.recall, items, at, chosen) <= self.target / 100]
+
+    def _due_moments(self, items: np.ndarray) -> np.ndarray:
+        chosen = never_typed(self.deck, self.typing)[items]
+        return standing.due_moments(self.recall, items, self.target / 100, chosen)
+
+    def _weakest_first(self, items: np.ndarray, at: float) -> list[int]:
+        return items[np.argsort(standing.chances(self.recall, items, at), kind="stable")].tolist()

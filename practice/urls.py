@@ -7,6 +7,7 @@ urlpatterns = [
     path("", learning.home, name="home"),
     path("decks/<slug:name>/", learning.course, name="course"),
     path("decks/<slug:name>/start/", learning.start, name="start"),
+    path("decks/<slug:name>/target/", learning.target, name="target"),
     path("sign-up/", account.sign_up, name="sign-up"),
     path("guest-progress/", account.guest_progress, name="guest-progress"),
     path("data/", account.data, name="data"),

@@ -7,8 +7,11 @@ from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
+from zlib import crc32
 
-from django.db.models import Case, Count, Max, Q, QuerySet, When
+from django.db.models import Case, Count, Max, Q, QuerySet, TextField, When
+from django.db.models.functions import Cast
+from django.dispatch import Signal
 
 from cards import store
 from cards.deck import Deck
@@ -26,6 +29,24 @@ _FIELDS = (
     *("session_id", "item", "card", "attempt", "phase", "kind", "options", "response", "outcome"),
     *("feedback", "revealed", "context", "score_level", "served_at", "answered_at", "client_ms"),
 )
+
+# Sent with the `sessions` that have changed in another way than by being played.
+rewritten = Signal()
+
+
+class DatedTurn(NamedTuple):
+    """A `turn`, and the time `at` which it stands in its learner's history."""
+
+    at: datetime
+    turn: Turn
+
+
+class Marked(NamedTuple):
+    """A `session`'s id, how many `turns` it has, and a `mark` that changes whenever they do."""
+
+    session: int
+    turns: int
+    mark: int
 
 
 class TurnCount(NamedTuple):
@@ -55,6 +76,7 @@ class History:
     answered; where a log has no times, in that of their sessions.
 
     Attributes:
+        version: Its id.
         deck: That version, facing that direction.
         sessions: Those that it is made of.
         left_out: How many of the turns read so far were on items that this version does not have.
@@ -70,11 +92,11 @@ class History:
             direction=direction,
             preview=preview,
         )
-        self.left_out, self._version = 0, version
+        self.left_out, self.version = 0, version
 
     @property
     def skill(self) -> str:
-        return skill(store.load(self._version), self.direction)
+        return skill(store.load(self.version), self.direction)
 
     @classmethod
     def by_deck(cls, sessions: QuerySet[Session]) -> Iterator["History"]:
@@ -99,23 +121,31 @@ class History:
         own = (Session.objects if among is None else among).filter(began_earlier, learner=session.learner_id)
         return cls(own, session.deck_version_id, session.direction, preview=session.preview)
 
+    @cached_property
+    def marks(self) -> list[Marked]:
+        """Of its sessions, the last active last. It reads no event."""
+        ordered = self.sessions.order_by("active_at", "pk")
+        rows = ordered.values_list("pk", "step", "scorings", Cast("active_at", TextField()))
+        return [Marked(pk, step - 1, crc32(f"{step} {n} {at}".encode())) for pk, step, n, at in rows]
+
     def turns(self, latest: int | None = None, only: Q | None = None) -> list[Turn]:
         """Of one learner's sessions: all, or so many of the latest. `only` narrows the events."""
-        sessions = self._listed()
-        events = Event.objects.filter(only or Q(), session__in=self.sessions.values("pk"))
-        rows = _rows(events).order_by("-session__started_at", "-session_id", "-sequence")[:latest]
-        return self._in_order(sessions, list(rows)[::-1])
+        return [turn for _, turn in self._dated(self.sessions, latest, only)]
+
+    def dated_turns(self, sessions: Sequence[int] | None = None) -> list[DatedTurn]:
+        """Of one learner's sessions: all, or these of them."""
+        return self._dated(self.sessions if sessions is None else Session.objects.filter(pk__in=sessions))
 
     def by_learner(self, only: Q | None = None) -> Iterator[tuple[int, list[Turn]]]:
         """Each learner's id and turns, read a few learners at a time. `only` narrows the events."""
-        for batch in _batches(self._listed()):
+        for batch in _batches(_listed(self.sessions)):
             events = Event.objects.filter(only or Q(), session__in=[each.pk for each in batch])
             rows = _rows(events).order_by("session_id", "sequence")
             found = {pk: list(own) for pk, own in groupby(rows, attrgetter("session_id"))}
             for learner, sessions in groupby(batch, attrgetter("learner_id")):
                 own = list(sessions)
                 if turns := self._in_order(own, [row for each in own for row in found.get(each.pk, ())]):
-                    yield learner, turns
+                    yield learner, [turn for _, turn in turns]
 
     def first_attempts(self, *, by_learner: bool = False) -> Iterator[TurnCount]:
         """Counted by the database, for a report on a whole class or study."""
@@ -132,19 +162,23 @@ class History:
             response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
 
-    def _listed(self) -> list[Any]:
-        ordered = self.sessions.order_by("learner_id", "started_at", "pk")
-        return list(ordered.values_list("pk", "learner_id", "deck_version_id", "started_at", named=True))
+    def _dated(
+        self, sessions: QuerySet[Session], latest: int | None = None, only: Q | None = None
+    ) -> list[DatedTurn]:
+        listed = _listed(sessions)
+        events = Event.objects.filter(only or Q(), session__in=sessions.values("pk"))
+        rows = _rows(events).order_by("-session__started_at", "-session_id", "-sequence")[:latest]
+        return self._in_order(listed, list(rows)[::-1])
 
-    def _in_order(self, sessions: Sequence[Any], rows: Sequence[Any]) -> list[Turn]:
+    def _in_order(self, sessions: Sequence[Any], rows: Sequence[Any]) -> list[DatedTurn]:
         """Two tabs may have been used by turns, so sessions are merged and not just joined."""
         known, timed = {each.pk: each for each in sessions}, []
         for pk, own in groupby(rows, attrgetter("session_id")):
             if session := known.get(pk):  # unless it began between the two queries
                 turns = list(_turns(own, _Respelling(self.deck, session.deck_version_id, self.direction)))
                 self.left_out += turns.count(None)
-                timed.append([(turn.answered_at or session.started_at, turn) for turn in turns if turn])
-        return [turn for _, turn in heapq.merge(*timed, key=lambda pair: pair[0])]
+                timed.append([DatedTurn(t.answered_at or session.started_at, t) for t in turns if t])
+        return list(heapq.merge(*timed, key=attrgetter("at")))
 
 
 def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
@@ -152,6 +186,11 @@ def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
     events = Event.objects.filter(session=session.pk, sequence__range=(first_step, session.step - 1))
     same = _Respelling(session.deck, session.deck_version_id, session.direction)
     return list(filter(None, _turns(_rows(events).order_by("sequence"), same)))
+
+
+def _listed(sessions: QuerySet[Session]) -> list[Any]:
+    ordered = sessions.order_by("learner_id", "started_at", "pk")
+    return list(ordered.values_list("pk", "learner_id", "deck_version_id", "started_at", named=True))
 
 
 def _batches(sessions: list[Any]) -> Iterator[list[Any]]:

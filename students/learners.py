@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
 
+from students.history import rewritten
 from students.models import Learner
 
 GUEST_LIFETIME = timedelta(days=365)  # from the last sitting
@@ -53,13 +54,15 @@ def disown_guest(request: HttpRequest) -> None:
 
 @transaction.atomic
 def claim_guest(request: HttpRequest, user: User) -> bool:
-    """Schedules come from the log, so moving the sessions is all that a merge takes."""
+    """Schedules come from the log, so a merge only moves the sessions. An account keeps its own target."""
     guest = Learner.objects.select_for_update().filter(pk=request.session.pop(_GUEST, 0), user=None).first()
     if guest is None:
         return False
     if account := Learner.objects.filter(user=user).first():
         guest.sessions.update(learner=account)
+        Learner.objects.filter(pk=account.pk, target=None).update(target=guest.target)
         guest.delete()
+        rewritten.send(Learner, sessions=account.sessions.all())
     else:
         guest.user = user
         guest.save(update_fields=["user"])

@@ -18,6 +18,9 @@ from cards.protocol import Protocol
 from cards.steps import Card
 
 STATE_FORMAT = 2
+# The chances, in percent, at which a learner may have an item come back. Chosen by judgement.
+TARGETS = (70, 75, 80, 85, 90, 95, 97)
+USUAL_TARGET = 90
 
 
 def new_label() -> str:
@@ -57,6 +60,7 @@ class Learner(models.Model):
     # The import that brought this learner. Its labels are someone else's, so they may repeat ours.
     source = models.ForeignKey(Cohort, models.PROTECT, null=True, related_name="imported_learners")
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="learner")
+    target = models.PositiveSmallIntegerField(null=True)  # of `TARGETS`, once they have chosen one
 
     class Meta:
         constraints = [
@@ -96,11 +100,13 @@ class Session(models.Model):
     state = models.JSONField(default=dict)
     # Kept beside the log so that lists of sessions need not read it.
     cards_done = models.PositiveIntegerField(default=0)
+    scorings = models.PositiveIntegerField(default=0)  # rises whenever one of its events gets a score
     started_at = models.DateTimeField(default=timezone.now)
     active_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
+        indexes = [models.Index(fields=["learner", "id"], name="sessions_in_order")]
         constraints = [models.UniqueConstraint(fields=["learner", "label"], name="one_session_per_label")]
 
     def __str__(self) -> str:

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from cards.kinds import SYN
 from scoring.pairs import Labelled, Pair
 from scoring.verdict import LEVELS, Note, Verdict
 from students.access import visible_cohorts, visible_sessions
-from students.models import STAFF, Cohort, Event, Score
+from students.models import STAFF, Cohort, Event, Score, Session
 
 
 def visible_responses(user: User) -> QuerySet[Event]:
@@ -21,8 +21,8 @@ def visible_responses(user: User) -> QuerySet[Event]:
 @transaction.atomic
 def record(event_id: int, verdict: Verdict, corrected_by: User | None = None) -> bool:
     """Make this the event's current score, unless a person's judgement or the same model's stands."""
-    # The lock orders a worker's score against a correction, and finds out whether the learner has withdrawn.
-    if not Event.objects.select_for_update().filter(pk=event_id).values_list("pk"):
+    # Its lock orders a worker's score against a correction, and finds out whether the learner has withdrawn.
+    if not Session.objects.filter(events=event_id).update(scorings=F("scorings") + 1):
         return False
     standing = Score.objects.filter(event_id=event_id, current=True)
     if verdict.model != STAFF and standing.filter(model__in=(STAFF, verdict.model)).exists():
@@ -55,6 +55,14 @@ def _judgement(level: int, note: Note) -> Verdict:
 def correct(event_ids: Iterable[int], level: int, user: User, *, opposite: bool = False) -> int:
     """Returns how many responses took the correction."""
     verdict = _judgement(level, Note.OPPOSITE if opposite else Note.NONE)
+    event_ids = list(event_ids)
+    # Locked in one order, or two corrections at once could each wait for the other.
+    list(
+        Session.objects.select_for_update(of=["self"])
+        .filter(events__in=event_ids)
+        .order_by("pk")
+        .values("pk")
+    )
     return sum(record(event_id, verdict, user) for event_id in sorted(event_ids))
 
 

@@ -18,9 +18,9 @@ from students.models import Cohort, Session
 
 register = template.Library()
 
-FORECAST_DAYS = 7
+_MOST_POINTS = 60  # of a line: about one for every five pixels of a phone
 FRONT_PAGE_COURSES = 3
-_SERIES = {"met": "Met", "recalled": "Right last time", "lasting": "Should last a week or more"}
+_SERIES = {"met": "Met", "recalled": "Right last time", "lasting": "Should last a week"}
 
 
 @register.simple_tag
@@ -68,7 +68,16 @@ def skill(direction: str, stored: StoredDeck) -> str:
 
 @register.filter
 def progress_series(course: Course) -> list[dict[str, Any]]:
-    days = course.schedule.by_day.items()
+    """As each day of practice ended, and as it is now."""
+    from knowledge.tallies import day_number
+
+    state = course.state
+    if not state.days:
+        return []
+    last, today = max(state.days), day_number(state.began, max(state.latest, course.now.timestamp()))
+    shown = [*list(state.days)[:: len(state.days) // _MOST_POINTS + 1], last]
+    tallies = {day: state.tally(day, course.target, course.style.typing) for day in shown}
+    days = (tallies | {today: course.schedule.tally}).items()
     return [
         {"name": name, "points": [(0, 0), *((day, getattr(tally, count)) for day, tally in days)]}
         for count, name in _SERIES.items()
@@ -77,18 +86,19 @@ def progress_series(course: Course) -> list[dict[str, Any]]:
 
 @register.filter
 def forecast_bars(course: Course) -> list[dict[str, Any]]:
-    counts = course.schedule.forecast(course.now)
-    labels = ["Now", "Within a day", *(f"In {days} days" for days in range(2, FORECAST_DAYS + 1))]
-    later = sum(count for days, count in counts.items() if days > FORECAST_DAYS)
+    from knowledge.tallies import LASTING_DAYS
+
+    counts = course.schedule.forecast()
+    labels = ["Now", "Within a day", *(f"In {days} days" for days in range(2, LASTING_DAYS + 1))]
     bars = [{"label": label, "value": counts[days]} for days, label in enumerate(labels)]
-    return [*bars, {"label": "Later", "value": later}]
+    return [*bars, {"label": "Later", "value": course.schedule.tally.lasting}]
 
 
 @register.filter
 def next_review(course: Course) -> str:
-    if course.next_due is None:
+    if (wait := course.schedule.next_review) is None:
         return ""
-    hours = max(1, round((course.next_due - course.now).total_seconds() / 3600))
+    hours = max(1, round(wait.total_seconds() / 3600))
     if hours >= 36:
         return f"in {round(hours / 24)} days"
     return "within an hour" if hours == 1 else f"in {hours} hours"

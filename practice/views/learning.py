@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,9 +16,10 @@ from django.views.decorators.http import require_POST
 from cards.deck import RECOGNITION
 from cards.errors import InputError
 from practice.courses import Course, Style, courses_of, start_sitting
-from practice.forms import StyleForm
+from practice.forms import StyleForm, TargetForm
 from practice.reach import practisable_decks
 from students.learners import find_learner, own_learner
+from students.models import TARGETS, Learner
 from students.rates import limit_starts
 
 
@@ -51,9 +53,12 @@ def home(request: HttpRequest) -> HttpResponse:
 @learner_page
 def course(request: HttpRequest, name: str) -> HttpResponse:
     found = _course(request, name, request.GET.get("direction"))
-    return render(
-        request, "practice/course.html", {"course": found, "form": StyleForm(initial=found.style._asdict())}
-    )
+    context = {
+        "course": found,
+        "form": StyleForm(initial=found.style._asdict()),
+        "target_form": TargetForm(initial={"target": found.target}),
+    }
+    return render(request, "practice/course.html", context)
 
 
 @learner_page
@@ -67,8 +72,33 @@ def start(request: HttpRequest, name: str) -> HttpResponse:
         if not form.is_valid():
             raise InputError("That way of picking cards is not offered here.")
         style = Style(**form.cleaned_data)
+    wanted = _target_form(request) if "target" in request.POST else None
     found.learner = own_learner(request)
+    if wanted and wanted.has_changed():
+        _set_target(found.learner, wanted)
     return redirect(start_sitting(found, style))
+
+
+@learner_page
+@require_POST
+def target(request: HttpRequest, name: str) -> HttpResponse:
+    limit_starts(request)  # it too may store a new guest
+    found, wanted = _course(request, name, request.POST.get("direction")), _target_form(request)
+    _set_target(own_learner(request), wanted)
+    messages.success(request, f"Your target is now {wanted.cleaned_data['target']}%.")
+    return redirect(found)
+
+
+def _target_form(request: HttpRequest) -> TargetForm:
+    form = TargetForm(request.POST)
+    if not form.is_valid():
+        raise InputError(f"A target is one of {', '.join(map(str, TARGETS))} percent.")
+    return form
+
+
+def _set_target(learner: Learner, form: TargetForm) -> None:
+    learner.target = form.cleaned_data["target"]
+    learner.save(update_fields=["target"])
 
 
 def _course(request: HttpRequest, name: str, direction: str | None) -> Course:

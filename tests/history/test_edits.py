@@ -36,7 +36,7 @@ def test_the_schedule_and_the_open_sitting_go_on(db, direction):
 
     def dues():
         course = person.course("animals", direction)
-        return {course.deck.items[item].id: memory.due for item, memory in course.schedule.memories.items()}
+        return {course.deck.items[item].id: due for item, due, *_ in course.schedule.listing()}
 
     before = dues()
     correct_the_deck()

@@ -41,7 +41,7 @@ VERBS = Deck(
 def wait(**span):
     """Let time pass, by moving all that happened into the past."""
     ago = timedelta(**span)
-    Event.objects.update(answered_at=F("answered_at") - ago)
+    Event.objects.update(served_at=F("served_at") - ago, answered_at=F("answered_at") - ago)
     Membership.objects.update(joined_at=F("joined_at") - ago)
     Session.objects.update(started_at=F("started_at") - ago, active_at=F("active_at") - ago)
 

@@ -91,7 +91,7 @@ def test_the_download_has_every_answer_and_nobody_elses(guest):
     assert {row["prompt"] for row in rows_of(archive, "schedule.csv")} == {row["prompt"] for row in answers}
     assert len(rows_of(archive, "decks/animals.csv")) == 6
     account = json.loads(archive.read("account.json"))
-    assert (account["format"], account["account"]["username"], len(account["sittings"])) == (2, "ana", 1)
+    assert (account["format"], account["account"]["username"], len(account["sittings"])) == (3, "ana", 1)
     assert "password" not in account["account"]
 
 

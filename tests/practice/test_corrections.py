@@ -24,11 +24,11 @@ def pupil(classroom):
 def test_the_grid_shows_the_correction_before_the_next_sitting(pupil, teacher):
     pupil.sit()
     assert "yo hablo" in pupil.read("/learn/")
-    met = len(pupil.course().schedule.memories)
+    met = len(pupil.course().schedule.met)
     correct(teacher)
     for address in ("/learn/", "/learn/decks/five/"):
         assert "yo parlo" in pupil.read(address) and "yo hablo" not in pupil.read(address)
-    assert len(pupil.course().schedule.memories) == met
+    assert len(pupil.course().schedule.met) == met
 
 
 @pytest.mark.parametrize("direction", [RECOGNITION, PRODUCTION])

@@ -13,8 +13,11 @@ from django.db.models.functions import Cast
 Model = type[models.Model]
 Converter = Callable[[Any], Any]
 
-# These describe running processes, or are signed with the site's secret.
-TRANSIENT = {"django_session", "jobs_worker", "accounts_logincounter", "accounts_formreceipt"}
+TRANSIENT = {
+    # These describe running processes, or are signed with the site's secret.
+    *("django_session", "jobs_worker", "accounts_logincounter", "accounts_formreceipt"),
+    "tracing_snapshot",  # made again from the log
+}
 _AS_TEXT = (models.DateField, models.TimeField, models.DecimalField, models.DurationField, models.UUIDField)
 # The largest legal value is a deck of 20,000 items with 50 answers and 50 tags each: about 2.2 million parts.
 _MOST_JSON_PARTS = 3_000_000

@@ -5,10 +5,12 @@ from itertools import chain, islice
 from typing import Any
 
 from django.db import connection
+from django.db.models import F
 
 from cards.kinds import KINDS
 from cards.steps import QUIZ
 from cards.text import join_cell
+from students.history import rewritten
 from students.logs.rows import Details, LogRow, Scored
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
@@ -44,6 +46,10 @@ class Writer:
         Session.objects.bulk_create(new)
         _insert(chain.from_iterable(_rows(*each) for each in self._events))
         Score.objects.bulk_create(chain.from_iterable(_missing_scores(*each) for each in self._scores))
+        scored = [session.pk for session, _ in self._scores]
+        Session.objects.filter(pk__in=scored).update(scorings=F("scorings") + 1)
+        changed = Session.objects.filter(pk__in=[*scored, *(session.pk for session in sessions)])
+        rewritten.send(Writer, sessions=changed)
 
 
 def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
