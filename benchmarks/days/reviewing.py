@@ -142,7 +142,7 @@ def _mean(schedule: Callable[[float, Pupil], Schedule], target: float, transfer:
 
 
 def simulated_saving() -> dict[str, Any]:
-    """`fewer` is against FSRS at 90%, read off a schedule's curve of reviews by recall. None if it is off it."""
+    """`fewer` is against FSRS at 90%, read off a curve of reviews by recall. None if it is off it."""
     found: dict[str, Any] = {}
     for name, transfer in ("with_transfer", True), ("without_transfer", False):
         reviews, recall = _mean(ByCard, 0.9, transfer)

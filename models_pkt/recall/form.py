@@ -7,6 +7,7 @@ import numpy as np
 from models_pkt.events import AGAIN, Observation
 from models_pkt.recall.features import Term
 from models_pkt.recall.parts import ENDING, ITEM, PARTS, UNSHARED, PartTable
+from models_pkt.recall.record import ItemRecord
 
 # What each answer leaves of the earlier ones: to the learner's form at three speeds, and to a part's.
 _SPEEDS = (0.9, 0.985, 0.999)
@@ -35,20 +36,22 @@ class Form:
         """(n, `FORM`)"""
         return _shifts(self.sums[_rows(self.parts, items)])
 
-    def walk(self, events: Sequence[Observation], chances: np.ndarray) -> np.ndarray:
-        """Add these, of which such chances were expected. Gives (n, `FORM`) as it was before each."""
-        every_row, tested = rows_of(self.parts, events)
+    def walk(self, events: Sequence[Observation], record: ItemRecord, chances: np.ndarray) -> np.ndarray:
+        """Add these, given the record and chance that each had. Gives (n, `FORM`) as it was before each."""
+        every_row, counts = rows_of(self.parts, events, record)
         surprises = np.array([event.grade > AGAIN for event in events]) - chances
-        added = tested[..., None] * np.array([surprises, chances * (1 - chances)]).T[:, None]
-        kept, before = np.where(tested, KEPT, 1)[..., None], np.empty(added.shape)
+        added = counts[..., None] * np.array([surprises, chances * (1 - chances)]).T[:, None]
+        kept, before = np.where(counts, KEPT, 1)[..., None], np.empty(added.shape)
         for index, rows in enumerate(every_row):
             before[index] = sums = self.sums[rows]
             self.sums[rows] = sums * kept[index] + added[index]
         return _shifts(before)
 
 
-def rows_of(parts: PartTable, events: Sequence[Observation]) -> tuple[np.ndarray, np.ndarray]:
-    """(events, `FORM`) The rows of `Form.sums` that bear on each event, and whether it is a test of them."""
+def rows_of(
+    parts: PartTable, events: Sequence[Observation], record: ItemRecord
+) -> tuple[np.ndarray, np.ndarray]:
+    """(events, `FORM`) The rows of `Form.sums` that bear on each event, and how much it counts in each."""
     facts = [(each.prompt, each.response, each.correct, each.grade and each.attempt == 1) for each in events]
     items, responses, right, counts = np.array(facts, np.intp).T
     rows, shared = _rows(parts, items), slice(len(_SPEEDS) + ITEM + 1, None)
@@ -56,7 +59,9 @@ def rows_of(parts: PartTable, events: Sequence[Observation]) -> tuple[np.ndarray
     # A wrong answer with the right stem says nothing against the stem.
     alike = parts.of_answer[responses.clip(min=0), ITEM + 1 :] == rows[:, shared]
     tested[:, shared] &= ~(alike & ((responses >= 0) & (right == 0))[:, None])
-    return rows, tested
+    # An item that keeps being missed is a hard item. It says little about the learner's other items.
+    lately_missed = (record.recent_answers - record.recent_rights)[:, None]
+    return rows, tested / (1 + lately_missed * (np.arange(len(FORM)) != len(_SPEEDS) + ITEM))
 
 
 def _rows(parts: PartTable, items: np.ndarray) -> np.ndarray:

@@ -123,7 +123,9 @@ class Recall:
         model, weights = self.model, self.model.parameters.weights
         reading, served = self.traces.walk(events)
         features, ease = expecting_features(model.parts, events, reading, served), model.ease(reading)
-        form = model.from_form(self.form.walk(events, sigmoid(features @ weights[:EXPECTING] + ease)))
+        form = model.from_form(
+            self.form.walk(events, reading.record, sigmoid(features @ weights[:EXPECTING] + ease))
+        )
         card = features[:, _CARD_TERMS] @ weights[_CARD_TERMS]
         typed = features[:, : len(MEMORY)] @ weights[: len(MEMORY)] + ease + form
         self._cap(events, reading, form)

@@ -13,6 +13,7 @@ from models_pkt.lexicon import Lexicon
 from models_pkt.recall.form import DOUBT, KEPT, rows_of
 from models_pkt.recall.model import EXPECTING, expecting_features, pieces
 from models_pkt.recall.parts import part_table
+from models_pkt.recall.record import ItemRecord
 from models_pkt.recall.traces import Traces
 
 MOST_ROWS = 120_000  # whose features take 80 MB. Of a larger log, the latest rows of each learner are fitted
@@ -39,7 +40,8 @@ class RecallTable:
         parts, total = part_table(sample.deck), sum(map(len, sample.learners))
         histories = [own[-max(1, len(own) * MOST_ROWS // total) :] for own in sample.learners]
         events = [event for history in histories for event in history]
-        self.features, new = np.zeros((len(events), EXPECTING), np.float32), np.zeros(len(events))
+        self.features = np.zeros((len(events), EXPECTING), np.float32)
+        records = np.zeros((len(events), len(ItemRecord._fields)))
         start = 0
         for whole, history in zip(sample.learners, histories, strict=True):
             traces = Traces(parts)
@@ -49,19 +51,20 @@ class RecallTable:
                 reading, served = traces.walk(piece)
                 rows = slice(start, start := start + len(piece))
                 self.features[rows] = expecting_features(parts, piece, reading, served)
-                new[rows] = 1 - reading.record.met
+                records[rows] = reading.records
+        record = ItemRecord(*records.T)
         items, self._right, grades = np.array([(each.prompt, each.correct, each.grade) for each in events]).T
         self._known, self._weights = grades > AGAIN, sample.weight * (grades > 0)
         places = np.arange(len(events)).repeat(2), (2 * items[:, None] + [0, 1]).ravel()
-        values = np.column_stack([np.ones(len(events)), new]).ravel()
+        values = np.column_stack([np.ones(len(events)), 1 - record.met]).ravel()
         self.items = sparse.csr_array((values, places), (len(events), 2 * len(sample.deck.items)))
-        form_rows, tested = rows_of(parts, events)
+        form_rows, counts = rows_of(parts, events, record)
         learners = np.repeat(np.arange(len(histories)), list(map(len, histories)))
         keys = learners[:, None] * (form_rows.max() + 1) + form_rows
         self._forms = {
-            term: _RunningSum(keys[:, term], tested[:, term], kept)
+            term: _RunningSum(keys[:, term], counts[:, term], kept)
             for term, kept in enumerate(KEPT)
-            if tested[:, term].any()
+            if counts[:, term].any()
         }
 
     def loss_and_slopes(self, weights: np.ndarray, ease: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
@@ -89,10 +92,10 @@ class RecallTable:
 class _RunningSum:
     """One term of `Form` for all events at once: a linear filter over each key's tests, laid end to end."""
 
-    def __init__(self, keys: np.ndarray, tested: np.ndarray, kept: float) -> None:
-        order = np.argsort(keys, kind="stable")
+    def __init__(self, keys: np.ndarray, counts: np.ndarray, kept: float) -> None:
+        order, tested = np.argsort(keys, kind="stable"), counts > 0
         self._kept, self._tests = kept, order[tested[order]]
-        own = keys[self._tests]
+        own, self._counts = keys[self._tests], counts[self._tests]
         latest = np.empty(len(keys), np.intp)  # the test before each event, counted from 1; 0 for none
         latest[order] = np.cumsum(tested[order]) - tested[order]
         self._latest = latest * (own[latest - 1] == keys)
@@ -103,13 +106,15 @@ class _RunningSum:
 
     def before(self, added: np.ndarray) -> np.ndarray:
         """(2, events) The sums that stood before each event, given what each would add."""
-        return np.pad(self._filter(added[:, self._tests], *self._forwards), ((0, 0), (1, 0)))[:, self._latest]
+        return np.pad(self._filter(added[:, self._tests] * self._counts, *self._forwards), ((0, 0), (1, 0)))[
+            :, self._latest
+        ]
 
     def slopes(self, by_sums: np.ndarray) -> np.ndarray:
         """From a function's slopes in the result of `before` to those in its argument."""
         by_test = np.array([np.bincount(self._latest, each, len(self._tests) + 1)[:0:-1] for each in by_sums])
         found = np.zeros(by_sums.shape)
-        found[:, self._tests[::-1]] = self._filter(by_test, *self._backwards)
+        found[:, self._tests] = self._filter(by_test, *self._backwards)[:, ::-1] * self._counts
         return found
 
     def _filter(self, values: np.ndarray, first: np.ndarray, left: np.ndarray) -> np.ndarray:

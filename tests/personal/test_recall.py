@@ -266,3 +266,15 @@ def test_fitting_and_tracing_give_the_same_loss_and_the_slopes_are_its_own():
     step, ease_step = random.normal(0, 1e-3, len(weights)), random.normal(0, 1e-3, len(ease))
     up, down = (table.loss_and_slopes(weights + way * step, ease + way * ease_step)[0] for way in (1, -1))
     assert by_weights @ step + by_ease @ ease_step == pytest.approx((up - down) / 2, rel=1e-2)
+
+
+def test_one_item_that_is_always_missed_does_not_hold_the_others_at_short_gaps():
+    life = Life(SPANISH)
+    life.teach(range(40, 60))
+    for day in range(15):
+        life.wait(DAY)
+        for item in range(41, 60) if day in (0, 4, 14) else ():
+            life.card(item)
+        for _ in range(3):
+            life.card(40, right=False)
+    assert life.days_to_review(59) > 14
