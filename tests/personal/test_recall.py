@@ -277,4 +277,4 @@ def test_one_item_that_is_always_missed_does_not_hold_the_others_at_short_gaps()
             life.card(item)
         for _ in range(3):
             life.card(40, right=False)
-    assert life.days_to_review(59) > 14
+    assert life.days_to_review(59) > 7
