@@ -1,20 +1,18 @@
 """What a group finds hard, counted from its first attempts. No model is involved."""
 
 from collections import Counter
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from cards.text import normalise
+from knowledge.hard_parts import given_answer, hard_parts
 from knowledge.morphemes import ENDING, Morpheme, morphology
 from students.history import History
 from students.models import Session
 
 MOST_DECKS = 4  # chosen by judgement
 _MOST_LISTED = 10  # chosen by judgement
-# Ranking adds this many right answers, so that one miss in one try does not head the list.
-_BENEFIT_OF_DOUBT = 4  # chosen by judgement
 
 
 class MixUp(NamedTuple):
@@ -38,13 +36,14 @@ class Difficulties(NamedTuple):
 
     Attributes:
         direction: The skill that it trained.
-        attempts: How many first attempts were counted.
-        hardest: The morphemes missed most, as the bars of a chart.
+        attempts, missed: How many first attempts were counted, and how many were wrong.
+        hardest: The parts that account for those, as the bars of a chart.
     """
 
     title: str
     direction: str
     attempts: int
+    missed: int
     hardest: list[dict[str, Any]]
     morpheme_mix_ups: list[MixUp]
     phrase_mix_ups: list[MixUp]
@@ -59,39 +58,42 @@ def difficulties_of(sessions: QuerySet[Session]) -> list[Difficulties]:
 def _count(history: History) -> Difficulties:
     deck = history.deck
     parts, item_of = morphology(deck), deck.item_showing
-    asked, missed = Counter[Morpheme](), Counter[Morpheme]()
-    shown, phrases, swaps = Counter[int](), Counter[tuple[int, str]](), Counter[tuple[Morpheme, str]]()
-    for _, index, kind, response, outcome, times, _ in history.first_attempts():
-        if not (kind.is_traced and outcome.is_judged):
-            continue
-        given = deck.shown_answer.get(normalise(response), response)
+    counts = [count for count in history.first_attempts() if count.outcome.is_judged]
+    asked, shown = Counter[Morpheme](), Counter[int]()
+    phrases, swaps = Counter[tuple[int, str]](), Counter[tuple[Morpheme, str]]()
+    for count in counts:
+        index, given, times = count.item, given_answer(deck, count), count.times
         shown[index] += times
-        if given and outcome.is_miss and given not in deck.items[index].answers:  # unless corrected since
-            phrases[index, given] += times
-        for morpheme in parts.of_item[index]:
-            asked[morpheme] += times
-            if outcome.is_right or given in morpheme.answers:
-                continue
-            missed[morpheme] += times
-            for other in (
-                parts.of_item[item_of[given]] if given in item_of and len(morpheme.items) > 1 else ()
+        asked.update(dict.fromkeys(parts.of_item[index], times))
+        if not given or count.outcome.is_right or given in deck.items[index].answers:  # or corrected since
+            continue
+        phrases[index, given] += times
+        for morpheme, other in product(
+            parts.of_item[index], parts.of_item[item_of[given]] if given in item_of else ()
+        ):
+            if (
+                len(morpheme.items) > 1
+                and other.kind == morpheme.kind
+                and other.answers.isdisjoint(morpheme.answers)
             ):
-                if other.kind == morpheme.kind and other.answers.isdisjoint(morpheme.answers):
-                    by_meaning = other.kind == ENDING and not parts.forms_are_answers
-                    swaps[morpheme, other.gloss if by_meaning else other.text] += times
+                by_meaning = other.kind == ENDING and not parts.forms_are_answers
+                swaps[morpheme, other.gloss if by_meaning else other.text] += times
 
-    hardest = sorted(missed, key=lambda part: (-missed[part] / (asked[part] + _BENEFIT_OF_DOUBT), part.text))
+    hardest = sorted(
+        islice(hard_parts(deck, counts), _MOST_LISTED), key=lambda part: -part.missed / part.asked
+    )
     return Difficulties(
         title=deck.title,
         direction=history.skill,
         attempts=shown.total(),
+        missed=sum(count.times for count in counts if count.outcome.is_miss),
         hardest=[
             {
                 "label": f"{part.text} ({part.gloss})" if part.gloss else part.text,
-                "value": missed[part] / asked[part],
-                "text": f"{missed[part] / asked[part]:.0%} of {asked[part]:,}",
+                "value": part.missed / part.asked,
+                "text": f"{part.missed / part.asked:.0%} of {part.asked:,}",
             }
-            for part in hardest[:_MOST_LISTED]
+            for part in hardest
         ],
         morpheme_mix_ups=_commonest(
             [

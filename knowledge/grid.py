@@ -1,17 +1,18 @@
-"""The lemma × form grid: a learner's chance of typing each right answer."""
+"""The lemma × form grid: a learner's chance of recalling each item that they have met or can work out."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cards.deck import Deck
-from knowledge.morphemes import Meaning, Morpheme, morphology
+from knowledge.morphemes import Meaning, Morpheme, Morphology, morphology
 
 # A page shows the words practised last, so that it costs the same on any deck. Chosen by judgement.
 MOST_CELLS = 240
 MOST_LEMMAS = 60
 MOST_FORMS = 60
 _LEVELS = 5  # shades, as many as the style sheet has
+KNOWN = 80  # percent, where the darkest shade begins
 # A form's name has to fit beside three columns on a phone.
 _SHORT = {
     "first person": "1st",
@@ -28,11 +29,14 @@ class Cell(NamedTuple):
     """One item in the grid.
 
     Attributes:
-        chance: Of typing its answer.
-        seen: Whether the learner was taught it.
+        item: Its position in the deck.
+        name: What the page calls it.
+        chance: Of recalling its answer.
+        seen: Whether the learner has met it.
     """
 
-    prompt: str
+    item: int
+    name: str
     chance: float
     seen: bool
 
@@ -42,7 +46,7 @@ class Cell(NamedTuple):
 
     @property
     def level(self) -> int:
-        return min(int(self.chance * _LEVELS), _LEVELS - 1)
+        return min(self.percent * _LEVELS // 100, _LEVELS - 1)
 
 
 class KnowledgeGrid(NamedTuple):
@@ -50,61 +54,81 @@ class KnowledgeGrid(NamedTuple):
 
     Attributes:
         lemmas_across: Whichever of the two are fewer run across, to suit a phone.
-        shows_prompts: Not where a prompt only names its row and column.
-        loose: The items that belong to no paradigm.
-        hidden: How many items are not shown.
+        loose: The items that have no place in the table, best first.
+        cells: All that are shown, in the deck's order.
+        earlier: How many met items are not shown.
+        unmet: How many other items are not.
     """
 
     columns: list[str]
     rows: list[tuple[str, list[Cell | None]]]
     lemmas_across: bool
-    shows_prompts: bool
     loose: list[Cell]
-    hidden: int
+    cells: list[Cell]
+    earlier: int
+    unmet: int
+
+    @property
+    def unseen(self) -> int:
+        return sum(not cell.seen for cell in self.cells)
 
 
-def grid(deck: Deck, met: Sequence[int], chance: Callable[[int], float]) -> KnowledgeGrid:
-    """`met` has the items that the learner was taught, latest first."""
+def grid(
+    deck: Deck, met: Sequence[int], unlocked: Sequence[int], chances: Callable[[list[int]], list[float]]
+) -> KnowledgeGrid:
+    """`met` has the latest first. Of the other items, only the `unlocked` get a cell."""
     parts, seen = morphology(deck), set(met)
-    lemmas = _in_focus(parts.lemmas, met)
-    inflected = [lemma for lemma in lemmas if len({parts.meanings[index] for index in lemma.items}) > 1]
-    counts = Counter(parts.meanings[index] for lemma in inflected for index in lemma.items)
-    commonest = {form for form, _ in counts.most_common(MOST_FORMS)}
-    forms = [form for form in counts if form in commonest]
+    items = _in_focus(parts, [*met, *unlocked])
+    place_of = _places(parts, items)
+    items = [item for item in items if item in seen or item in place_of]
+    cells = [
+        Cell(item, parts.name(item), chance, item in seen)
+        for item, chance in zip(items, chances(items), strict=True)
+    ]
 
-    def cell(index: int) -> Cell:
-        return Cell(deck.items[index].prompt, chance(index), index in seen)
-
-    def cells(lemma: Morpheme) -> list[Cell | None]:
-        item_of: dict[Meaning, int] = {parts.meanings[index]: index for index in reversed(lemma.items)}
-        return [cell(item_of[form]) if form in item_of else None for form in forms]
-
-    table = [cells(lemma) for lemma in inflected]
-    others = [index for lemma in lemmas if lemma not in inflected for index in lemma.items if index in seen]
-    loose = sorted(map(cell, others[:MOST_CELLS]), key=lambda own: -own.chance)
-    hidden = len(deck.items) - len(loose) - sum(own is not None for row in table for own in row)
-    down, across = [lemma.text for lemma in inflected], list(map(_label, forms))
+    placed = {place_of[cell.item]: cell for cell in cells if cell.item in place_of}
+    lemmas = sorted({lemma for lemma, _ in placed}, key=lambda lemma: lemma.items[0])
+    forms = sorted({form for _, form in placed}, key=parts.form_order.__getitem__)
+    table = [[placed.get((lemma, form)) for form in forms] for lemma in lemmas]
+    down, across = [lemma.text for lemma in lemmas], list(map(_label, forms))
     if lemmas_across := len(down) < len(across):
         down, across, table = across, down, [list(column) for column in zip(*table, strict=True)]
+    earlier = len(met) - sum(cell.seen for cell in cells)
     return KnowledgeGrid(
-        across, list(zip(down, table, strict=True)), lemmas_across, not parts.forms_are_answers, loose, hidden
+        columns=across,
+        rows=list(zip(down, table, strict=True)),
+        lemmas_across=lemmas_across,
+        loose=sorted((cell for cell in cells if cell.item not in place_of), key=lambda cell: -cell.chance),
+        cells=cells,
+        earlier=earlier,
+        unmet=len(deck.items) - len(cells) - earlier,
     )
+
+
+def _in_focus(parts: Morphology, wanted: list[int]) -> list[int]:
+    """Those of as many lemmas as fit, taking the lemmas as they come; in the deck's order."""
+    allowed, taken, kept = set(wanted), set[Morpheme](), list[int]()
+    for lemma in map(parts.lemma_of, wanted):
+        if lemma in taken:
+            continue
+        own = [item for item in lemma.items if item in allowed]
+        if len(taken) == MOST_LEMMAS or (kept and len(kept) + len(own) > MOST_CELLS):
+            break
+        if len(own) > MOST_CELLS:
+            own = [item for item in wanted if parts.lemma_of(item) is lemma][:MOST_CELLS]
+        taken.add(lemma)
+        kept += own
+    return sorted(kept)
+
+
+def _places(parts: Morphology, items: list[int]) -> dict[int, tuple[Morpheme, Meaning]]:
+    """Of two items that are the same form of one lemma, the first has the place."""
+    inflected = [item for item in items if parts.lemma_of(item) in parts.inflected]
+    forms = dict(Counter(parts.meanings[item] for item in inflected).most_common(MOST_FORMS))
+    first = {(parts.lemma_of(item), parts.meanings[item]): item for item in reversed(inflected)}
+    return {item: place for place, item in first.items() if place[1] in forms}
 
 
 def _label(form: Meaning) -> str:
     names = [name for _, name in form]
     return " ".join(map(_SHORT.get, names, names) if len(names) > 1 else names) or "plain form"
-
-
-def _in_focus(lemmas: list[Morpheme], met: Sequence[int]) -> list[Morpheme]:
-    """All of a small deck's, else those met last; in the deck's order."""
-    if len(lemmas) <= MOST_LEMMAS and sum(len(lemma.items) for lemma in lemmas) <= MOST_CELLS:
-        return lemmas
-    lemma_of = {index: lemma for lemma in lemmas for index in lemma.items}
-    kept, cells = set[Morpheme](), 0
-    for lemma in dict.fromkeys(lemma_of[index] for index in met):
-        cells += min(len(lemma.items), MOST_FORMS)
-        if cells > MOST_CELLS or len(kept) == MOST_LEMMAS:
-            break
-        kept.add(lemma)
-    return [lemma for lemma in lemmas if lemma in kept]

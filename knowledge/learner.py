@@ -1,24 +1,25 @@
 """What one learner knows at one moment, ready for a page. It needs NumPy and nothing heavier."""
 
-from functools import cache
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
-from knowledge.fits import load_model
+from cards.deck import Deck
 from knowledge.grid import KnowledgeGrid, grid
-from knowledge.models import Fit
-from knowledge.observations import lexicon_of, observations
-from knowledge.scope import reached
-from knowledge.statements import Statement, statements
-from models_pkt import ModelError
+from knowledge.observations import observations
+from knowledge.statements import Statement, is_known, statements
+from knowledge.unlocking import unlocked
+from models_pkt import Model
 from models_pkt.events import TP
+from models_pkt.personal import PersonalModel, starter
+from models_pkt.recall import standing
+from models_pkt.recall.model import Recall
+from models_pkt.recall.record import ItemRecord
 from students.history import History
 from students.models import Session
-
-# A learner's knowledge is drawn from this many of their latest turns, so that a page's cost is bounded.
-MOST_TRACED_TURNS = 2000  # chosen by judgement
 
 
 class Knowledge(NamedTuple):
@@ -28,34 +29,65 @@ class Knowledge(NamedTuple):
     statements: list[Statement]
 
 
-def knowledge_of(
-    session: Session, fit: Fit | None, *, among: QuerySet[Session], card: int | None = None, who: str = "You"
-) -> Knowledge | None:
-    """After `card`, or now. With no fit, the shipped parameters serve. None if nothing is traced."""
-    from models_pkt.personal import starter
+def knowledge_at(deck: Deck, recall: Recall, at: datetime | None, who: str = "You") -> Knowledge:
+    """With no time, just after their last card."""
+    moment = recall.moment(at)
 
-    so_far = None if card is None else ~Q(session=session, card__gt=card)
-    turns = History.up_to(session, among).turns(MOST_TRACED_TURNS, so_far)
-    shown, turns = (session.deck, turns) if fit else reached(session.deck, turns)
-    try:
-        deck = lexicon_of(shown)
-        model = load_model(fit.pk) if fit else starter(deck)
-    except ModelError:  # such as a deck with one answer
-        return None
-    history = observations(session.deck, deck, turns)
-    if not history and (turns or card is None):
-        return None
+    def chances(items: list[int]) -> list[float]:
+        return standing.chances(recall, np.array(items, np.intp), moment).tolist()
+
+    return _knowledge(deck, recall, moment, unlocked(recall, moment).tolist(), chances, who)
+
+
+def count_known(recall: Recall, at: datetime) -> int:
+    """Of all the items met, as the statements judge them."""
+    met = standing.met_items(recall)
+    percents = np.round(100 * standing.chances(recall, met, recall.moment(at)))
+    return int(is_known(recall, met, percents).sum())
+
+
+def card_time(session: Session, card: int) -> datetime | None:
+    """When that card was last answered, or for card 0 when the first was served. None in an untimed log."""
+    if not card:
+        return session.events.order_by("sequence").values_list("served_at", flat=True).first()
+    return session.events.filter(card__lte=card).aggregate(at=Max("answered_at"))["at"]
+
+
+def knowledge_after(session: Session, card: int, model: Model, among: QuerySet[Session]) -> Knowledge:
+    """For those who teach or study the learner, from the sessions that they may see."""
+    history, so_far = History.up_to(session, among), ~Q(session=session, card__gt=card)
+    if at := card_time(session, card):
+        # Another tab may have been used meanwhile, whichever of the two was opened first.
+        own = among.filter(learner=session.learner_id)
+        untimed = Q(answered_at=None, session__in=history.sessions.values("pk"))
+        history = History(own, session.deck_version_id, session.direction, preview=session.preview)
+        so_far &= Q(answered_at__lte=at) | untimed
+    events = observations(session.deck, model.deck, history.turns(only=so_far))
+    recall = (model if isinstance(model, PersonalModel) else starter(model.deck)).recall.start()
+    recall.extend(events)
+    if isinstance(model, PersonalModel):
+        return knowledge_at(session.deck, recall, at, "They")
+
+    # The paper's models are picked to see how they generalise, so every form gets its number.
     state = model.start()
-    for event in history:
-        state.update(event)
-    met = list(dict.fromkeys(event.prompt for event in reversed(history) if not event.quiz))
+    state.extend(events)
+    unmet = np.flatnonzero(ItemRecord(*recall.traces.records.T).met == 0).tolist()
 
-    @cache
-    def chances(index: int) -> np.ndarray:
-        return state.distribution(index, TP, deck.every_answer)
+    def chances(items: list[int]) -> list[float]:
+        return [state.chance(item, TP, model.deck.every_answer) for item in items]
 
-    table = grid(shown, met, lambda index: state.chance(index, TP, deck.every_answer))
-    return Knowledge(
-        table._replace(hidden=table.hidden + len(session.deck.items) - len(shown.items)),
-        statements(shown, deck.answers, met, chances, who),
-    )
+    return _knowledge(session.deck, recall, recall.moment(at), unmet, chances, "They")
+
+
+def _knowledge(
+    deck: Deck,
+    recall: Recall,
+    moment: float,
+    unseen: Sequence[int],
+    chances: Callable[[list[int]], list[float]],
+    who: str,
+) -> Knowledge:
+    met = standing.met_items(recall)
+    latest_first = met[np.argsort(-ItemRecord(*recall.traces.records.T).seen_at[met], kind="stable")]
+    table = grid(deck, latest_first.tolist(), unseen, chances)
+    return Knowledge(table, statements(deck, table.cells, recall, moment, who))

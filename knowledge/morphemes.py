@@ -11,6 +11,8 @@ from cards.text import normalise
 LEMMA, WORD, ENDING = "lemma", "word", "ending"
 Meaning = tuple[tuple[str, str], ...]  # such as (("tense", "future"),)
 Expressed = tuple[int, str]  # an item, and a dimension such as "tense"
+Groups = list[tuple[str, list[int]]]  # texts, each with the items that contain it
+_LONGEST_NAME = 60  # characters; chosen by judgement
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,9 @@ class Morphology:
 
     Attributes:
         meanings: For each item, the grammar that sets it apart.
-        of_item: For each item, its morphemes.
+        of_item: For each item, its morphemes. The first is its lemma.
+        inflected: The lemmas that have more than one form.
+        form_order: Each meaning's place among them, as the deck first has it.
     """
 
     def __init__(self, deck: Deck) -> None:
@@ -56,15 +60,31 @@ class Morphology:
             for pair in meaning:
                 self._answers_with[pair].add(item.answer)
 
+        self.form_order = {meaning: place for place, meaning in enumerate(dict.fromkeys(self.meanings))}
+
         self.lemmas = self._lemmas()
+        self.inflected = {part for part in self.lemmas if len({self.meanings[i] for i in part.items}) > 1}
         words, spelled_out = self._marking(WORD, self._words(), given=set())
         # Where a pronoun gives the person, a learner need read only the tense from an ending.
-        endings, _ = self._marking(ENDING, self._endings(), set() if self.forms_are_answers else spelled_out)
+        given = set() if self.forms_are_answers else spelled_out
+        endings, _ = self._marking(ENDING, self._endings(spelled_out), given)
         self.morphemes = [*self.lemmas, *words, *endings]
         self.of_item: list[list[Morpheme]] = [[] for _ in deck.items]
         for morpheme in self.morphemes:
             for index in morpheme.items:
                 self.of_item[index].append(morpheme)
+
+    def lemma_of(self, index: int) -> Morpheme:
+        return self.of_item[index][0]
+
+    def name(self, index: int) -> str:
+        """What a page calls an item: its inflected side, if it has one, and else its prompt."""
+        item = self._deck.items[index]
+        text = item.prompt
+        if self.forms_are_answers and item.lemma and item.tags:
+            is_shared = len(self._forms.by_answer[normalise(item.answer)]) > 1
+            text = f"{item.answer} ({item.prompt})" if is_shared else item.answer
+        return shortened(text)
 
     def _lemmas(self) -> list[Morpheme]:
         items, groups = self._deck.items, defaultdict(list)
@@ -79,26 +99,28 @@ class Morphology:
             found.append(Morpheme(LEMMA, text, "".join(glosses[:1]), tuple(own), answers))
         return found
 
-    def _words(self) -> dict[str, list[int]]:
+    def _words(self) -> Groups:
         groups = defaultdict(list)
         for index, item in enumerate(self._deck.items):
             for word in dict.fromkeys(map(normalise, self._forms.words(item)[:-1])):
                 groups[word].append(index)
-        return groups
+        return list(groups.items())
 
-    def _endings(self) -> dict[str, list[int]]:
+    def _endings(self, spelled_out: set[Expressed]) -> Groups:
+        """The -o of hablo and that of hizo are two endings, since no other word tells them apart."""
         groups = defaultdict(list)
         for index, item in enumerate(self._deck.items):
             if ending := self._forms.ending(item):
-                groups[f"-{ending}"].append(index)
-        return groups
+                meaning = tuple(pair for pair in self.meanings[index] if (index, pair[0]) not in spelled_out)
+                groups[f"-{ending}", meaning].append(index)
+        return [(text, own) for (text, _), own in groups.items()]
 
     def _marking(
-        self, kind: str, groups: dict[str, list[int]], given: set[Expressed]
+        self, kind: str, groups: Groups, given: set[Expressed]
     ) -> tuple[list[Morpheme], set[Expressed]]:
         """The parts that recur with one meaning, beyond what is `given` already, and what they express."""
         found, expressed = [], set[Expressed]()
-        for text, own in groups.items():
+        for text, own in groups:
             common = [pair for pair in self.meanings[own[0]] if all(pair in self.meanings[i] for i in own)]
             meaning = [pair for pair in common if not all((i, pair[0]) in given for i in own)] or common
             if meaning and len(own) > 1:
@@ -110,6 +132,10 @@ class Morphology:
 
 def describe(meaning: Meaning) -> str:
     return " ".join(name for _, name in meaning)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"
 
 
 @lru_cache(maxsize=16)

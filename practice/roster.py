@@ -1,78 +1,94 @@
 """How each learner of a class is doing, from the sittings made in it."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cached_property
+from itertools import islice
 
 from django.db.models import QuerySet
 
-from cards.grammar import WORD_CLASS, analyse
-from cards.item import Item
+from knowledge.hard_parts import HardPart, hard_parts
+from practice.courses import Course
 from practice.models import Classroom, Membership
-from students.history import History
+from students.history import History, TurnCount
 from students.models import Session
 
-HARDEST = 3
-FEWEST_ERRORS = 2  # one error is no pattern
+HARDEST = 3  # parts named for each learner, as many as fit in a row
+
+
+@dataclass
+class PupilCourse(Course):
+    """A course as its `classroom`'s teacher sees it, without the sittings that were made outside."""
+
+    classroom: Classroom
+
+    @property
+    def sessions(self) -> QuerySet[Session]:
+        return class_sessions(self.classroom, self.direction).filter(learner=self.learner)
 
 
 @dataclass
 class PupilRecord:
+    """One row of the roster: a `seat`, its `course`, and the `counts` of its first attempts."""
+
     seat: Membership
-    active_at: datetime | None = None
-    items: set[int] = field(default_factory=set)
-    asked: int = 0
-    missed: int = 0
-    asked_by_part: Counter[str] = field(default_factory=Counter)
-    missed_by_part: Counter[str] = field(default_factory=Counter)
+    course: PupilCourse
+    counts: list[TurnCount]
 
     @property
     def met(self) -> int:
-        return len(self.items)
+        return len({count.item for count in self.counts})
+
+    @cached_property
+    def asked(self) -> int:
+        return sum(count.times for count in self.counts if count.outcome.is_judged)
 
     @property
-    def hardest(self) -> list[tuple[str, int, int]]:
-        """Name, errors and questions of the parts missed more often than this learner's average."""
-        rates = {
-            # One right and one wrong are added, so that 2 of 2 does not outrank 9 of 10.
-            part: (missed + 1) / (self.asked_by_part[part] + 2)
-            for part, missed in self.missed_by_part.items()
-            if missed >= FEWEST_ERRORS and missed * self.asked > self.missed * self.asked_by_part[part]
-        }
-        worst = sorted(rates, key=lambda part: (-rates[part], part))[:HARDEST]
-        return [(part, self.missed_by_part[part], self.asked_by_part[part]) for part in worst]
+    def missed(self) -> int:
+        return sum(count.times for count in self.counts if count.outcome.is_miss)
 
     @property
     def percent_right(self) -> int:
         return round(100 * (1 - self.missed / self.asked))
+
+    @property
+    def active_at(self) -> datetime | None:
+        return max((count.latest for count in self.counts if count.latest), default=None)
+
+    @property
+    def hardest(self) -> list[HardPart]:
+        return list(islice(hard_parts(self.course.deck, self.counts), HARDEST))
+
+    @property
+    def known(self) -> int:
+        from knowledge.learner import count_known  # it needs NumPy
+
+        return count_known(self.course.recall, self.course.now)
 
 
 def class_sessions(classroom: Classroom, direction: str) -> QuerySet[Session]:
     return classroom.sessions.filter(direction=direction)
 
 
-def standings(classroom: Classroom, direction: str) -> list[PupilRecord]:
-    seats = classroom.memberships.select_related("learner__user").order_by("learner__user__username")
-    found = {seat.learner_id: PupilRecord(seat) for seat in seats}
+def seats_by_name(classroom: Classroom) -> QuerySet[Membership]:
+    return classroom.memberships.select_related("learner__user").order_by("learner__user__username")
+
+
+def standings(
+    classroom: Classroom, seats: Sequence[Membership], direction: str, now: datetime
+) -> list[PupilRecord]:
     assert classroom.deck.current_id is not None
-    history = History(classroom.sessions, classroom.deck.current_id, direction)
-    parts = cache(lambda item: _parts(history.deck.items[item]))
-    for alike in history.first_attempts(by_learner=True):
-        if (standing := found.get(alike.learner)) is None:
-            continue
-        asked, missed = alike.times * alike.outcome.is_judged, alike.times * alike.outcome.is_miss
-        standing.active_at = max(filter(None, (standing.active_at, alike.latest)), default=None)
-        standing.items.add(alike.item)
-        standing.asked += asked
-        standing.missed += missed
-        for part in parts(alike.item):
-            standing.asked_by_part[part] += asked
-            standing.missed_by_part[part] += missed
-    return list(found.values())
-
-
-def _parts(item: Item) -> list[str]:
-    """Its lemma and what its tags mean. An item with neither is its own only part."""
-    grammar = [value for dimension, value in analyse(item.tags).items() if dimension != WORD_CLASS]
-    return [item.lemma or item.prompt, *grammar]
+    sessions = classroom.sessions.filter(learner__in=[seat.learner_id for seat in seats])
+    counts: defaultdict[int, list[TurnCount]] = defaultdict(list)
+    for count in History(sessions, classroom.deck.current_id, direction).first_attempts(by_learner=True):
+        counts[count.learner].append(count)
+    return [
+        PupilRecord(
+            seat,
+            PupilCourse(seat.learner, classroom.deck, direction, now, classroom),
+            counts[seat.learner_id],
+        )
+        for seat in seats
+    ]

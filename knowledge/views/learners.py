@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from cards.steps import QUIZ
 from knowledge import fits
+from models_pkt.registry import DEFAULT_MODEL
 from students.access import UserRequest, sessions_in, staff_required, visible_cohorts, visible_sessions
 from students.counting import counted_sessions
 from students.models import Cohort, Event
@@ -52,17 +53,19 @@ def cohort_page(request: UserRequest, pk: int) -> HttpResponse:
 @login_required  # a class's teacher need not be staff
 @require_safe
 def session_page(request: UserRequest, pk: int) -> HttpResponse:
-    """`card` is the last one counted, and `fit` the model to read it with; 0 is the shipped one."""
-    from knowledge.learner import knowledge_of
+    """`card` is the last one counted. `fit` replaces the learner's own model, and 0 is the shipped one."""
+    from knowledge.learner import card_time, knowledge_after
+    from knowledge.serving import model_for
+    from models_pkt.personal import starter
 
     visible = visible_sessions(request.user)
     session = get_object_or_404(visible, pk=pk)
     last = session.events.aggregate(last=Max("card"))["last"] or 0
     card = min(_number(request, "card", last), last)
     usable = fits.usable_fits(request.user, session.deck_version_id, session.direction).defer("results")
-    default = fits.default_fit(session)
-    chosen = _number(request, "fit", default.pk if default else 0)
-    fit = default if default and chosen == default.pk else usable.filter(pk=chosen).first()
+    chosen = _number(request, "fit", -1)
+    fit = usable.filter(pk=chosen).first()
+    model = fits.load_model(fit.pk) if fit else model_for(session).model if chosen else starter(session.deck)
     in_class = session.cohort is not None and session.cohort.kind == Cohort.Kind.CLASS
     context = {
         "session": session,
@@ -72,9 +75,12 @@ def session_page(request: UserRequest, pk: int) -> HttpResponse:
         "card": card,
         "last": last,
         "attempts": session.events.filter(card=card).order_by("sequence"),
+        "at": card_time(session, card),
         "fit": fit,
-        "fits": dict.fromkeys(filter(None, [fit, default, *usable[:_MOST_FITS]])),
-        "knowledge": knowledge_of(session, fit, among=visible, card=card, who="They"),
+        "is_shipped": chosen == 0,
+        "is_papers": model.name != DEFAULT_MODEL,
+        "fits": dict.fromkeys(filter(None, [fit, *usable[:_MOST_FITS]])),
+        "knowledge": knowledge_after(session, card, model, among=visible),
     }
     return render(request, "knowledge/session.html", context)
 

@@ -5,9 +5,11 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from cards.deck import PRODUCTION, RECOGNITION
@@ -16,8 +18,10 @@ from practice.classes import close_class, leave, open_class, replace_link, taugh
 from practice.courses import directions_of
 from practice.forms import ClassForm
 from practice.models import Classroom
-from practice.roster import class_sessions, standings
+from practice.roster import PupilCourse, class_sessions, seats_by_name, standings
 from students.access import UserRequest
+
+_PER_PAGE = 50  # learners, more than a school class has
 
 
 @login_required
@@ -38,7 +42,8 @@ def classroom(request: UserRequest, pk: int) -> HttpResponse:
     context = _facing(request, found) | {
         "link": (settings.PUBLIC_URL or request.build_absolute_uri("/")[:-1]) + found.join_path
     }
-    context["standings"] = standings(found, context["direction"])
+    context["page"] = page = Paginator(seats_by_name(found), _PER_PAGE).get_page(request.GET.get("page"))
+    context["standings"] = standings(found, list(page), context["direction"], timezone.now())
     return render(request, "practice/class.html", context)
 
 
@@ -48,6 +53,9 @@ def pupil(request: UserRequest, pk: int, seat: int) -> HttpResponse:
     membership = get_object_or_404(found.memberships.select_related("learner__user"), pk=seat)
     context = _facing(request, found) | {"seat": membership}
     context["sessions"] = sessions = context["sessions"].filter(learner=membership.learner)
+    context["course"] = PupilCourse(
+        membership.learner, found.deck, context["direction"], timezone.now(), found
+    )
     context["sittings"] = sessions.defer("state", "plan", "protocol").order_by("-active_at")[:30]
     return render(request, "practice/pupil.html", context)
 

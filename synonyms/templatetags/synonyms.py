@@ -37,7 +37,7 @@ def word_progress(session: Session) -> dict[str, Any]:
         for word, scored in scored_by_word(turns).items()
     ]
     return {
-        "rows": sorted(rows, key=lambda row: STATES.index(str(row["state"]))),
+        "rows": rows,
         "counts": [(state, sum(row["state"] == state for row in rows)) for state in STATES],
         "waiting": sum(turn.awaits_score for turn in turns),
     }

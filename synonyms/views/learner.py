@@ -32,4 +32,6 @@ def progress(request: HttpRequest, token: str) -> HttpResponse:
     is_study = bool(session.exit_path)
     if not session.setup.protocol.show_knowledge or (is_study and not session.finished_at):
         return HttpResponse(status=204)
-    return HttpResponse(render_to_string("synonyms/_progress.html", {"session": session, **_tries(request)}))
+    return HttpResponse(
+        render_to_string("synonyms/_polled_progress.html", {"session": session, **_tries(request)})
+    )

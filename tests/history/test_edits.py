@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from django.utils import timezone
 
 from cards import store
 from cards.deck import Deck
@@ -52,7 +53,7 @@ def test_the_teachers_figures_stay(staff, django_user_model):
 
     def figures():
         classroom.deck.refresh_from_db()
-        [standing] = standings(classroom, "recognition")
+        [standing] = standings(classroom, classroom.memberships.all(), "recognition", timezone.now())
         return standing.met, standing.asked, standing.missed, standing.hardest
 
     *counts, [(_, *errors)] = figures()

@@ -52,7 +52,7 @@ def test_the_slider_moves_through_a_session(transactional_db, page, log_in, staf
     expect(page.get_by_role("heading", name="After card 16 of 16")).to_be_visible()
     page.get_by_label("Move through the session").press("Home")
     expect(page.get_by_role("heading", name="Before the first card")).to_be_visible(timeout=30_000)
-    expect(page.locator("td.unseen")).to_have_count(18)
+    expect(page.get_by_text("They had met nothing")).to_be_visible()
 
 
 def test_a_failed_fit_shows_its_cause_and_can_be_retried(staff_client, cohort, monkeypatch):

@@ -4,10 +4,12 @@ from django.urls import reverse
 from cards import store
 from practice import classes
 from practice.models import Classroom, Membership
+from practice.views import teaching
 from students.access import visible_sessions
 from students.models import Event, Session
+from tests.knowledge.pages import shown
 from tests.playing import ANIMALS
-from tests.practice.helpers import VERBS, Person, missing, wait
+from tests.practice.helpers import VERBS, Person, missing, prompts, wait
 
 pytestmark = pytest.mark.django_db
 
@@ -44,6 +46,30 @@ def test_the_teacher_sees_what_each_learner_finds_hard(classroom, teacher):
     assert "Latest sittings" in Person(teacher).read(pupil_page("ana"))
 
 
+def test_the_teacher_reads_the_model_that_the_learner_does(classroom, teacher):
+    ana, page = joined(classroom, "ana"), classroom.get_absolute_url()
+    ana.sit()
+
+    def known_and_due():
+        [standing] = Person(teacher).get(page).context["standings"]
+        own = shown(ana.get("/learn/decks/five/").text)
+        assert shown(Person(teacher).get(pupil_page("ana")).text).cells == pytest.approx(own.cells, abs=1)
+        assert standing.course.due == ana.course().due
+        return standing.known, len(standing.course.due)
+
+    known, due = known_and_due()
+    assert known > 0 == due
+    wait(days=60)
+    assert known_and_due() == (0, 6)
+
+
+def test_a_large_class_is_listed_a_page_at_a_time(classroom, teacher, monkeypatch):
+    monkeypatch.setattr(teaching, "_PER_PAGE", 1)
+    joined(classroom, "ana"), joined(classroom, "ben").sit()
+    [standing] = Person(teacher).get(f"{classroom.get_absolute_url()}?page=2").context["standings"]
+    assert (standing.seat.learner.user.username, standing.met) == ("ben", 6)
+
+
 def test_the_directions_are_reported_apart(classroom, teacher):
     joined(classroom, "ana").sit(direction="production")
     for query, met in (("", 6), ("?direction=recognition", 0)):
@@ -59,6 +85,7 @@ def test_the_teacher_sees_only_what_was_done_in_the_class(five, teacher):
     in_class = ana.sit()
     assert in_class != unfinished
     assert list(classroom.cohort.sessions.all()) == [in_class]
+    assert set(shown(Person(teacher).get(pupil_page("ana")).text).cells) == prompts(in_class)
     ana.post(reverse("practice:leave", args=[classroom.pk]))
     assert not classroom.cohort.sessions.exists()
     assert ana.course().schedule.tally.met == 12

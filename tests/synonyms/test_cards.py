@@ -21,6 +21,7 @@ from synonyms import answering, loading
 from synonyms.adoption import ScorerChoice
 from synonyms.states import states_along
 from tests.playing import ANIMALS
+from tests.practice.helpers import wait
 from tests.synonyms.words import WORDS, answer, start
 
 pytestmark = pytest.mark.django_db
@@ -74,6 +75,17 @@ def test_a_word_goes_from_unknown_through_partial_to_known(client):
     for response, state in [("potato", "unknown"), ("clear", "partial"), ("transparent", "known")]:
         session = answer(session, response)
         assert f"1 {state}<" in client.get(f"/synonyms/play/{session.token}/progress/").text
+
+
+def test_a_words_chance_fades_with_time(client):
+    session = answer(start(), "transparent")
+
+    def percent():
+        return int(re.search(r">(\d+)%<", client.get(f"/synonyms/play/{session.token}/progress/").text)[1])
+
+    fresh = percent()
+    wait(days=60)
+    assert percent() < fresh
 
 
 def test_one_slip_does_not_make_a_known_word_unknown():
