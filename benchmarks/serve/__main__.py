@@ -58,12 +58,14 @@ def beside_otree(site: Site, postgres: Postgres) -> Iterator[tuple[str, Any]]:
 def at_a_human_pace(site: Site) -> Iterator[tuple[str, Any]]:
     yield "crowd_500", (figures := latency(site, "500", 500))
     yield "p95_ms", figures["p95_ms"]
-    yield "crowd_1000", latency(site, "1000", 1000)
+    yield "crowd_1000", (figures := latency(site, "1000", 1000))
+    yield "p95_ms_1000", figures["p95_ms"]
 
 
 def with_the_planner(site: Site) -> Iterator[tuple[str, Any]]:
     yield "planner_cards_per_second", cards_per_second(site, "planner", policy="planner")
-    yield "planner_crowd_500", latency(site, "planner", 500, policy="planner")
+    yield "planner_crowd_500", (figures := latency(site, "planner", 500, policy="planner"))
+    yield "p95_ms_planner", figures["p95_ms"]
 
 
 def with_a_long_log(site: Site) -> Iterator[tuple[str, Any]]:
