@@ -10,9 +10,10 @@ from benchmarks.days import accuracy
 from benchmarks.days.logs import FOLDER, real_logs
 from benchmarks.days.reviewing import simulated_saving
 from benchmarks.days.shipping import release_file
+from benchmarks.days.veteran import veterans_cost
 
 ON_REAL_LOGS = {"cloze": accuracy.cloze, "reviews": accuracy.reviews, "left_out": accuracy.left_out}
-SIMULATED = {"saving": simulated_saving}
+SIMULATED = {"saving": simulated_saving, "veteran": veterans_cost}
 PARTS = (*ON_REAL_LOGS, *SIMULATED)
 
 
