@@ -125,6 +125,16 @@ def count_responses(history: Observations) -> int:
     return sum(event.response >= 0 and event.kind != FLIP for event in history)
 
 
+def gaps_of(history: Observations) -> np.ndarray:
+    """Seconds since each event's item was last seen: infinite if it never was, and NaN without times."""
+    seen: dict[int, float] = {}
+    gaps = np.empty(len(history))
+    for index, event in enumerate(history):
+        times = [at.timestamp() for at in (event.served_at, event.answered_at) if at] or [np.nan]
+        gaps[index], seen[event.prompt] = times[0] - seen.get(event.prompt, -np.inf), times[-1]
+    return gaps.clip(min=0)
+
+
 def without_flips(history: Observations) -> Observations:
     return [event for event in history if event.kind != FLIP]
 

@@ -9,6 +9,7 @@ from models_pkt.lexicon import Lexicon
 from models_pkt.model import Progress
 from models_pkt.personal import shipped
 from models_pkt.personal.model import PersonalModel
+from models_pkt.recall.horizon import untested_terms
 from models_pkt.recall.model import RecallModel
 
 # Trust is judged on rows that both parts were fitted to, which flatters the one with more parameters.
@@ -33,7 +34,8 @@ def train(
         )
     progress(0.8, "Fitting recall")
     centre = recalling.neutral_prior() if leaks else start.recall.parameters
-    recall = RecallModel(deck, recalling.fit_recall([recalling.Sample(deck, learners)], centre)[0])
+    held = False if leaks else untested_terms(learners)
+    recall = RecallModel(deck, recalling.fit_recall([recalling.Sample(deck, learners)], centre, held)[0])
     progress(0.9, "Weighing the two parts")
     return PersonalModel(recall, associations, fit_trust(PersonalModel(recall, associations, None), learners))
 

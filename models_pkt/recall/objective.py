@@ -23,14 +23,16 @@ class Sample(NamedTuple):
     """Learners of one deck.
 
     Attributes:
-        weight: Of each of their answers.
+        weight: Of each of their answers: one number, or one for each learner.
         has_ease: Whether its items' ease is fitted. If not, the weights suit a deck of unknown ease.
+        ease: (items, 2) What that is thought to be beforehand. None: 0.
     """
 
     deck: Lexicon
     learners: Sequence[Observations]
-    weight: float = 1
+    weight: float | np.ndarray = 1
     has_ease: bool = True
+    ease: np.ndarray | None = None
 
 
 class RecallTable:
@@ -54,12 +56,13 @@ class RecallTable:
                 records[rows] = reading.records
         record = ItemRecord(*records.T)
         items, self._right, grades = np.array([(each.prompt, each.correct, each.grade) for each in events]).T
-        self._known, self._weights = grades > AGAIN, sample.weight * (grades > 0)
+        learners = np.repeat(np.arange(len(histories)), list(map(len, histories)))
+        self._known = grades > AGAIN
+        self._weights = np.broadcast_to(sample.weight, len(histories))[learners] * (grades > 0)
         places = np.arange(len(events)).repeat(2), (2 * items[:, None] + [0, 1]).ravel()
         values = np.column_stack([np.ones(len(events)), 1 - record.met]).ravel()
         self.items = sparse.csr_array((values, places), (len(events), 2 * len(sample.deck.items)))
         form_rows, counts = rows_of(parts, events, record)
-        learners = np.repeat(np.arange(len(histories)), list(map(len, histories)))
         keys = learners[:, None] * (form_rows.max() + 1) + form_rows
         self._forms = {
             term: _RunningSum(keys[:, term], counts[:, term], kept)

@@ -23,11 +23,18 @@ def neutral_prior() -> RecallParameters:
     return RecallParameters(_CENTRES, np.zeros((0, 2)))
 
 
-def fit_recall(samples: Sequence[Sample], prior: RecallParameters) -> list[RecallParameters]:
-    """The same weights for every sample, centred on the prior's, with the ease of each one's own items."""
-    tables, spreads = list(map(RecallTable, samples)), [_SPREADS, *map(_ease_spreads, samples)]
+def fit_recall(
+    samples: Sequence[Sample], prior: RecallParameters, held: np.ndarray | bool = False
+) -> list[RecallParameters]:
+    """The same weights for every sample, centred on the prior's, with the ease of each one's own items.
+
+    The terms in the mask `held` keep the prior's weights.
+    """
+    tables = list(map(RecallTable, samples))
+    spreads = [np.where(held, 0, _SPREADS), *map(_ease_spreads, samples)]
     spread, cuts = np.concatenate(spreads), np.cumsum([len(each) for each in spreads])[:-1]
-    centres, signs = (np.pad(each, (0, len(spread) - len(TERMS))) for each in (prior.weights, _SIGNS))
+    centres = np.concatenate([prior.weights, *map(_ease_centres, samples)])
+    signs = np.pad(_SIGNS, (0, len(spread) - len(TERMS)))
     # The search is much quicker on terms whose mean is taken out, and given to the constant.
     means = np.pad(np.mean([table.features.mean(axis=0) for table in tables], axis=0), (0, len(FORM)))
     means[_CONSTANT] = 0
@@ -55,6 +62,10 @@ def fit_recall(samples: Sequence[Sample], prior: RecallParameters) -> list[Recal
     weights, *eases = at(z)
     weights[weights * _SIGNS < 0] = 0  # rounding may cross a bound
     return [RecallParameters(weights, ease.reshape(-1, 2)) for ease in eases]
+
+
+def _ease_centres(sample: Sample) -> np.ndarray:
+    return np.zeros(2 * len(sample.deck.items)) if sample.ease is None else sample.ease.ravel()
 
 
 def _ease_spreads(sample: Sample) -> np.ndarray:
