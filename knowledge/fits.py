@@ -43,8 +43,9 @@ def queue_comparison(
     """
     sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
     events = Event.objects.filter(session__in=sessions)
-    if not events.filter(kind__in=codes(lambda kind: kind.is_traced)).exclude(response="").exists():
-        raise InputError("There is nothing to fit: nobody here has answered a choice or typing card.")
+    answers = events.exclude(response="")
+    if not answers.exists():
+        raise InputError("There is nothing to fit: nobody here has answered a card.")
     extent = events.aggregate(rows=Count("pk"), last=Max("pk"))
     if extent["rows"] > MOST_ROWS:
         raise InputError(
@@ -52,6 +53,12 @@ def queue_comparison(
         )
     version, direction = _common_deck(sessions)
     candidates = _candidates(models or models_to_compare(version.size))
+    if not answers.filter(kind__in=codes(lambda kind: kind.is_traced)).exists():
+        if DEFAULT_MODEL not in candidates:
+            raise InputError(
+                "Nobody here has answered a choice or typing card, so only Personal can be fitted."
+            )
+        candidates = [DEFAULT_MODEL]
     ids = set(sessions.values_list("pk", flat=True))
 
     with transaction.atomic():
@@ -115,10 +122,11 @@ def usable_fits(user: User | AnonymousUser, deck_version_id: int, direction: str
 
 
 def default_fit(session: Session) -> Fit | None:
-    """The newest default model of the session's own cohort. With none, the shipped parameters serve."""
+    """The newest that was adopted for the session's own cohort, unless it has gone stale."""
     fits = Fit.objects.filter(deck_version=session.deck_version_id, direction=session.direction)
-    own = fits.filter(cohorts=session.cohort_id, model=DEFAULT_MODEL) if session.cohort_id else fits.none()
-    return own.defer("file", "report", "results").order_by("-pk").first()
+    own = fits.filter(cohorts=session.cohort_id, adopted=True) if session.cohort_id else fits.none()
+    newest = own.defer("file", "report", "results").order_by("-pk").first()
+    return None if newest is None or newest.is_stale else newest
 
 
 def load_model(fit_id: int) -> "Model":

@@ -37,7 +37,7 @@ def _groups(user: User, wanted: str) -> list[SessionGroup]:
     """Those of the newest cohorts and of the one whose id is `wanted`, then the guests'."""
     cohorts = visible_cohorts(user).order_by("-pk")
     shown = [each for place, each in enumerate(cohorts) if place < _MOST_COHORTS or str(each.pk) == wanted]
-    asked = codes(lambda kind: kind.is_traced and kind.asks)
+    asked = codes(lambda kind: kind.asks)
     answered = Exists(Event.objects.filter(session=OuterRef("pk"), kind__in=asked))
     found: list[SessionGroup] = []
     for cohort in [*shown, None]:

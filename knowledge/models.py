@@ -1,18 +1,20 @@
 """Fitted knowledge models, and the work under way on them."""
 
+import secrets
 from functools import cached_property
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from cards import store
 from cards.skills import skill
 from jobs.models import Job
-from models_pkt.registry import BASELINES, model_title
+from models_pkt.registry import BASELINES, DEFAULT_MODEL, model_title
 from students.counting import counted_sessions
+from students.models import Cohort
 
 
 class Fit(models.Model):
@@ -26,7 +28,8 @@ class Fit(models.Model):
         job: The one before or after the folds. While they run there is none.
         rows_left_out: Those on items that this version of the deck does not have.
         model, file, checksum: The best model's name, its file, and that file's SHA-256.
-        results: Its scores, learning curve and gates. See `tasks.finish`.
+        results: Its scores, learning curve, gates and verdict. See `tasks.finish`.
+        adopted: Whether it beat the model in use, and so serves its classes and imported logs.
         report: The comparison, as HTML.
     """
 
@@ -50,6 +53,7 @@ class Fit(models.Model):
     file = models.BinaryField(default=b"")
     checksum = models.CharField(max_length=64, blank=True)
     report = models.TextField(blank=True)
+    adopted = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         names = self.contenders
@@ -60,17 +64,31 @@ class Fit(models.Model):
         return reverse("knowledge:fit", args=[self.pk])
 
     @property
+    def name(self) -> str:
+        """See `planning.versions`."""
+        return f"fit-{self.pk}-{self.checksum[:12]}"
+
+    @property
     def skill(self) -> str:
         return skill(store.load(self.deck_version_id), self.direction)
 
     @cached_property
     def is_stale(self) -> bool:
         """It has read a learner who does not count now, or who has been erased."""
-        everyone, counted = (
-            sessions.values("learner").distinct().count()
-            for sessions in (self.sessions.all(), counted_sessions(self.sessions.all()))
+        counts = Q(pk__in=counted_sessions(self.sessions.all()))
+        found = self.sessions.aggregate(
+            everyone=Count("learner", distinct=True), counted=Count("learner", distinct=True, filter=counts)
         )
-        return counted < max(everyone, self.learners)
+        return bool(found["counted"] < max(found["everyone"], self.learners))
+
+    @property
+    def is_personal(self) -> bool:
+        return self.model == DEFAULT_MODEL
+
+    @property
+    def servable_cohorts(self) -> QuerySet[Cohort]:
+        """A study keeps the model that it opened with."""
+        return self.cohorts.exclude(kind=Cohort.Kind.STUDY)
 
     @property
     def contenders(self) -> list[str]:
@@ -146,3 +164,58 @@ class Snapshot(models.Model):
 
     def __str__(self) -> str:
         return f"From session {self.first_session_id}, by {self.model}"
+
+
+def new_refit_name() -> str:
+    """Not from a row's id, which a restore may give to another."""
+    return f"refit-{secrets.token_hex(8)}"
+
+
+class RefitQuerySet(models.QuerySet["Refit"]):
+    def in_use(self) -> "RefitQuerySet":
+        return self.filter(adopted=True, retired_at=None)
+
+
+class Refit(models.Model):
+    """Recall fitted again by a worker, unasked, for a deck or for one learner of it.
+
+    Attributes:
+        learner: Whose own it is, and with whom it is erased. None for a deck's.
+        answers: How many there were to read when it was queued. The next waits until they have grown.
+        learners, learner_count: Those whom it read, and how many, so that an erasure shows.
+        rival: The name of the model in use, which it had to beat.
+        verdict: An `evaluation.verdicts.Verdict`. Empty if the later answers were too few for one.
+        parameters: See `refit_parameters`. Only an adopted one has them, and only while they are needed.
+        fitted_until: When the last answer that it was fitted to was asked for.
+        retired_at: When it went out of use.
+    """
+
+    name = models.CharField(max_length=30, unique=True, default=new_refit_name)
+    deck = models.ForeignKey("cards.StoredDeck", models.CASCADE, related_name="refits", db_index=False)
+    direction = models.CharField(max_length=12)
+    learner = models.ForeignKey("students.Learner", models.CASCADE, null=True, related_name="refits")
+    answers = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+
+    finished_at = models.DateTimeField(null=True)
+    learners = models.ManyToManyField("students.Learner", related_name="+")
+    learner_count = models.PositiveIntegerField(default=0)
+    rival = models.CharField(max_length=40, blank=True)
+    verdict = models.JSONField(default=dict)
+    adopted = models.BooleanField(default=False)
+    parameters = models.JSONField(default=dict)
+    fitted_until = models.DateTimeField(null=True)
+    retired_at = models.DateTimeField(null=True)
+
+    objects = RefitQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["deck", "learner"], name="refit_by_subject")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def skill(self) -> str:
+        return skill(self.deck.latest, self.direction)

@@ -15,15 +15,16 @@ def render_report(comparison: "Comparison", title: str) -> str:
     from models_pkt.evaluation import figures
 
     summary = comparison.summary()
-    paper = [row for row in summary["rows"] if row["model"] in PAPER_MODELS]
+    paper = [row for row in summary["rows"] if row["model"] in PAPER_MODELS and row["cross_entropy"]]
     paper.sort(key=lambda row: row["cross_entropy"]["value"])
     others = [row for row in summary["rows"] if row["model"] in ("lstm", "personal")]
     context = {
         "title": title,
         "summary": summary,
         "architectures": paper[:1] + others,
-        "by_card": image_address(figures.accuracy_by_card(comparison)),
-        "over_time": image_address(figures.learners_over_time(comparison)),
         "calibration": image_address(figures.calibration(comparison)),
     }
+    if summary["responses"]:
+        context["by_card"] = image_address(figures.accuracy_by_card(comparison))
+        context["over_time"] = image_address(figures.learners_over_time(comparison))
     return render_to_string("knowledge/report.html", context)

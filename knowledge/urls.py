@@ -11,6 +11,7 @@ urlpatterns = [
     path("<int:pk>/cancel/", fitting.cancel, name="cancel"),
     path("<int:pk>/report/", fitting.report, name="report"),
     path("<int:pk>/file/", fitting.model_file, name="file"),
+    path("refits/<int:pk>/", fitting.refit_page, name="refit"),
     path("groups/<int:pk>/", learners.cohort_page, name="cohort"),
     path("sessions/<int:pk>/", learners.session_page, name="session"),
 ]

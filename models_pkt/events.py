@@ -85,6 +85,11 @@ class Observation(NamedTuple):
         return self.response == self.answer
 
     @property
+    def names_answer(self) -> bool:
+        """Only then has the response a likelihood term."""
+        return self.response >= 0 and self.kind != FLIP
+
+    @property
     def grade(self) -> int:
         """`UNGRADED` where nothing was asked, or there is no verdict yet."""
         if self.graded is not None:
@@ -121,8 +126,11 @@ def histories(deck: Lexicon, rows: Iterable[RowLike]) -> dict[str, list[Observat
 
 
 def count_responses(history: Observations) -> int:
-    """How many events have a likelihood term."""
-    return sum(event.response >= 0 and event.kind != FLIP for event in history)
+    return sum(event.names_answer for event in history)
+
+
+def count_graded(history: Observations) -> int:
+    return sum(event.grade != UNGRADED for event in history)
 
 
 def gaps_of(history: Observations) -> np.ndarray:

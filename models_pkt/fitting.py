@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_pkt.errors import ModelError
-from models_pkt.events import Observations, RowLike, count_responses, histories, without_flips
+from models_pkt.events import Observations, RowLike, count_graded, count_responses, histories, without_flips
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.model import Epoch, Model, Progress, quiet
 from models_pkt.registry import DEFAULT_MODEL, family, model_name
@@ -61,11 +61,13 @@ def fit_histories(
     if len(deck.answers) < 2:
         raise ModelError("A knowledge model needs a deck with at least two different answers.")
     if name == DEFAULT_MODEL:
-        responding = [history for history in learners if any(event.grade for event in history)]
+        responding = [history for history in learners if count_graded(history)]
+        lack = "no card was answered"
     else:
         responding = [without_flips(history) for history in learners if count_responses(history)]
+        lack = f"no MC or TP card was answered with an answer of the deck. Only {DEFAULT_MODEL} needs none"
     if not responding:
-        raise ModelError("There is nothing to fit: no MC or TP card was answered with an answer of the deck.")
+        raise ModelError(f"There is nothing to fit: {lack}.")
     return family(name).train(name, deck, responding, seed=seed, progress=progress)
 
 

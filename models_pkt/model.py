@@ -136,14 +136,25 @@ class Model(ABC):
 
     def chances(self, history: Observations) -> np.ndarray:
         """Of a right answer to each event, from those before it and the time at which it was served."""
-        state, found = self.start(), np.full(len(history), np.nan)
-        for index, event in enumerate(history):
+        return np.array([self._chance(state, event) for state, event in self._walk(history)])
+
+    def expectations(self, history: Observations) -> Iterator[tuple[float, np.ndarray | None]]:
+        """Each event's chance as above, and that of each option where its response names one."""
+        for state, event in self._walk(history):
+            card = event.prompt, event.kind, event.options
+            by_option = state.distribution(*card, quiz=event.quiz) if event.names_answer else None
+            yield self._chance(state, event), by_option
+
+    def _walk(self, history: Observations) -> Iterator[tuple[LearnerState, Observation]]:
+        state = self.start()
+        for event in history:
             state.wait_until(event.served_at)
-            if event.kind != EX:
-                kind = TP if event.kind == FLIP and not self.reads_flips else event.kind
-                found[index] = state.chance(event.prompt, kind, event.options, quiz=event.quiz)
+            yield state, event
             state.extend([event])
-        return found
+
+    def _chance(self, state: LearnerState, event: Observation) -> float:
+        kind = TP if event.kind == FLIP and not self.reads_flips else event.kind
+        return np.nan if kind == EX else state.chance(event.prompt, kind, event.options, quiz=event.quiz)
 
     def predict(self, rows: Iterable[RowLike]) -> Iterator[Prediction]:
         """One prediction for each MC or TP row, in the rows' order, from that learner's earlier rows only."""

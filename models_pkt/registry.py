@@ -21,6 +21,7 @@ BASELINES = ("uniform", "correct")
 DEFAULT_MODEL = "personal"
 MOST_LSTM_ITEMS = 500  # chosen by judgement: it has several inputs for every item
 FOLDS, MOST_FOLDS = 6, 20  # six hold out 20 of the paper's 120 learners; the most is by judgement
+FEWEST_OF_ONE = 100  # answers of a lone learner, for a model to be tested on; chosen by judgement
 
 _MODULES = {
     **dict.fromkeys(BASELINES, "models_pkt.baselines"),

@@ -34,7 +34,9 @@ class Planner(Policy[PlannerSettings]):
 
     @classmethod
     def plan(cls, setup: Setup, earlier: Sequence[Turn]) -> Plan:
-        return setup.plan._replace(model=version_name(cls.read_settings(setup.protocol).fit, setup.deck))
+        """A study or a course has named its model already."""
+        name = setup.plan.model or version_name(cls.read_settings(setup.protocol).fit, setup.deck)
+        return setup.plan._replace(model=name)
 
     def model(self) -> "PersonalModel":
         return model_named(self.setup.plan.model, self.setup.deck)

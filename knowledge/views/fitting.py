@@ -17,7 +17,9 @@ from jobs.worker import live_workers
 from knowledge import fits
 from knowledge.forms import FitForm
 from knowledge.models import Fit
-from models_pkt.registry import model_title
+from knowledge.refits.access import visible_refits
+from knowledge.refits.housekeeping import FEWEST_ANSWERS
+from models_pkt.registry import FEWEST_OF_ONE, model_title
 from students.access import UserRequest, staff_required, visible_cohorts
 
 _PER_PAGE = 20  # chosen by judgement
@@ -42,6 +44,8 @@ def fit_list(request: UserRequest) -> HttpResponse:
         "form": form,
         "page": page,
         "fits": [(fit, fit.status, _scores(fit)) for fit in page],
+        "refits": visible_refits(request.user)[:_PER_PAGE],
+        "fewest_answers": FEWEST_ANSWERS,
         "cohorts": visible_cohorts(request.user).order_by("-pk")[:_PER_PAGE],
     }
     return render(request, "knowledge/list.html", context, status=400 if form.errors else 200)
@@ -68,10 +72,18 @@ def fit_page(request: UserRequest, pk: int) -> HttpResponse:
         "title": model_title(fit.model),
         "summary": fit.results["summary"],
         "scores": _scores(fit),
+        "fewest_of_one": FEWEST_OF_ONE,
         "curves": curves if points else None,
         "gates": read_gates(fit.results["gates"]),
     }
     return render(request, "knowledge/fit.html", context | results)
+
+
+@staff_required
+@require_safe
+def refit_page(request: UserRequest, pk: int) -> HttpResponse:
+    refit = get_object_or_404(visible_refits(request.user).exclude(verdict={}), pk=pk, may_be_opened=True)
+    return render(request, "knowledge/refit.html", {"refit": refit})
 
 
 @staff_required

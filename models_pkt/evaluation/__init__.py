@@ -1,4 +1,4 @@
-"""Cross-validation by learner, and the tables made from it."""
+"""Cross-validation by learner, or in time where there is one, and the tables made from it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 from models_pkt.errors import ModelError
 from models_pkt.evaluation.comparison import Comparison
 from models_pkt.evaluation.folds import FoldScores, assign_folds, score_fold
-from models_pkt.events import RowLike, histories
+from models_pkt.events import RowLike, count_responses, histories
 from models_pkt.lexicon import DeckLike, Lexicon
 from models_pkt.model import Progress, quiet
-from models_pkt.registry import FOLDS, model_name, model_title, models_to_compare
+from models_pkt.registry import DEFAULT_MODEL, FOLDS, model_name, model_title, models_to_compare
 
 
 def compare(
@@ -22,12 +22,16 @@ def compare(
     jobs: int = -1,
     progress: Progress = quiet,
 ) -> Comparison:
-    """Cross-validate models (by default all) on the same folds, in `jobs` processes (-1: one per core)."""
+    """Cross-validate models on the same folds, in `jobs` processes (-1: one per core).
+
+    By default all of them. Only the personal model can read a log in which no response names an answer.
+    """
     from joblib import Parallel, delayed
 
     lexicon = Lexicon.of(deck)
-    names = list(dict.fromkeys(map(model_name, models or models_to_compare(len(lexicon.items)))))
     learners = list(histories(lexicon, rows).values())
+    able = models_to_compare(len(lexicon.items)) if any(map(count_responses, learners)) else [DEFAULT_MODEL]
+    names = list(dict.fromkeys(map(model_name, models or able)))
     fold_of = assign_folds(learners, folds, seed)
     parts = [(name, fold) for name in names for fold in range(fold_of.max() + 1)]
     results = Parallel(jobs, return_as="generator", batch_size=1)(

@@ -9,10 +9,12 @@ import numpy as np
 from sklearn.metrics import log_loss
 
 from models_pkt.evaluation.folds import FoldScores
+from models_pkt.evaluation.gaps import calibration_by_gap
 from models_pkt.evaluation.statistics import Bootstrap, BootstrapEstimate, log_losses, mcnemar
-from models_pkt.registry import GATES, UPDATES, model_title
+from models_pkt.registry import BASELINES, GATES, UPDATES, model_title
 
 SIGNIFICANT = 0.05  # as in the paper's Table 3
+_STRETCHES = 20  # of a lone learner's answers, which are resampled in place of learners; chosen by judgement
 
 
 class ModelRow(NamedTuple):
@@ -38,6 +40,8 @@ class Comparison:
         records: Each model's held-out records.
         best: The name of the one with the lowest cross-entropy.
         left_out: Why any model is missing.
+        by_time: Whether a lone learner's later answers were held out, in place of other learners.
+        groups: Each record's learner, or then its stretch of time. Luck is shared within one.
     """
 
     def __init__(
@@ -55,12 +59,20 @@ class Comparison:
         self.attempts = next(iter(self.records.values()))  # for the fields that no model changes
         self.best = min(scores, key=lambda name: self.records[name]["surprise"].sum())
         self._parameters = {name: max(fold.parameters for fold in own) for name, own in scores.items()}
-        self._seed = seed
+        self.by_time, count = self.folds == 1, len(self.attempts)
+        self.groups = np.arange(count) * _STRETCHES // count if self.by_time else self.attempts["learner"]
+        self._bootstrap = Bootstrap(self.groups, seed)
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """Best first, without the baselines unless there is nothing else."""
+        names = [name for name in self.records if name not in BASELINES] or list(self.records)
+        return sorted(names, key=lambda name: self.records[name]["surprise"].sum())
 
     @cached_property
     def rows(self) -> list[ModelRow]:
         named, correct = self.attempts["named"], self.attempts["correct"]
-        bootstrap, best = Bootstrap(self.attempts["learner"], self._seed), self.records[self.best]
+        bootstrap, best = self._bootstrap, self.records[self.best]
         return [
             ModelRow(
                 model=name,
@@ -83,8 +95,10 @@ class Comparison:
     def summary(self) -> dict[str, Any]:
         """Everything in the tables, as JSON."""
         learner, correct = self.attempts["learner"], self.attempts["correct"]
+        chance = self.records[self.ranked[0]]["chance_right"]
         return {
             "folds": self.folds,
+            "by_time": self.by_time,
             "learners": len(np.unique(learner)),
             "quiz_right_learners": len(np.unique(learner[self._quiz_right])),
             "attempts": len(learner),
@@ -94,6 +108,8 @@ class Comparison:
             ),
             "best": self.best,
             "left_out": self.left_out,
+            "by_gap_of": model_title(self.ranked[0]),
+            "by_gap": calibration_by_gap(self.attempts["gap"], correct, chance, self._bootstrap),
             "rows": [
                 {"title": model_title(row.model)}
                 | {
@@ -120,7 +136,10 @@ class Comparison:
         ]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in table]
-        return "\n".join([*lines, "", _NOTES.format(**self.summary()), *self.left_out])
+        summary = self.summary()
+        notes = [_BY_TIME if self.by_time else _BY_LEARNER, _RIGHT_OR_WRONG]
+        notes.append(_RESPONSES if summary["responses"] else _NO_RESPONSES)
+        return "\n".join([*lines, "", "\n".join(notes).format(**summary), *self.left_out])
 
     @cached_property
     def _quiz_right(self) -> np.ndarray:
@@ -141,11 +160,16 @@ class Comparison:
         return marks
 
 
-_NOTES = """\
-{learners:,} learners in {folds} folds. Intervals are 95%, from resampling learners.
-Cross-entropy (nats) and accuracy are over the {responses:,} responses that name an answer of the deck.
+_BY_LEARNER = "{learners:,} learners in {folds} folds. Intervals are 95%, from resampling learners."
+_BY_TIME = """\
+One learner: fitted on their earlier answers, and scored on the later ones.
+Intervals are 95%, from resampling stretches of those."""
+_RIGHT_OR_WRONG = """\
 AUC and log loss are on right/wrong, over all {attempts:,} attempts.
-There a constant rate has log loss {constant_log_loss:.3f}.
+There a constant rate has log loss {constant_log_loss:.3f}."""
+_NO_RESPONSES = "No response names an answer of the deck, so there is no cross-entropy or accuracy."
+_RESPONSES = """\
+Cross-entropy (nats) and accuracy are over the {responses:,} responses that name an answer of the deck.
 McNemar's test compares accuracy with {best}. † beats the next best gates, * the next best update (p < .05).
 Quiz-right CE is the cross-entropy of the {quiz_right_learners:,} learners with a quiz answer right."""
 

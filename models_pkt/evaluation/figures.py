@@ -45,11 +45,14 @@ def learners_over_time(comparison: Comparison) -> Figure:
     skill = np.bincount(whose, attempts["correct"][attempts["named"]]) / (np.bincount(whose) + 5)
     ranked = learners[np.argsort(skill, kind="stable")]
     examples = {"The strongest learner": ranked[-1], "The median learner": ranked[(len(ranked) - 1) // 2]}
-    models = _ranked(comparison)
+    if len(learners) == 1:
+        examples = {"The learner": ranked[0]}
+    models = comparison.ranked
     colours = {models[-1]: ORANGE, models[0]: TEAL}
 
-    figure = Figure((10, 5.6), layout="constrained")
-    for axes, (title, learner) in zip(figure.subplots(2, sharey=True), examples.items(), strict=True):
+    figure = Figure((10, 2.8 * len(examples)), layout="constrained")
+    panels = figure.subplots(len(examples), sharey=True, squeeze=False)[:, 0]
+    for axes, (title, learner) in zip(panels, examples.items(), strict=True):
         chosen = np.flatnonzero(attempts["named"] & (attempts["learner"] == learner))[:_MOST_TRACED]
         for name, colour in colours.items():
             _trace(axes, comparison.records[name][chosen], colour)
@@ -67,7 +70,7 @@ def learners_over_time(comparison: Comparison) -> Figure:
 
 def calibration(comparison: Comparison) -> Figure:
     """The share of right answers against the predicted chance, in bins of equal size."""
-    models = _ranked(comparison)
+    models = comparison.ranked
     paper = [name for name in models if name in PAPER_MODELS]
     shown = dict.fromkeys([models[0], *paper[:1], *(name for name in models if name not in paper)])
     figure = Figure((5.4, 4.8), layout="constrained")
@@ -82,12 +85,6 @@ def calibration(comparison: Comparison) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     return figure
-
-
-def _ranked(comparison: Comparison) -> list[str]:
-    """Best first, without the baselines unless there is nothing else."""
-    names = [name for name in comparison.records if name not in BASELINES] or list(comparison.records)
-    return sorted(names, key=lambda name: comparison.records[name]["surprise"].sum())
 
 
 def _trace(axes: Axes, records: np.ndarray, colour: str) -> None:

@@ -1,6 +1,6 @@
 """A fitted personal model, and what it believes about one learner. Plain NumPy: nothing is compiled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -60,6 +60,23 @@ class PersonalModel(Model):
             return super().chances(history)
         served, pull = self.opinions(history, self.trust > 0)
         return sigmoid(served + np.append(self.trust, 0)[[event.kind for event in history]] * pull)
+
+    def expectations(self, history: Observations) -> Iterator[tuple[float, np.ndarray | None]]:
+        """The same numbers as card by card, but with recall traced at once, which is much quicker."""
+        if self.trust is None:
+            yield from super().expectations(history)
+            return
+        associated = self.associations.start()
+        for event, right in zip(history, self.chances(history).tolist(), strict=True):
+            by_option = None
+            if event.names_answer:
+                by_option = associated.responses(event.prompt, event.kind, event.options, quiz=event.quiz)
+                if not (true := event.options == event.answer).all():
+                    by_option = _given_right(by_option, true, right)
+                by_option = by_option / by_option.sum()
+            yield right, by_option
+            if event.kind != FLIP:
+                associated.update(event)
 
     def opinions(self, history: Observations, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Recall's log odds for each event, and how much higher the associations' are on these kinds."""
@@ -135,9 +152,13 @@ class PersonalLearner(LearnerState):
         true = options == self.deck.answer_of[prompt]
         if self.model.trust is None or true.all() or not true.any():
             return chances
-        right = self.chance(prompt, kind, options, quiz=quiz)
-        return np.where(true, right, chances * (1 - right) / (1 - chances[true].sum()))
+        return _given_right(chances, true, self.chance(prompt, kind, options, quiz=quiz))
 
     def distribution(self, prompt: int, kind: int, options: np.ndarray, *, quiz: bool = False) -> np.ndarray:
         chances = self.responses(prompt, kind, options, quiz=quiz)
         return chances / chances.sum()
+
+
+def _given_right(chances: np.ndarray, true: np.ndarray, right: float) -> np.ndarray:
+    """The true option gets `right`, and the errors share the rest as they did."""
+    return np.where(true, right, chances * (1 - right) / (1 - chances[true].sum()))

@@ -57,11 +57,13 @@ def copy_study(study: Study, name: str, user: User | None = None) -> Study:
 
 @transaction.atomic
 def rehearse_study(study: Study, name: str, user: User | None = None) -> Study:
-    """An open copy for bots, which count in it."""
+    """An open copy for bots, which count in it. It has the models that the study opened with."""
     rehearsal = copy_study(study, name, user)
     rehearsal.rehearsal = True
     rehearsal.save(update_fields=["rehearsal"])
     change_status(rehearsal, Status.OPEN, user.username if user else COMMAND_LINE)
+    for condition in () if study.is_draft else study.conditions.all():
+        rehearsal.conditions.filter(name=condition.name).update(model=condition.model)
     return rehearsal
 
 

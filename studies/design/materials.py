@@ -11,18 +11,21 @@ from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck
 from cards.protocol import Protocol
 from cards.settings import within
+from knowledge.planning import policy as planner
+from knowledge.planning.versions import shipped_name, version_name
 from students.sessions.start import start_session
 from studies.models import Condition, Study
 from studies.schema import ConditionDesign
 
 
 def prepare_conditions(study: Study) -> None:
-    """Pin each condition to its deck as that stands now."""
+    """Pin each condition to its deck and its knowledge model, as they stand now."""
     study.conditions.all().delete()
     for design in study.design.conditions:
         with within(f"Condition {design.name}"):
             version, protocol = _deck_version(design.deck), Protocol.parse(design.protocol)
             _try_out(version, protocol)
+            model = _model_name(version, protocol)
             if design.cipher or design.cipher_key:
                 version = _enciphered(version, design)
         Condition.objects.create(
@@ -31,6 +34,7 @@ def prepare_conditions(study: Study) -> None:
             quota=design.quota or None,
             deck_version=version,
             protocol=protocol.to_json(),
+            model=model,
         )
 
 
@@ -44,6 +48,14 @@ def _deck_version(name: str) -> DeckVersion:
     if (stored := StoredDeck.objects.filter(name=name).first()) and stored.current:
         return stored.current
     raise no_such_deck(name)
+
+
+def _model_name(version: DeckVersion, protocol: Protocol) -> str:
+    """Never a refit, so that a design's results do not depend on who else has used the site."""
+    if protocol.policy != planner.NAME:
+        return shipped_name()
+    deck = store.load(version.pk).facing(protocol.direction)
+    return version_name(planner.Planner.read_settings(protocol).fit, deck)
 
 
 def _try_out(version: DeckVersion, protocol: Protocol) -> None:

@@ -157,7 +157,7 @@ def _start(
         cohort=person.study.cohort,
         condition=person.condition,
         preview=person.preview,
-        plan=plan,
+        plan=plan._replace(model=condition.model),
         exit_path=person.get_absolute_url(),
     )
     session.label = label

@@ -70,13 +70,17 @@ class Study(models.Model):
 
 
 class Condition(models.Model):
-    """A condition of the design, with its deck enciphered and pinned and its protocol spelled out."""
+    """A condition of the design, with its deck enciphered and pinned and its protocol spelled out.
+
+    `model` names the knowledge model that it opened with, which plans its cards and draws its grids.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="conditions", db_index=False)
     name = models.CharField(max_length=100)
     quota = models.PositiveIntegerField(null=True)
     deck_version = models.ForeignKey("cards.DeckVersion", models.PROTECT, related_name="+")
     protocol = models.JSONField()
+    model = models.CharField(max_length=40)
 
     class Meta:
         ordering = ["pk"]

@@ -135,11 +135,12 @@ def test_what_cannot_be_fitted_is_refused_before_it_is_queued(staff, cohort, bri
     assert not Job.objects.exists()
 
 
-def test_a_cohort_is_read_with_its_own_personal_fit(staff, cohort, bring):
+def test_an_adopted_fit_is_for_its_own_cohort(staff, cohort, bring):
     session, stranger = cohort.sessions.first(), bring(log(1), title="Other").sessions.get()
     fit = fits.queue_fit(staff, cohort.sessions.filter(pk=session.pk))
-    assert fits.default_fit(session) is None
-    assert finished(fit) == fits.default_fit(session)
+    assert finished(fit) and fits.default_fit(session) is None
+    Fit.objects.update(adopted=True)
+    assert fits.default_fit(session) == fit
     assert fits.default_fit(stranger) is None
 
 
