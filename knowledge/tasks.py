@@ -20,6 +20,7 @@ from knowledge.refits import housekeeping
 from knowledge.report import render_report
 from models_pkt import ModelError
 from models_pkt.registry import DEFAULT_MODEL, FOLDS, model_title
+from students.models import Session
 
 if TYPE_CHECKING:
     from knowledge.observations import FitLog
@@ -148,6 +149,8 @@ def finish(run: Run) -> None:
     with transaction.atomic():
         if unfinished.update(finished_at=timezone.now(), **outcome):
             fit.folds.all().delete()
+            if outcome["adopted"]:
+                rebuilds.queue_rebuilds(Session.objects.filter(cohort__in=fit.servable_cohorts))
 
 
 def _unchanged_log(fit: Fit) -> "FitLog | None":

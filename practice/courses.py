@@ -17,9 +17,8 @@ from cards.models import StoredDeck
 from cards.policies import Plan
 from cards.protocol import PAPER, Protocol
 from cards.skills import skill
-from knowledge.fits import default_fit
 from knowledge.planning import policy as planner
-from knowledge.serving import model_for
+from knowledge.serving import ServedModel, model_for
 from practice import policy
 from practice.models import Classroom, Membership
 from practice.selection import SittingItems, select
@@ -112,10 +111,14 @@ class Course:
         return History(self.sessions, self.stored.current_id, self.direction)
 
     @cached_property
+    def served(self) -> ServedModel:
+        return model_for(self.next_session)
+
+    @cached_property
     def state(self) -> "State":
         from knowledge.states import state_of
 
-        return state_of(self.history, model_for(self.next_session))
+        return state_of(self.history, self.served)
 
     @property
     def recall(self) -> "Recall":
@@ -193,25 +196,20 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
         return course.unfinished
     review, new, guessable = course.selection
     lately_met = course.schedule.met[-_MOST_SEEN:]
+    protocol = _protocol(course, style)
+    model = course.served.name if protocol.policy == planner.NAME else ""
     assert course.stored.current is not None
     return start_session(
         course.stored.current,
-        _protocol(course, style),
+        protocol,
         learner=course.learner,
         cohort=course.next_session.cohort,
-        plan=Plan(pool=review + new, seen=sorted({*review, *lately_met}), guessable=guessable),
+        plan=Plan(pool=review + new, seen=sorted({*review, *lately_met}), guessable=guessable, model=model),
         seed=seed,
     )
 
 
-def _planner_settings(course: Course) -> dict[str, int]:
-    """A class takes up its newest fit. A study's condition never changes under way."""
-    fit = default_fit(course.next_session)
-    return {"fit": fit.pk} if fit else {}
-
-
 def _protocol(course: Course, style: Style) -> Protocol:
-    name = course.kind.own_policy or style.policy
     return Protocol(
         cards=course.selection.cards(style.typing),
         quiz=False,
@@ -222,8 +220,7 @@ def _protocol(course: Course, style: Style) -> Protocol:
         choice_reveal_chance=1,
         closed_vocabulary=False,
         explain_errors=True,
-        policy=name,
-        policy_settings=_planner_settings(course) if name == planner.NAME else {},
+        policy=course.kind.own_policy or style.policy,
         kind_mix=PAPER.kind_mix if style.typing else _WITHOUT_TYPING,
     )
 

@@ -71,12 +71,16 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         class_name=F("cohort__name"),
     )
     named = _direction_names()
+    refits = learner.refits.order_by("pk").values(
+        *("name", "direction", "created_at", "verdict", "adopted", "parameters"), deck_name=F("deck__name")
+    )
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
         "learner": learner.label,
         "target": target_of(learner) / 100,
         "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
         "sittings": [each | {"direction": named(each["deck_name"], each["direction"])} for each in sittings],
+        "refits": [each | {"direction": named(each["deck_name"], each["direction"])} for each in refits],
         "refused_guesses": list(
             refusals.values("prompt", "typed", "answered_at", sitting=F("session__label"))
         ),

@@ -10,6 +10,7 @@ from knowledge.fits import default_fit
 from knowledge.models import Refit
 from knowledge.observations import lexicon_of, observations
 from knowledge.planning.versions import model_named, shipped_name
+from knowledge.rebuilds import queue_rebuilds
 from knowledge.refits import sources
 from knowledge.serving import ServedModel, model_for
 from models_pkt.evaluation import refitting
@@ -49,6 +50,8 @@ def carry_out(refit: Refit) -> None:
             return  # erased meanwhile, or done by a worker that took over
         if refit.adopted or is_stale:
             siblings.in_use().update(retired_at=refit.finished_at)
+            on_deck = Session.objects.filter(deck_version__deck=refit.deck_id, direction=refit.direction)
+            queue_rebuilds(on_deck.filter(learner=refit.learner_id) if refit.learner_id else on_deck)
         refit.save()
         if refit.adopted and not refit.learner_id:
             refit.learners.set(Learner.objects.filter(pk__in=learners))

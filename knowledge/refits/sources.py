@@ -20,7 +20,7 @@ def for_own_refits() -> QuerySet[Session]:
 def for_deck_refits() -> QuerySet[Session]:
     """Accounts and imported logs. No guests, since one person can be any number of them.
 
-    A public deck is everybody's, so it takes only the logs that were imported by command, which no member has.
+    A public deck is everybody's, so it takes only logs imported by command, which have no members.
     """
     imports = Cohort.objects.filter(kind=Cohort.Kind.IMPORT)
     return for_own_refits().filter(

@@ -46,7 +46,7 @@ class FoldScores(NamedTuple):
 
 
 def count_folds(learners: Sequence[Observations], folds: int) -> int:
-    """No more than there are learners to hold out. 1 if a lone learner is tested in time, and 0 if none is."""
+    """At most one for each learner. 1 if a lone learner is tested in time, and 0 if nobody can be."""
     responding = np.flatnonzero(_responding(learners)).tolist()
     if len(responding) == 1:
         return int(count_graded(learners[responding[0]]) >= FEWEST_OF_ONE)
@@ -101,7 +101,7 @@ def score(model: Model, history: Observations, learner: int = 0, start: int = 0)
 
 
 def _responding(learners: Sequence[Observations]) -> np.ndarray:
-    """Every fold needs one. Flips will do where too few have named an answer, which the paper's models need."""
+    """Every fold needs one. The paper's models need named answers, so flips count only for want of those."""
     naming = np.array([count_responses(history) > 0 for history in learners], bool)
     return naming if naming.sum() > 1 else np.array([count_graded(history) > 0 for history in learners], bool)
 

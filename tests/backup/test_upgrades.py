@@ -17,6 +17,16 @@ from tests.backup.using import melil, table
 
 KEPT = sorted(folder for folder in RELEASES.iterdir() if folder.is_dir())
 
+STUDIES_MODELS = """
+from knowledge.serving import model_for
+from studies.enrolment import steps
+from studies.models import Study
+from tests.studies.helpers import enrol
+study = Study.objects.get(name="planner")
+print(steps.begin_cards(enrol(study, "newcomer")).plan["model"])
+print(*(model_for(session).name for session in study.cohort.sessions.all()))
+"""
+
 
 @pytest.fixture(params=KEPT, ids=lambda folder: folder.name)
 def kept(request, tmp_path, monkeypatch):
@@ -74,6 +84,7 @@ def test_the_site_opens_and_goes_on(kept, way, database, request):
     shown = run(sys.executable, "-m", "tests.backup.using", kept / "notes.json")
     found, recorded = json.loads(shown), json.loads((kept / "shown.json").read_text())
     assert_as_recorded(*map(without_later_plans, (found, recorded)))
+    assert set(run(*MELIL, "shell", "--no-imports", "-c", STUDIES_MODELS).split()) == {"shipped-1"}
 
 
 def without_later_plans(site):

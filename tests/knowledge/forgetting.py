@@ -1,5 +1,6 @@
 """Simulated people who practise a word list for some days, and forget at a rate that a test chooses."""
 
+import csv
 from datetime import UTC, datetime, timedelta
 from random import Random
 
@@ -10,7 +11,7 @@ from cards.deck import Deck
 from cards.item import Item
 from models_pkt.events import histories
 from models_pkt.lexicon import Lexicon
-from students.logs.rows import Details
+from students.logs.rows import CORE_COLUMNS, Details
 from students.models import Event, Learner, Session
 from tests.pkt.logs import row
 
@@ -41,6 +42,16 @@ def crowd(people=10, **how):
 
 def observed(rows):
     return list(histories(Lexicon.of(WORDS), rows).values())
+
+
+def write_timed(path, rows, **columns):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*CORE_COLUMNS, "served_at", "answered_at", *columns])
+        writer.writerows(
+            (*own[:8], "", *own[9:12], own.served_at, own.answered_at, *columns.values()) for own in rows
+        )
+    return path
 
 
 def words():

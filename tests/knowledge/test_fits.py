@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pytest
 
 import models_pkt
@@ -94,6 +95,15 @@ def test_a_learner_erased_meanwhile_is_in_no_fold(staff, cohort):
         run_next(LONG)
     cohort.sessions.first().learner.delete()
     assert (finished(fit).learners, fit.results["summary"]["learners"]) == (2, 2)
+
+
+def test_folds_that_an_earlier_release_scored_are_scored_again(staff, cohort):
+    fit = fits.queue_fit(staff, cohort.sessions.all(), "fg+sm")
+    for _ in range(3):
+        run_next(LONG)
+    np.save(old := io.BytesIO(), np.zeros(5, [("learner", "i4"), ("surprise", "f8")]))
+    assert Fold.objects.filter(done=True).update(records=old.getvalue()) == 2
+    assert finished(fit).results["summary"]["learners"] == 3
 
 
 def test_a_cancelled_fit_leaves_jobs_that_do_nothing(staff, cohort):

@@ -10,6 +10,8 @@ from jobs.running import run_next, run_pending
 from knowledge import fits
 from knowledge.models import Fit
 from models_pkt.paper.objective import Objective
+from students.models import Cohort
+from tests.knowledge.forgetting import keep, practice
 from tests.pkt.logs import log, row
 
 
@@ -64,7 +66,20 @@ def test_a_failed_fit_shows_its_cause_and_can_be_retried(staff_client, cohort, m
 
     assert "division by zero" not in staff_client.post(f"{address}retry/", follow=True).text
     run_pending()
-    assert "Held-out cross-entropy" in staff_client.get(address).text
+    page = staff_client.get(address).text
+    assert "Held-out cross-entropy" in page and "This log has no times" in page
+
+
+def test_one_learners_flips_are_fitted_and_judged_on_their_later_days(staff, staff_client):
+    (cohort := Cohort.objects.create(name="Anki", kind="import")).members.add(staff)
+    keep(practice("A", 30, recall=0.03, kind="FLIP"), accounts=False, cohort=cohort)
+    assert "only Personal can be fitted" in queue(staff_client).text
+    address = queue(staff_client, action="compare").url
+    run_pending()
+
+    page, report = (staff_client.get(address + part).text for part in ("", "report/"))
+    assert "<strong>Adopted." in page and "Acquisition" not in page and "Figure 2" not in report
+    assert all("12 hours to 2 days" in each and "240 answers" in each for each in (page, report))
 
 
 def test_comparing_queues_every_model_and_can_be_cancelled(staff_client, cohort):

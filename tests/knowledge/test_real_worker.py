@@ -2,9 +2,10 @@
 
 import pytest
 
-from benchmarks.fit.data import simulate, write_log
-from benchmarks.servers import Site
+from benchmarks.fit.data import simulate, write_deck, write_log
+from benchmarks.servers import Site, wait_until
 from cards.bundled import bundled_deck
+from tests.knowledge.forgetting import WORDS, crowd, write_timed
 
 QUEUE = """
 from django.contrib.auth.models import User
@@ -33,3 +34,12 @@ def test_folds_fan_out_over_celery(postgres, redis, tmp_path):
             "verbs",
         )
         assert site.run("shell", "--no-imports", "-c", QUEUE).split() == ["done", "rng+vm", "3"]
+
+
+@pytest.mark.slow
+def test_a_worker_refits_with_nobody_asking(site, tmp_path):
+    site.run("deck", "import", write_deck(tmp_path / "words.csv", WORDS), "--name", "words")
+    site.run("log", "import", write_timed(tmp_path / "log.csv", crowd()), "--deck", "words")
+    in_use = "from knowledge.models import Refit; print(Refit.objects.in_use().count())"
+    with site.worker():  # which keeps house as it starts
+        wait_until(lambda: site.run("shell", "--no-imports", "-c", in_use).strip() == "1", "a refit")

@@ -1,7 +1,9 @@
 """Refits as workers make them, and the model that then serves. The learners are simulated."""
 
+import json
 from dataclasses import replace
 from datetime import timedelta
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -9,19 +11,24 @@ from django.utils import timezone
 
 from cards import store
 from cards.item import Item
+from cards.models import StoredDeck
 from jobs.models import Job
 from jobs.queue import Run
 from jobs.running import run_pending
 from jobs.worker import keep_house
 from knowledge import fits, tasks
 from knowledge.models import Fit, Refit
-from knowledge.planning.versions import shipped_name
+from knowledge.planning.versions import _refitted, shipped_name
 from knowledge.refits import housekeeping
 from knowledge.serving import model_for
 from models_pkt.evaluation import refitting
 from practice.erasing import erase_progress
+from practice.exporting import personal_archive
 from students.models import Cohort, Session
+from tests.backup.test_round_trip import backup, restore_from
 from tests.knowledge.forgetting import HARD, WORDS, course, crowd, keep, practice, words
+from tests.playing import play_to_the_end
+from tests.practice.helpers import Person
 
 pytestmark = pytest.mark.django_db
 
@@ -108,6 +115,8 @@ def test_a_heavy_user_gets_a_refit_of_their_own_which_is_erased_with_them():
     heavy, light = keep(practice("heavy", 60) + practice("light"), accounts=False)
     (refit,) = an_hour_passes()
     assert (served(heavy), served(light)) == (refit.name, shipped_name())
+    copy = json.loads(ZipFile(personal_archive(None, heavy, timezone.now())).read("account.json"))
+    assert [each["parameters"] for each in copy["refits"]] == [refit.parameters]
     erase_progress(heavy)
     assert not Refit.objects.exists()
 
@@ -124,12 +133,41 @@ def test_a_decks_refit_is_replaced_once_a_learner_whom_it_read_is_erased():
     assert served() == shipped_name() and not an_hour_passes()
 
 
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_an_open_sitting_keeps_its_refit_through_a_newer_one_and_a_restore():
+    learner, *_ = keep(crowd())
+    (first,) = an_hour_passes()
+    sitting = Person(learner.user).start("words", policy="planner", typing="on")
+    Refit.objects.update(retired_at=timezone.now() - timedelta(days=2))
+    an_hour_passes()
+    restore_from(backup())
+    _refitted.cache_clear()
+
+    reasons = play_to_the_end(Session.objects.get(pk=sitting.pk)).events.values_list("reason", flat=True)
+    assert {reason["model"] for reason in reasons} == {first.name} != {served(learner)}
+
+
+def test_staff_see_verdicts_and_only_admins_anyones_own(staff_client, admin_client):
+    keep(crowd())
+    keep(practice("heavy", 60), accounts=False)
+    of_deck, own = (f"/models/refits/{refit.pk}/" for refit in an_hour_passes())
+    for_staff, for_admin = (client.get("/models/").text for client in (staff_client, admin_client))
+
+    assert [page.count("in use</span>") for page in (for_staff, for_admin)] == [1, 2]
+    assert "<bdi>heavy" in for_admin and "<bdi>heavy" not in for_staff
+    assert [staff_client.get(page).status_code for page in (of_deck, own)] == [404, 404]
+    assert "400 answers" in admin_client.get(of_deck).text
+    StoredDeck.objects.update(public=False, for_staff=False)
+    assert "in use</span>" not in staff_client.get("/models/").text
+
+
 def test_housekeeping_and_its_job_are_safe_to_repeat():
     keep(crowd())
     keep_house()
     an_hour_passes()
     stored = list(Refit.objects.values())
-    tasks.refit(Run(Job.objects.get().pk, {}))
+    tasks.refit(Run(Job.objects.get(task="tracing.refit").pk, {}))
     assert list(Refit.objects.values()) == stored and len(stored) == 1
 
 
@@ -139,7 +177,7 @@ def test_a_refit_that_fails_is_not_tried_every_hour(monkeypatch):
     for _ in range(2):
         keep_house()
         run_pending()
-    assert Job.objects.get().status == "failed" and served() == shipped_name()
+    assert Job.objects.get(task="tracing.refit").status == "failed" and served() == shipped_name()
 
 
 def test_only_so_many_refits_wait_at_once(monkeypatch):

@@ -7,6 +7,8 @@ from models_pkt.evaluation import Comparison, FoldScores, assign_folds, folds, s
 from models_pkt.evaluation.statistics import Bootstrap, mcnemar
 from models_pkt.events import histories
 from models_pkt.lexicon import Lexicon
+from models_pkt.model import Model
+from tests.knowledge.forgetting import WORDS, crowd, practice
 from tests.pkt.logs import DECK, log, row
 
 LEXICON = Lexicon.of(DECK)
@@ -37,6 +39,37 @@ def test_a_fold_is_fitted_and_tuned_without_its_test_learners(monkeypatch, fitte
 
     assert list(map(id, given)) == list(map(id, everyone[2:]))
     assert set(scores.records["learner"]) == {0, 1}
+
+
+def test_a_lone_learner_is_fitted_on_earlier_answers_and_scored_on_later_ones(monkeypatch):
+    given, fit = [], folds.fit_histories
+    monkeypatch.setattr(folds, "fit_histories", lambda *a, **k: given.extend(a[1]) or fit(*a, **k))
+    comparison = models_pkt.compare(WORDS, practice("A", 10, kind="FLIP"), jobs=1)
+    (own,) = comparison.rows
+
+    assert (list(map(len, given)), comparison.attempts["place"].tolist()) == ([120], list(range(120, 200)))
+    assert (own.model, own.cross_entropy) == ("personal", None)
+    assert own.log_loss.low < own.log_loss.value < own.log_loss.high
+
+
+def test_calibration_by_gap_counts_what_happened_after_each_gap():
+    rows = crowd(2, days=3, recall=lambda day: day > 0)
+    first, later = rows[:20] + rows[60:80], rows[20:60] + rows[80:]
+    summary = models_pkt.compare(WORDS, rows, ["uniform"], jobs=1).summary()
+    found = [(b["gap"], b["attempts"], b["observed"]["value"], b["expected"]) for b in summary["by_gap"]]
+    assert found == [
+        (gap, len(own), np.mean([each.feedback == "correct" for each in own]), pytest.approx(1 / 20))
+        for gap, own in (("12 hours to 2 days", later), ("Never seen", first))
+    ]
+    assert models_pkt.compare(DECK, log(2), ["uniform"], jobs=1).summary()["by_gap"] == []
+
+
+def test_the_personal_model_is_scored_at_once_as_it_would_be_card_by_card(fitted):
+    model = fitted("personal")
+    history = learners(log(1, 30))[0]
+    both = zip(history, model.expectations(history), Model.expectations(model, history), strict=True)
+    for quick, slow in (pair for event, *pair in both if event.grade):
+        assert quick[0] == pytest.approx(slow[0]) and quick[1] == pytest.approx(slow[1])
 
 
 def test_the_baselines_score_what_can_be_counted_by_hand():

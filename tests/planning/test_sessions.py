@@ -7,6 +7,8 @@ from cards.errors import InputError
 from cards.protocol import Protocol
 from jobs.running import run_pending
 from knowledge.fits import queue_fit
+from knowledge.models import Fit
+from knowledge.planning.versions import shipped_name
 from practice.classes import join, open_class
 from students.models import Learner, Session
 from students.sessions.start import start_session
@@ -53,9 +55,10 @@ def test_a_session_keeps_its_model_and_a_class_then_takes_up_the_new_one(staff, 
 
     done, begun = play_to_the_end(sitting(pupils[0])), sitting(pupils[1])
     fit = fit_on(done, staff)
-    assert models_used(begun) == {"shipped-1"}
-    assert models_used(sitting(pupils[2])) == {f"fit-{fit}"}
-    assert models_used(sitting(None)) == {"shipped-1"}
+    Fit.objects.update(adopted=True)
+    assert models_used(begun) == {shipped_name()}
+    assert models_used(sitting(pupils[2])) == {Fit.objects.get(pk=fit).name}
+    assert models_used(sitting(None)) == {shipped_name()}
 
 
 def test_a_named_fit_must_be_of_this_deck(staff, verbs):
