@@ -138,7 +138,10 @@ def load_model(fit_id: int) -> "Model":
 @lru_cache(maxsize=8)
 def _load(fit_id: int, checksum: str) -> "Model":
     # The checksum is in the key since a restored backup may give an id to another fit.
-    return models_pkt.load(io.BytesIO(Fit.objects.values_list("file", flat=True).get(pk=fit_id)))
+    try:
+        return models_pkt.load(io.BytesIO(Fit.objects.values_list("file", flat=True).get(pk=fit_id)))
+    except models_pkt.ModelError as error:
+        raise InputError(f"Fit {fit_id} cannot be used. {error}") from error
 
 
 def _common_deck(sessions: QuerySet[Session]) -> tuple[DeckVersion, str]:

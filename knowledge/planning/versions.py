@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from cards.deck import Deck
 from cards.errors import InputError
-from models_pkt import ModelError
 
 if TYPE_CHECKING:
     from models_pkt.personal import PersonalModel
@@ -61,8 +60,6 @@ def _fitted(fit: int, deck: Deck) -> "PersonalModel":
         model = load_model(fit)
     except Fit.DoesNotExist:
         raise InputError(f"There is no finished fit {fit} for the planner to use.") from None
-    except ModelError as error:
-        raise InputError(f"The planner cannot use fit {fit}. {error}") from error
     if not isinstance(model, PersonalModel) or model.deck != lexicon_of(deck):
         raise InputError(f"The planner needs a personal model of this very deck, and fit {fit} is not one.")
     return model

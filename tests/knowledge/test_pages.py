@@ -72,13 +72,13 @@ def test_a_failed_fit_shows_its_cause_and_can_be_retried(staff_client, cohort, m
 
 def test_one_learners_flips_are_fitted_and_judged_on_their_later_days(staff, staff_client):
     (cohort := Cohort.objects.create(name="Anki", kind="import")).members.add(staff)
-    keep(practice("A", 30, recall=0.03, kind="FLIP"), accounts=False, cohort=cohort)
+    keep(practice("A", 30, kind="FLIP"), accounts=False, cohort=cohort)
     assert "only Personal can be fitted" in queue(staff_client).text
     address = queue(staff_client, action="compare").url
     run_pending()
 
     page, report = (staff_client.get(address + part).text for part in ("", "report/"))
-    assert "<strong>Adopted." in page and "Acquisition" not in page and "Figure 2" not in report
+    assert "On 240 held-out answers" in page and "Acquisition" not in page and "Figure 2" not in report
     assert all("12 hours to 2 days" in each and "240 answers" in each for each in (page, report))
 
 
@@ -139,3 +139,7 @@ def test_a_session_can_be_read_with_any_fit_of_its_deck(staff, staff_client, bri
     shown = staff_client.get(f"/models/sessions/{cohort.sessions.get().pk}/?card=0&fit={fit.pk}").text
     assert re.findall(r"<b>(\d+)%", shown) == ["6"] * 18  # the paper's models start from a uniform guess
     assert "Acquisition: how far" in staff_client.get(f"/models/groups/{cohort.pk}/").text
+
+    Fit.objects.update(file=b"damaged", checksum="another")
+    refused = staff_client.get(f"/models/sessions/{cohort.sessions.get().pk}/?fit={fit.pk}")
+    assert refused.status_code == 400 and "it is damaged" in refused.text
