@@ -1,6 +1,6 @@
 """The parts of a deck's phrases that mean something by themselves: stems, endings and little words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,12 +41,13 @@ class Morphology:
         meanings: For each item, the grammar that sets it apart.
         of_item: For each item, its morphemes. The first is its lemma.
         inflected: The lemmas that have more than one form.
-        form_order: Each meaning's place among them, as the deck first has it.
+        form_order: Each meaning's place among them, as the lemma with the most forms has them.
     """
 
     def __init__(self, deck: Deck) -> None:
         self._deck, self._forms = deck, deck.paradigms
         self.forms_are_answers = self._forms.forms_are_answers
+        self._showing = Counter(item.answer for item in deck.items)
         analyses = [analyse(item.tags) for item in deck.items]
         tagged = [set(analysis.items()) for analysis in analyses if analysis]
         # What every form shares, such as "indicative", tells none apart.
@@ -60,9 +61,10 @@ class Morphology:
             for pair in meaning:
                 self._answers_with[pair].add(item.answer)
 
-        self.form_order = {meaning: place for place, meaning in enumerate(dict.fromkeys(self.meanings))}
-
         self.lemmas = self._lemmas()
+        fullest = max(self.lemmas, key=lambda lemma: len(lemma.items))
+        forms = dict.fromkeys([*(self.meanings[index] for index in fullest.items), *self.meanings])
+        self.form_order = {meaning: place for place, meaning in enumerate(forms)}
         self.inflected = {part for part in self.lemmas if len({self.meanings[i] for i in part.items}) > 1}
         words, spelled_out = self._marking(WORD, self._words(), given=set())
         # Where a pronoun gives the person, a learner need read only the tense from an ending.
@@ -82,8 +84,7 @@ class Morphology:
         item = self._deck.items[index]
         text = item.prompt
         if self.forms_are_answers and item.lemma and item.tags:
-            is_shared = len(self._forms.by_answer[normalise(item.answer)]) > 1
-            text = f"{item.answer} ({item.prompt})" if is_shared else item.answer
+            text = f"{item.answer} ({item.prompt})" if self._showing[item.answer] > 1 else item.answer
         return shortened(text)
 
     def _lemmas(self) -> list[Morpheme]:

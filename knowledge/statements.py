@@ -64,7 +64,7 @@ class _Summary:
     Attributes:
         mix_ups: Those to be named. Each has one or more items, the one mixed up most often first.
         missed: Wrong when last asked, and in none of those.
-        known, faded, learning: The others. Each list starts with its clearest case.
+        known, faded, learning: The others. All but the known have the weakest first.
     """
 
     def __init__(self, deck: Deck, cells: Sequence[Cell], recall: Recall, at: float, who: str) -> None:
@@ -87,7 +87,8 @@ class _Summary:
         self.missed, self.faded, self.learning = (
             list(compress(others, chosen)) for chosen in (missed, faded, weak & ~faded)
         )
-        self.known = list(compress(others, is_known(recall, items, percents)))[::-1]
+        self.known = list(compress(others, is_known(recall, items, percents)))
+        self.known.sort(key=attrgetter("item"))
 
     def statements(self) -> Iterator[Statement]:
         who = self.who
@@ -108,7 +109,7 @@ class _Summary:
             yield Statement("muted", format_html(text, who, _named(self.faded), subject, verb))
         if self.learning:
             yield Statement("muted", format_html("{} are still learning {}.", who, _named(self.learning)))
-        if not self.unseen and (ahead := self._ahead()):
+        if not (self.unseen or markers) and (ahead := self._ahead()):
             yield Statement("unlocked", ahead)
 
     def _grouped(self, mix_ups: list[MixUp]) -> list[list[MixUp]]:
@@ -140,9 +141,9 @@ class _Summary:
         if len(group) == 1 or not (endings := self._endings(first)):
             return case
         asked, given = (_form(f"-{ending}") for ending in endings)
-        text = "{} {} mixed up {} and {} on {} words."
+        text, times = "{} {} mixed up {} and {} {}, on {} words.", _times(sum(each.times for each in group))
         words = len({self.parts.lemma_of(mix_up.item) for mix_up in group})
-        return format_html(text, case, self.who, asked, given, words) if words > 1 else case
+        return format_html(text, case, self.who, asked, given, times, words) if words > 1 else case
 
     def _known_markers(self) -> list[Morpheme]:
         """Endings and little words, all of whose met forms are known. One word alone shows no rule."""
@@ -154,7 +155,7 @@ class _Summary:
         return found[:_MOST_MARKERS]
 
     def _ahead(self) -> SafeString | None:
-        """Where no form can be worked out yet: what the known endings will be good for."""
+        """For a beginner, who can work out no form yet: what the known endings will be good for."""
         met = ItemRecord(*self.recall.traces.records.T).met
         carried = (part for cell in self.known for part in self.parts.of_item[cell.item])
         unmet = {part: len(part.items) - int(met[list(part.items)].sum()) for part in set(carried)}

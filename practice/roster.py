@@ -20,13 +20,13 @@ HARDEST = 3  # parts named for each learner, as many as fit in a row
 
 @dataclass
 class PupilCourse(Course):
-    """A course as its `classroom`'s teacher sees it, without the sittings that were made outside."""
+    """A course as a teacher sees it: of the learner's sittings, only those `among` the class's."""
 
-    classroom: Classroom
+    among: QuerySet[Session]
 
     @property
     def sessions(self) -> QuerySet[Session]:
-        return class_sessions(self.classroom, self.direction).filter(learner=self.learner)
+        return self.among.filter(learner=self.learner)
 
 
 @dataclass
@@ -80,14 +80,15 @@ def standings(
     classroom: Classroom, seats: Sequence[Membership], direction: str, now: datetime
 ) -> list[PupilRecord]:
     assert classroom.deck.current_id is not None
-    sessions = classroom.sessions.filter(learner__in=[seat.learner_id for seat in seats])
+    sessions = class_sessions(classroom, direction)
+    listed = sessions.filter(learner__in=[seat.learner_id for seat in seats])
     counts: defaultdict[int, list[TurnCount]] = defaultdict(list)
-    for count in History(sessions, classroom.deck.current_id, direction).first_attempts(by_learner=True):
+    for count in History(listed, classroom.deck.current_id, direction).first_attempts(by_learner=True):
         counts[count.learner].append(count)
     return [
         PupilRecord(
             seat,
-            PupilCourse(seat.learner, classroom.deck, direction, now, classroom),
+            PupilCourse(seat.learner, classroom.deck, direction, now, sessions),
             counts[seat.learner_id],
         )
         for seat in seats

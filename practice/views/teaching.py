@@ -54,7 +54,7 @@ def pupil(request: UserRequest, pk: int, seat: int) -> HttpResponse:
     context = _facing(request, found) | {"seat": membership}
     context["sessions"] = sessions = context["sessions"].filter(learner=membership.learner)
     context["course"] = PupilCourse(
-        membership.learner, found.deck, context["direction"], timezone.now(), found
+        membership.learner, found.deck, context["direction"], timezone.now(), sessions
     )
     context["sittings"] = sessions.defer("state", "plan", "protocol").order_by("-active_at")[:30]
     return render(request, "practice/pupil.html", context)

@@ -28,7 +28,7 @@ class Shown(NamedTuple):
 
 def shown(html):
     page, cells, dashed = LexborHTMLParser(html), {}, []
-    for cell in page.css(".heat [class^=level]"):
+    for cell in page.css(".heat [class^=level], .heat .unseen"):
         percent = int(cell.css_first("b").text().removesuffix("%"))
         if "unseen" in cell.attributes["class"]:
             dashed.append(percent)

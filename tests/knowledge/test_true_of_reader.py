@@ -207,7 +207,8 @@ def test_a_mix_up_of_two_endings_on_several_words_is_one_sentence(reader):
     while session.card:
         session = ana.answer(session, right_answer(session).removesuffix("s"))
     assert ana.look().text == (
-        "You answered you work with trabaja twice. It is trabajas. You mixed up -as and -a on 2 words."
+        "You answered you work with trabaja twice. It is trabajas. "
+        "You mixed up -as and -a 3 times, on 2 words."
     )
 
 
