@@ -14,11 +14,14 @@ from knowledge.learner import knowledge_after
 from knowledge.morphemes import morphology
 from models_pkt.model import Gate
 from models_pkt.personal import starter
-from students.models import Session
+from students.models import Cohort, Session
+from students.sessions.start import start_session
+from tests.knowledge.pages import shown
 from tests.logs.helpers import log_of
 from tests.logs.helpers import store as bring_log
 from tests.pkt.logs import row
-from tests.playing import ANIMALS, play_to_the_end, start_scripted
+from tests.playing import ANIMALS, play_to_the_end, scripted, start_scripted
+from tests.practice.helpers import wait
 
 VERBS = bundled_deck("verbs")
 
@@ -85,12 +88,12 @@ def test_earlier_sessions_count_only_where_the_viewer_may_see_them(bring):
         assert ("mo kanto" in cells(grid_after(later, 1, among))) == seen
 
 
-@pytest.mark.parametrize("shown", [True, False])
-def test_a_learner_sees_what_they_know_where_the_protocol_allows(db, client, shown):
+@pytest.mark.parametrize("allowed", [True, False])
+def test_a_learner_sees_what_they_know_where_the_protocol_allows(db, client, allowed):
     deck = Deck((Item("<b>gato</b>", ("cat",)), *ANIMALS.items[1:]))
-    session = play_to_the_end(start_scripted("EX TP", deck, show_knowledge=shown))
+    session = play_to_the_end(start_scripted("EX TP", deck, show_knowledge=allowed))
     page = client.get(session.get_absolute_url(), follow=True).text
-    assert ("What you know" in page) == shown
+    assert ("What you know" in page) == allowed
     assert "<b>gato" not in page
 
 
@@ -133,3 +136,21 @@ def test_an_ending_means_what_no_other_word_gives():
     latin = bundled_deck("latin")
     assert (meanings(VERBS)["-ilá"], meanings(latin)["-ārum"]) == ("future", "genitive plural")
     assert meanings(latin.facing("production"))["-ās"] == "accusative plural"
+
+
+def test_a_deck_of_one_item_has_a_grid_and_a_replay(admin_client):
+    session = play_to_the_end(start_scripted("EX TP", Deck(ANIMALS.items[:1])))
+    for address in session.get_absolute_url(), f"/models/sessions/{session.pk}/":
+        assert list(shown(admin_client.get(address, follow=True).text).cells) == ["gato"]
+
+
+def test_a_studys_results_stay_as_they_were_at_its_end(db, client):
+    first = play_to_the_end(start_scripted("EX TP"))
+    Session.objects.update(cohort=Cohort.objects.create(name="Study", kind=Cohort.Kind.STUDY))
+    before = client.get(first.get_absolute_url(), follow=True).text
+    play_to_the_end(
+        start_session(first.deck_version, scripted("TP TP TP"), learner=first.learner), lambda _: ""
+    )
+    wait(days=60)
+    assert "What you knew at the end of this session" in before
+    assert shown(client.get(first.get_absolute_url(), follow=True).text) == shown(before)
