@@ -146,12 +146,14 @@ class Snapshot(models.Model):
 
     Attributes:
         first_session: Of the history that it was made from, and so also whose it is and in which direction.
+        began_at: When that session began, since an id alone may come to mean another row.
         model: The name of the one that made it, and a checksum.
         arrays: An .npz file of that `format`.
     """
 
     first_session = models.ForeignKey("students.Session", models.CASCADE, related_name="+", db_index=False)
     deck_version = models.ForeignKey("cards.DeckVersion", models.CASCADE, related_name="+")
+    began_at = models.DateTimeField()
     model = models.CharField(max_length=200)
     format = models.PositiveSmallIntegerField()
     stored_at = models.DateTimeField()

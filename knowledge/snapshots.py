@@ -3,10 +3,12 @@
 import io
 from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 from django.db import OperationalError, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from knowledge.models import Snapshot
@@ -31,8 +33,8 @@ class Shelf:
         }
 
     def load(self) -> dict[str, np.ndarray]:
-        found = Snapshot.objects.filter(**self._key, format=FORMAT).values_list("arrays", flat=True)
-        for stored in found:
+        found = Snapshot.objects.filter(**self._key, format=FORMAT, began_at=F("first_session__started_at"))
+        for stored in found.values_list("arrays", flat=True):
             with np.load(io.BytesIO(stored)) as arrays:
                 return dict(arrays)
         return {}
@@ -41,11 +43,12 @@ class Shelf:
         """Or not, if the database is busy. Of two at once either may stay, since each says what it read."""
         file = io.BytesIO()
         np.savez(file, allow_pickle=False, **arrays)
-        fields = {"format": FORMAT, "arrays": file.getvalue(), "stored_at": timezone.now()}
+        fields: dict[str, Any] = {"format": FORMAT, "arrays": file.getvalue(), "stored_at": timezone.now()}
         with suppress(OperationalError), transaction.atomic():
             # An erasure locks the sessions, so no snapshot is written behind it.
             first = Session.objects.select_for_update(skip_locked=True).filter(pk=self._first_session)
-            if first.values_list("pk") and not Snapshot.objects.filter(**self._key).update(**fields):
+            fields["began_at"] = first.values_list("started_at", flat=True).first()
+            if fields["began_at"] and not Snapshot.objects.filter(**self._key).update(**fields):
                 Snapshot.objects.create(**self._key, **fields)
                 own = Snapshot.objects.filter(first_session=self._first_session).order_by("-stored_at")
                 Snapshot.objects.filter(pk__in=list(own.values_list("pk", flat=True)[_MOST_KEPT:])).delete()

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import groupby
-from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -26,19 +25,8 @@ from students.models import Session
 FEWEST_STORED = 100  # turns; fewer are replayed about as quickly as a snapshot is written
 _SCORED_WITHIN = timedelta(minutes=10)  # where a worker runs at all; chosen by judgement
 _MOST_NAMED = 500  # sessions in one query. If more have changed, most of the work is to be done anyway
-
-
-class Read(NamedTuple):
-    """How far one session has been read.
-
-    Attributes:
-        mark: The session's, from before it was read. While that stays the same there is nothing new.
-        turns, checksum: How many were read, and of what they were.
-    """
-
-    mark: int = 0
-    turns: int = 0
-    checksum: int = 0
+# A session's id, its mark from before it was read, how many of its turns were read, and their checksum.
+_READ = np.dtype([(name, np.int64) for name in ("id", "mark", "turns", "checksum")])
 
 
 @dataclass
@@ -47,13 +35,13 @@ class State:
 
     Attributes:
         days: Their tally at the end of each day with answers, by its `day_number`.
-        sessions: By id.
+        sessions: A `_READ` for each.
         began, latest: The Unix times of the first and the last of those turns.
     """
 
     recall: Recall
     days: dict[int, np.ndarray] = field(default_factory=dict)
-    sessions: dict[int, Read] = field(default_factory=dict)
+    sessions: np.ndarray = field(default_factory=lambda: np.zeros(0, _READ))
     began: float = math.inf
     latest: float = -math.inf
 
@@ -65,16 +53,15 @@ class State:
             "span": np.array([self.began, self.latest]),
             "days": np.array(list(self.days)),
             "tallies": np.array(list(self.days.values())),
-            "sessions": np.array([(pk, *read) for pk, read in self.sessions.items()], np.int64),
+            "sessions": self.sessions,
         }
 
     @classmethod
     def from_arrays(cls, served: ServedModel, arrays: dict[str, np.ndarray]) -> "State":
-        pks, *columns = arrays["sessions"].T.tolist()
         return cls(
             Recall.from_arrays(served.model.recall, arrays),
             dict(zip(arrays["days"].tolist(), arrays["tallies"], strict=True)),
-            dict(zip(pks, map(Read, *columns), strict=True)),
+            arrays["sessions"],
             *arrays["span"].tolist(),
         )
 
@@ -86,21 +73,19 @@ def recall_of(history: History, served: ServedModel) -> Recall:
 
 def state_of(history: History, served: ServedModel) -> State:
     """The history may be a part of the learner's. Nothing outside it ever bears on the result."""
-    marks = {each.session: each.mark for each in history.marks if each.turns}
-    state = State(served.model.recall.start())
-    if not marks:
-        return state
+    if not (marks := dict(history.marks)):
+        return State(served.model.recall.start())
     shelf, may_store = snapshots.Shelf(min(marks), history.version, served), True
     if arrays := shelf.load():
         stored = State.from_arrays(served, arrays)
-        if lacking := stored.sessions.keys() - marks.keys():
+        if lacking := set(stored.sessions["id"].tolist()) - marks.keys():
             # It stays for those who may see more than this history holds.
             may_store = not Session.objects.filter(pk__in=list(lacking)[:_MOST_NAMED]).exists()
         elif _caught_up(stored, history, marks, shelf):
             return stored
-    turns = history.dated_turns()
+    state, turns = State(served.model.recall.start()), history.dated_turns()
     _extend(state, history, turns)
-    state.sessions = _reads(marks, _by_session(turns))
+    _note(state, marks, _by_session(turns))
     if may_store and len(turns) >= FEWEST_STORED:
         shelf.store(state.as_arrays())
     return state
@@ -108,24 +93,23 @@ def state_of(history: History, served: ServedModel) -> State:
 
 def _caught_up(state: State, history: History, marks: dict[int, int], shelf: snapshots.Shelf) -> bool:
     """False, with nothing changed, unless all that is new comes after all that was read."""
-    unread = Read()
-    changed = {pk: mark for pk, mark in marks.items() if state.sessions.get(pk, unread).mark != mark}
+    seen = dict(zip(state.sessions["id"].tolist(), state.sessions["mark"].tolist(), strict=True))
+    changed = {pk: mark for pk, mark in marks.items() if seen.get(pk) != mark}
     if not changed:
         return True
     if len(changed) > _MOST_NAMED:
         return False
     turns = history.dated_turns(list(changed))
     own, old = _by_session(turns), set[int]()
-    for pk in changed:
-        read = state.sessions.get(pk, unread)
-        if _checksum(own[pk][: read.turns]) != read.checksum:  # such as by a corrected score
+    for pk, _, count, checksum in state.sessions[np.isin(state.sessions["id"], list(changed))].tolist():
+        if _checksum(own[pk][:count]) != checksum:  # such as by a corrected score
             return False
-        old.update(map(id, own[pk][: read.turns]))
+        old.update(map(id, own[pk][:count]))
     new = [each for each in turns if id(each) not in old]
     if any(each.at.timestamp() <= state.latest for each in new):
         return False
     _extend(state, history, new)
-    state.sessions |= _reads(changed, own)
+    _note(state, changed, own)
     # A score that came after its turn was stored would cost a whole replay.
     if not any(turn.awaits_score and timezone.now() - at < _SCORED_WITHIN for at, turn in new):
         shelf.store(state.as_arrays())
@@ -150,9 +134,11 @@ def _by_session(turns: Iterable[DatedTurn]) -> defaultdict[int, list[DatedTurn]]
     return found
 
 
-def _reads(marks: dict[int, int], turns: defaultdict[int, list[DatedTurn]]) -> dict[int, Read]:
-    """A session that began after the marks were read has none, and so is looked at again."""
-    return {pk: Read(marks.get(pk, 0), len(turns[pk]), _checksum(turns[pk])) for pk in {*marks, *turns}}
+def _note(state: State, marks: dict[int, int], turns: defaultdict[int, list[DatedTurn]]) -> None:
+    """A session that was first answered after the marks were read has none, and so is looked at again."""
+    rows = [(pk, marks.get(pk, 0), len(turns[pk]), _checksum(turns[pk])) for pk in {*marks, *turns}]
+    read = np.array(rows, _READ)
+    state.sessions = np.append(state.sessions[~np.isin(state.sessions["id"], read["id"])], read)
 
 
 def _checksum(turns: Iterable[DatedTurn]) -> int:

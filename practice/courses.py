@@ -148,17 +148,22 @@ class Course:
 
     @cached_property
     def latest(self) -> Session | None:
-        marks = self.history.marks
-        return Session.objects.filter(pk=marks[-1].session).first() if marks else None
+        """The last to be answered, unless one was begun since."""
+        newest = self.sessions.order_by("pk").last()
+        found = filter(None, (newest, self._last_answered()))
+        return max(found, key=lambda session: session.active_at, default=None)
 
     @cached_property
     def latest_answered(self) -> Session | None:
         """To draw progress from, and never to save: it is put on the deck as that now stands."""
         assert self.stored.current is not None
-        last = next((each.session for each in reversed(self.history.marks) if each.turns), None)
-        if session := Session.objects.filter(pk=last).first() if last else None:
+        if session := self._last_answered():
             session.deck_version = self.stored.current
         return session
+
+    def _last_answered(self) -> Session | None:
+        marks = self.history.marks
+        return Session.objects.filter(pk=marks[-1][0]).first() if marks else None
 
     @cached_property
     def seats(self) -> list[Membership]:

@@ -38,7 +38,10 @@ class Schedule:
 
     @cached_property
     def due(self) -> list[int]:
-        """The likeliest to be forgotten come first."""
+        return self._due_now.tolist()
+
+    def most_urgent(self) -> list[int]:
+        """Of those due, the likeliest to be forgotten come first."""
         return self._weakest_first(self._due_now, self._moment)
 
     def weakest(self) -> list[int]:

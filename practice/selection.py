@@ -25,7 +25,7 @@ class SittingItems(NamedTuple):
 
 def select(schedule: "Schedule") -> SittingItems:
     """Reviews come first. New items, in the deck's order, take only the room that they leave."""
-    chosen = SittingItems(schedule.due[:MOST_CARDS], [], [])
+    chosen = SittingItems(schedule.most_urgent()[:MOST_CARDS], [], [])
     met, guessable = set(schedule.met), schedule.guessable()
     room = min(MOST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review))
     for item in (item for item in schedule.deck.training if item not in met):

@@ -7,10 +7,8 @@ from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
-from zlib import crc32
 
-from django.db.models import Case, Count, Max, Q, QuerySet, TextField, When
-from django.db.models.functions import Cast
+from django.db.models import Case, Count, F, Max, Q, QuerySet, When
 from django.dispatch import Signal
 
 from cards import store
@@ -39,14 +37,6 @@ class DatedTurn(NamedTuple):
 
     at: datetime
     turn: Turn
-
-
-class Marked(NamedTuple):
-    """A `session`'s id, how many `turns` it has, and a `mark` that changes whenever they do."""
-
-    session: int
-    turns: int
-    mark: int
 
 
 class TurnCount(NamedTuple):
@@ -122,11 +112,10 @@ class History:
         return cls(own, session.deck_version_id, session.direction, preview=session.preview)
 
     @cached_property
-    def marks(self) -> list[Marked]:
-        """Of its sessions, the last active last. It reads no event."""
-        ordered = self.sessions.order_by("active_at", "pk")
-        rows = ordered.values_list("pk", "step", "scorings", Cast("active_at", TextField()))
-        return [Marked(pk, step - 1, crc32(f"{step} {n} {at}".encode())) for pk, step, n, at in rows]
+    def marks(self) -> list[tuple[int, int]]:
+        """Each answered session's id, and a number that rises when its turns change. The latest is last."""
+        answered = self.sessions.filter(step__gt=1).order_by("active_at", "pk")
+        return list(answered.values_list("pk", F("step") + F("scorings")))
 
     def turns(self, latest: int | None = None, only: Q | None = None) -> list[Turn]:
         """Of one learner's sessions: all, or so many of the latest. `only` narrows the events."""

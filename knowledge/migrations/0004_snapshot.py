@@ -17,6 +17,7 @@ class Migration(migrations.Migration):
             name='Snapshot',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ("began_at", models.DateTimeField()),
                 ('model', models.CharField(max_length=200)),
                 ('format', models.PositiveSmallIntegerField()),
                 ('stored_at', models.DateTimeField()),

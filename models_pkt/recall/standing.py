@@ -17,6 +17,7 @@ _BELOW = 0.75  # of the weakest that was never missed, for each miss of an item 
 REST = DAY / 2  # before an answered item is due again: last night's are due by morning, and tonight's are not
 # However sure the model is, a gap is at most this many times as long as the item has been known, or 2 days.
 _LONGEST_GAP, _LEAST_LONGEST_GAP = 5.0, 2 * DAY
+_AT_ONCE = 256  # items, whose features fit the processor's cache: 2,000 then take half as long
 _HALVINGS = 14  # of the range of the gap's logarithm, which leaves a part in a thousand
 
 
@@ -60,11 +61,16 @@ def due_from_target(
     recall: Recall, items: np.ndarray, at: float, chosen: np.ndarray | bool = False
 ) -> np.ndarray:
     """The lowest target under which each of these met items is due by `at`. No search is needed for that."""
-    reading = recall.traces.read(items)
-    record, waited = reading.record, at - reading.record.asked_at
-    chance = sigmoid(recall.model.from_memory(reading, at) + _beside_memory(recall, items, chosen))
+    record = ItemRecord(*recall.traces.records[items].T)
+    chance = sigmoid(_from_memory(recall, items, at) + _beside_memory(recall, items, chosen))
+    waited = at - record.asked_at
     overdue = (record.stability == 0) | (waited >= _longest_gaps(recall, items, record))
     return np.where(overdue, 0, np.where(waited < REST, 1, chance))
+
+
+def _from_memory(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:
+    pieces = np.array_split(items, len(items) // _AT_ONCE + 1)
+    return np.concatenate([recall.model.from_memory(recall.traces.read(piece), at) for piece in pieces])
 
 
 def _beside_memory(recall: Recall, items: np.ndarray, chosen: np.ndarray | bool) -> np.ndarray:

@@ -18,7 +18,7 @@ from students.models import Cohort, Session
 
 register = template.Library()
 
-_MOST_POINTS = 60  # of a line: about one for every five pixels of a phone
+_MOST_POINTS = 40  # of a line: about one for every seven pixels of a phone
 FRONT_PAGE_COURSES = 3
 _SERIES = {"met": "Met", "recalled": "Right last time", "lasting": "Should last a week"}
 

@@ -141,8 +141,9 @@ def test_the_likeliest_to_be_forgotten_are_due_first(guest):
     guest.sit(missing("yo hablé"))
     wait(days=3)
     course = guest.course()
-    chances = standing.chances(course.recall, course.due, course.recall.moment(course.now)).tolist()
-    assert chances == sorted(chances) and course.deck.items[course.due[0]].prompt == "yo hablé"
+    due = course.selection.review
+    chances = standing.chances(course.recall, due, course.recall.moment(course.now)).tolist()
+    assert chances == sorted(chances) and course.deck.items[due[0]].prompt == "yo hablé"
 
 
 def test_an_item_that_is_never_typed_is_due_by_the_chance_of_choosing_it(db):
