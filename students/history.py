@@ -119,7 +119,8 @@ class History:
 
     def turns(self, latest: int | None = None, only: Q | None = None) -> list[Turn]:
         """Of one learner's sessions: all, or so many of the latest. `only` narrows the events."""
-        return [turn for _, turn in self._dated(self.sessions, latest, only)]
+        sessions = self.sessions if latest is None else self._holding(latest)
+        return [turn for _, turn in self._dated(sessions, latest, only)]
 
     def dated_turns(self, sessions: Sequence[int] | None = None) -> list[DatedTurn]:
         """Of one learner's sessions: all, or these of them."""
@@ -150,6 +151,14 @@ class History:
             kind, outcome = KINDS[code], Outcome(ended)
             response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
+
+    def _holding(self, turns: int) -> QuerySet[Session]:
+        """The last session, and before it enough for so many turns. No other's events need be sorted."""
+        earlier = self.sessions.filter(step__gt=1).order_by("-started_at", "-pk")[1 : turns + 1]
+        for started_at, step in earlier.values_list("started_at", "step").iterator(chunk_size=100):
+            if (turns := turns - (step - 1)) <= 0:
+                return self.sessions.filter(started_at__gte=started_at)
+        return self.sessions
 
     def _dated(
         self, sessions: QuerySet[Session], latest: int | None = None, only: Q | None = None

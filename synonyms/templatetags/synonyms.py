@@ -11,6 +11,7 @@ from synonyms.states import STATES, scored_by_word, state_after, states_along
 register = template.Library()
 
 LONGEST_TRAIL = 10
+MOST_TURNS = 200  # so that the table, and its cost, stay the same for a veteran; chosen by judgement
 
 
 @register.inclusion_tag("synonyms/_notice.html")
@@ -25,7 +26,7 @@ def synonym_feedback(session: Session, step: int) -> ScoreFeedback | None:
 
 @register.simple_tag
 def word_progress(session: Session) -> dict[str, Any]:
-    turns = History.up_to(session).turns()
+    turns = History.up_to(session).turns(MOST_TURNS)
     rows = [
         {
             "item": session.deck.items[word],
@@ -38,6 +39,7 @@ def word_progress(session: Session) -> dict[str, Any]:
     ]
     return {
         "rows": rows,
+        "limit": MOST_TURNS if len(turns) == MOST_TURNS else None,
         "counts": [(state, sum(row["state"] == state for row in rows)) for state in STATES],
         "waiting": sum(turn.awaits_score for turn in turns),
     }
