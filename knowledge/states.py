@@ -73,7 +73,7 @@ def recall_of(history: History, served: ServedModel) -> Recall:
 
 def state_of(history: History, served: ServedModel) -> State:
     """The history may be a part of the learner's. Nothing outside it ever bears on the result."""
-    if not (marks := dict(history.marks)):
+    if not (marks := history.marks):
         return State(served.model.recall.start())
     shelf, may_store = snapshots.Shelf(min(marks), history.version, served), True
     if arrays := shelf.load():

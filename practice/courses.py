@@ -163,7 +163,7 @@ class Course:
 
     def _last_answered(self) -> Session | None:
         marks = self.history.marks
-        return Session.objects.filter(pk=marks[-1][0]).first() if marks else None
+        return Session.objects.filter(pk=next(reversed(marks))).first() if marks else None
 
     @cached_property
     def seats(self) -> list[Membership]:

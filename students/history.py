@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, Max, Q, QuerySet, When
+from django.db.models import Case, Count, Max, Q, QuerySet, When
 from django.dispatch import Signal
 
 from cards import store
@@ -112,10 +112,10 @@ class History:
         return cls(own, session.deck_version_id, session.direction, preview=session.preview)
 
     @cached_property
-    def marks(self) -> list[tuple[int, int]]:
-        """Each answered session's id, and a number that rises when its turns change. The latest is last."""
+    def marks(self) -> dict[int, int]:
+        """For each answered session, the latest last: a number that rises when its turns change."""
         answered = self.sessions.filter(step__gt=1).order_by("active_at", "pk")
-        return list(answered.values_list("pk", F("step") + F("scorings")))
+        return {pk: step + scorings for pk, step, scorings in answered.values_list("pk", "step", "scorings")}
 
     def turns(self, latest: int | None = None, only: Q | None = None) -> list[Turn]:
         """Of one learner's sessions: all, or so many of the latest. `only` narrows the events."""

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 SITTINGS, CARDS, DAYS = 2000, 25, 600
 BEGINNERS_CARDS = 40
 WORDS = 2000
-ROUNDS = 11
+ROUNDS = 15
 ACCURACY = 0.9
 _CARD_TIME = timedelta(seconds=6)
 _PROTOCOL = Protocol(cards=CARDS, quiz=False, policy="review", explain_errors=True, closed_vocabulary=False)
