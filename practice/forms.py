@@ -28,8 +28,8 @@ class TargetForm(forms.Form):
         coerce=int,
         # So that a page which was open before the target changed does not change it back.
         show_hidden_initial=True,
-        help_text="An item comes back by the time your chance of getting it right has fallen to this, "
-        "though not within 12 hours, so a higher target means more reviews.",
+        help_text="An item comes back by the time your chance of getting it right falls to this, "
+        "though never within 12 hours of your last answer to it.",
     )
 
 

@@ -62,8 +62,10 @@ def test_over_weeks_what_is_missed_comes_back_daily_and_the_rest_ever_less(guest
         later - earlier
         for earlier, later in zip(days_asked["tú hablas"], days_asked["tú hablas"][1:], strict=False)
     ]
-    assert min(gaps[-3:]) > gaps[0]
-    assert guest.course().schedule.tally[:2] == (30, 29)
+    assert gaps == sorted(gaps)
+    assert gaps[-1] >= 3 * gaps[0]
+    met, recalled, lasting = guest.course().schedule.tally
+    assert (met, recalled) == (30, 29) and 0 < lasting <= recalled
 
 
 def test_a_form_that_can_be_worked_out_is_asked_without_being_taught(five, guest):
