@@ -292,3 +292,18 @@ def test_a_backup_holds_none_and_a_worker_makes_them_again(veteran):
     history = history_of(learner.sessions.all())
     assert turns_read(lambda: states.state_of(history, served_on(history))) == 0
     assert_as_replayed(learner.sessions.all())
+
+
+def test_the_latest_turns_are_the_end_of_the_whole_history(veteran):
+    veteran.sit(), veteran.sit(), veteran.start()
+    history = history_of(Session.objects.all())
+    for latest in 1, 30, 60, 1000:
+        assert history.turns(latest) == history.turns()[-latest:]
+
+
+def test_a_synonym_decks_page_says_when_it_lists_only_the_latest_answers(db):
+    store.save_deck(RARE_WORDS, "five", public=True)
+    (person := Person()).sit()
+    assert "From your last" not in person.read("/learn/")
+    with patch("synonyms.templatetags.synonyms.MOST_TURNS", 5):
+        assert "From your last 5 answers. 5 of your answers are saved" in person.read("/learn/")
