@@ -3,6 +3,12 @@
 from django.db import migrations, models
 
 
+def settle(apps, schema_editor):
+    """A restore runs all migrations in one transaction, and a table with checks pending cannot be altered."""
+    if schema_editor.connection.vendor == "postgresql":
+        schema_editor.connection.check_constraints()
+
+
 class Migration(migrations.Migration):
 
     dependencies = [
@@ -11,6 +17,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RunPython(settle, migrations.RunPython.noop),
         migrations.AddField(
             model_name='learner',
             name='target',

@@ -74,7 +74,8 @@ def _load(backup: archive.Reader, migrations: list[tuple[str, str]]) -> None:
     MigrationExecutor(connection).migrate(migrations, plan=_plan(migrations))
     # A migration may add rows, and the backup has them too.
     _execute(connection.ops.sql_flush(no_style(), list(tables)))
-    _check_keys("DEFERRED")  # adding a foreign key leaves it checked row by row
+    if connection.vendor == "postgresql":
+        _execute(["SET CONSTRAINTS ALL DEFERRED"])  # adding a foreign key leaves it checked row by row
     for table in backup.tables():
         _fill(tables[table.name], table, backup)
     try:
@@ -85,18 +86,10 @@ def _load(backup: archive.Reader, migrations: list[tuple[str, str]]) -> None:
 
 
 def _migrate(backup: archive.Reader) -> None:
-    # Postgres alters no table whose rows await their checks, as those changed by an earlier migration would.
-    _check_keys("IMMEDIATE")
     try:
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise backup.damaged(f"a row cannot be brought up to date ({error!r:.200})") from error
-    _check_keys("DEFERRED")
-
-
-def _check_keys(when: str) -> None:
-    if connection.vendor == "postgresql":
-        _execute([f"SET CONSTRAINTS ALL {when}"])
 
 
 def _migrations_of(backup: archive.Reader) -> list[tuple[str, str]]:
