@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from random import Random
 
 from cards import policies
 from cards.errors import InputError
 from cards.play import Play
-from cards.policies import Setup
+from cards.policies import Plan, Setup
 from cards.steps import QUIZ, Card
 from knowledge.observations import observations
 from models_pkt.events import Observations, kind_id
@@ -15,12 +16,24 @@ from models_pkt.model import Model
 from models_pkt.simulation import SimulatedLearner
 
 
-def simulate(model: Model, setup: Setup, learners: int) -> Iterator[Observations]:
-    """`setup.seed` names the crowd: the same seed brings the same people to any protocol."""
+def simulate(
+    model: Model, setup: Setup, learners: int, test_after: timedelta | None = None
+) -> Iterator[Observations]:
+    """`setup.seed` names the crowd: the same seed brings the same people to any protocol.
+
+    With `test_after`, each comes back so much later for the same quiz, which ends their history.
+    """
     setup = replace(setup, plan=policies.find(setup.protocol.policy).plan(setup, ()))
     for number in range(learners):
         rng = Random(f"{setup.seed}:learner:{number}")
-        yield play_session(SimulatedLearner(model, rng), replace(setup, seed=rng.getrandbits(53)))
+        learner, own = SimulatedLearner(model, rng), replace(setup, seed=rng.getrandbits(53))
+        asked = [event.prompt for event in play_session(learner, own) if event.quiz]
+        if test_after:
+            learner.wait(test_after)
+            play_session(
+                learner, Setup(own.deck, replace(own.protocol, cards=0), own.seed + 1, Plan(quiz=asked))
+            )
+        yield learner.history
 
 
 def play_session(learner: SimulatedLearner, setup: Setup) -> Observations:
@@ -30,7 +43,9 @@ def play_session(learner: SimulatedLearner, setup: Setup) -> Observations:
         # A stand-in policy's scores must not pass for those of the one that was asked for.
         if card.reason and "fallback_from" in card.reason:
             raise InputError(f"The {setup.protocol.policy} policy failed: {card.reason['error']}")
-        card = play.answer(card, _response(learner, card))
+        served_at, answered_at, seconds = learner.times
+        times = {"served_at": served_at, "answered_at": answered_at, "client_ms": round(1000 * seconds)}
+        card = play.answer(card, _response(learner, card), **times)
         for event in observations(setup.deck, learner.deck, play.turns[-1:]):
             learner.learn(event)
     return learner.history

@@ -8,7 +8,7 @@ from models_pkt.recall import stability
 
 DAY = 86_400.0  # seconds, in which all times here are counted
 # An answer's time is read between these, and against the median of the real logs' right answers.
-_QUICKEST, _USUAL, _SLOWEST = 1.0, 6.0, 60.0
+_QUICKEST, USUAL_ANSWER, _SLOWEST = 1.0, 6.0, 60.0
 _KEPT_OF_SHARE, _KEPT_OF_SLOWNESS = 0.85, 0.6  # from one answer to the next; chosen by judgement
 
 
@@ -55,7 +55,7 @@ class ItemRecord(NamedTuple):
         rating = min(grade, HARD) if event.kind == MC else grade
         spacing, slowness = math.log1p(gap / 60), self.slowness
         if event.correct and event.kind != MC and event.seconds is not None:
-            latest = math.log(min(max(event.seconds, _QUICKEST), _SLOWEST) / _USUAL)
+            latest = math.log(min(max(event.seconds, _QUICKEST), _SLOWEST) / USUAL_ANSWER)
             slowness = _KEPT_OF_SLOWNESS * slowness + (1 - _KEPT_OF_SLOWNESS) * latest
         return ItemRecord(
             1,

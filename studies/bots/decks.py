@@ -19,8 +19,13 @@ def likely_decks(url: str, named: Sequence[str]) -> list[Lexicon]:
     return list(dict.fromkeys(Lexicon.of(deck) for deck in faced if len({i.answer for i in deck.items}) > 1))
 
 
+def has_database() -> bool:
+    """To ask SQLite would make one."""
+    return connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
+
+
 def _of_local_study(url: str) -> list[Deck]:
-    if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
+    if not has_database():
         return []
     conditions = Condition.objects.filter(study__code__in=urlsplit(url).path.split("/"))
     try:

@@ -1,14 +1,15 @@
 """Where a bot's answers come from."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from random import Random
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from cards.kinds import KINDS
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from models_pkt import ModelError
-from models_pkt.events import Observation, encode, kind_id
+from models_pkt.events import Observation, Observations, encode, kind_id
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import starter
 from models_pkt.simulation import SimulatedLearner
@@ -16,10 +17,20 @@ from students.logs.rows import LogRow
 from studies.bots.screens import SeenCard, SeenScreen
 
 
+class FirstVisit(NamedTuple):
+    """Its `deck` and `events`, and the `gap` since, which is at least the design's."""
+
+    deck: Lexicon
+    events: Observations
+    gap: timedelta
+
+
 class Mind(Protocol):
     def respond(self, card: SeenCard) -> str: ...
 
     def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None: ...
+
+    def come_back(self, visit: FirstVisit) -> None: ...
 
 
 class RoteMind:
@@ -43,6 +54,9 @@ class RoteMind:
         if answer := card.answer or after.revealed or (after.correct and response):
             self.shown[card.prompt] = answer
 
+    def come_back(self, visit: FirstVisit) -> None:
+        """Rote does not last."""
+
 
 class SimulatedMind:
     """A simulated learner of the first deck that agrees with every card so far. With none, a rote one."""
@@ -50,7 +64,8 @@ class SimulatedMind:
     def __init__(
         self, decks: Sequence[Lexicon], rng: Random, on_unknown_deck: Callable[[str], object]
     ) -> None:
-        self.decks, self.rng, self.on_unknown_deck = list(decks), rng, on_unknown_deck
+        self.decks, self.on_unknown_deck = list(decks), on_unknown_deck
+        self._seed = rng.random()  # so that it is the same person at a later visit
         self.rote = RoteMind(rng)
         self._learner: SimulatedLearner | None = None
         self._past: list[LogRow] = []
@@ -76,6 +91,13 @@ class SimulatedMind:
             learner.learn(event)
         self._past.append(row)
 
+    def come_back(self, visit: FirstVisit) -> None:
+        self.decks, self._learner = [visit.deck], SimulatedLearner(starter(visit.deck), Random(self._seed))
+        self._learner.rng = self.rote.rng  # or the test would have the luck of the first cards
+        for event in visit.events:
+            self._learner.learn(event)
+        self._learner.wait(visit.gap)
+
     def _attempt(self, card: SeenCard) -> LogRow:
         last = self._past[-1] if self._past else None
         retry = last and last.prompt == card.prompt and card.options and set(card.options) < set(last.options)
@@ -92,8 +114,8 @@ class SimulatedMind:
         if not self.decks:
             self.on_unknown_deck(row.prompt)
             return None
-        if self._learner is None or self._learner.deck is not self.decks[0]:
-            self._learner = SimulatedLearner(starter(self.decks[0]), self.rng)
+        if self._learner is None or self._learner.deck != self.decks[0]:
+            self._learner = SimulatedLearner(starter(self.decks[0]), Random(self._seed))
             for event in filter(None, (_event(self._learner.deck, earlier) for earlier in self._past)):
                 self._learner.learn(event)
         return self._learner

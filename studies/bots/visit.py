@@ -10,7 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from studies.bots.client import Browser, Page, attribute_of, text_of
-from studies.bots.minds import Mind
+from studies.bots.minds import FirstVisit, Mind
 from studies.bots.screens import read_screen
 
 DROPPED_OUT = "dropped_out"
@@ -38,6 +38,8 @@ class Bot:
     seconds_per_card: float = 0
     # Called with the session's address, the step and the response, once the site has acknowledged it.
     on_answer: Callable[[str, int, str], object] | None = None
+    # Called with each session's address. It gives what came before, where that is a delayed test.
+    first_visit: Callable[[str], FirstVisit | None] | None = None
 
     def visit(self, link: str) -> BotResult:
         page = self.browser.get(link)
@@ -47,6 +49,8 @@ class Bot:
             if ending := attribute_of(page.html, "#ending", "data-ending"):
                 return BotResult(ending, text_of(page.html, "#code"), uncounted)
             if page.html.css_first("#play"):
+                if self.first_visit and (earlier := self.first_visit(page.url)):
+                    self.mind.come_back(earlier)
                 self.play(page)
                 if self.quits_at is not None:
                     return BotResult(DROPPED_OUT, uncounted=uncounted)

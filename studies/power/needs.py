@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from django import forms
@@ -15,8 +17,9 @@ ASSUMPTIONS = (
     "significance level is divided among them.",
     "The spread of scores comes from simulated learners, fitted to 120 crowd workers who had 35 cards of the "
     "verbs deck. Other people, decks and protocols may differ.",
-    "A simulated difference has not been shown on people, and the model ignores instructions, timing and "
-    "hints. Plan for the smallest difference that you care about.",
+    "A simulated difference has not been shown on people, and the model ignores instructions, hints and how "
+    "long an example is shown. Plan for the smallest difference that you care about.",
+    "A delayed test is taken on its first day, after forgetting that was fitted to other people and decks.",
 )
 
 
@@ -48,6 +51,12 @@ class Need(NamedTuple):
 
 
 def needs(conditions: Sequence[Simulated], aims: Aims) -> list[Need]:
+    """For the quiz, and then for a delayed test."""
+    tests = groupby(conditions, attrgetter("delayed"))
+    return [need for _, own in tests for need in _needs(list(own), aims)]
+
+
+def _needs(conditions: Sequence[Simulated], aims: Aims) -> list[Need]:
     """A single condition is compared with an imagined one that has the same spread."""
     from models_pkt.simulation.power import group_size
 
@@ -60,7 +69,7 @@ def needs(conditions: Sequence[Simulated], aims: Aims) -> list[Need]:
         if abs(other.mean - control.mean) > 2 * math.hypot(standard_error(control), standard_error(other)):
             simulated = other.mean - control.mean
             differences |= {"The simulated difference": simulated, "Half of that": simulated / 2}
-        comparison = f"{other.name if others else 'A second condition'} against {control.name}"
+        comparison = f"{other.name if others else 'A second condition'} against {control.label}"
         for basis, difference in differences.items():
             deviations = control.deviation, other.deviation
             size = group_size(difference, deviations, aims.alpha / max(len(others), 1), aims.power)

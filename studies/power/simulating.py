@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cards import bundled, store
@@ -17,13 +19,23 @@ SEED = 0
 
 
 class Simulated(NamedTuple):
-    """One simulated condition's quiz scores, as percentages."""
+    """One simulated condition's scores, as percentages.
+
+    Attributes:
+        calibrated: The deck, the cards and the test are those on which the simulator was checked on people.
+        delayed: They are of the delayed test, and not of the quiz.
+    """
 
     name: str
     learners: int
     mean: float
     deviation: float
-    calibrated: bool  # the deck and the cards are those on which the simulator was checked against people
+    calibrated: bool
+    delayed: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, at the delayed test" if self.delayed else self.name
 
 
 def check_suitable(study: Study) -> None:
@@ -43,7 +55,8 @@ def check_suitable(study: Study) -> None:
 
 def fingerprint(study: Study) -> list[Any]:
     """All that a simulation depends on, as JSON."""
-    return [list(row) for row in study.conditions.values_list("name", "deck_version", "protocol")]
+    conditions = [list(row) for row in study.conditions.values_list("name", "deck_version", "protocol")]
+    return [*conditions, days] if (days := study.design.delayed_test.after_days) else conditions
 
 
 def simulate_study(study: Study, report: Callable[[float, str], None], learners: int = 0) -> list[Simulated]:
@@ -54,17 +67,22 @@ def simulate_study(study: Study, report: Callable[[float, str], None], learners:
 
     check_suitable(study)
     conditions, results = list(study.conditions.all()), []
+    gap = timedelta(days=study.design.delayed_test.after_days)
     for done, condition in enumerate(conditions):
         setup = _setup(condition)
         affordable = CARDS_PER_CONDITION // max(setup.protocol.cards + len(setup.deck.quiz), 1)
         count = learners or max(FEWEST_LEARNERS, min(MOST_LEARNERS, affordable))
         scores = []
-        for history in simulate(starter(setup.deck), setup, count):
-            scores.append(100 * np.mean([event.correct for event in history if event.quiz]))
+        for history in simulate(starter(setup.deck), setup, count, gap):
+            answers = np.array([event.correct for event in history if event.quiz])
+            scores.append(100 * answers.reshape(2 if gap else 1, -1).mean(axis=1))
             report((done + len(scores) / count) / len(conditions), f"Simulating {condition.name}")
-        mean, deviation = float(np.mean(scores)), float(np.std(scores, ddof=1))
-        results.append(Simulated(condition.name, count, mean, deviation, _is_the_papers(setup)))
-    return results
+        for own, delayed in zip(np.transpose(scores), (False, True), strict=False):
+            figures = float(own.mean()), float(own.std(ddof=1))
+            results.append(
+                Simulated(condition.name, count, *figures, _is_the_papers(setup) and not delayed, delayed)
+            )
+    return sorted(results, key=attrgetter("delayed"))
 
 
 def _setup(condition: Condition) -> Setup:

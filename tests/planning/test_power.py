@@ -85,6 +85,17 @@ def test_the_command_simulates_each_condition_and_stores_nobody(db):
     assert not Session.objects.exists()
 
 
+def test_a_delayed_test_has_its_own_estimate(db):
+    conditions = [condition(name, protocol=SHORT) for name in "ab"]
+    study = make_study("s", draft=True, conditions=conditions, delayed_test={"after_days": 7})
+    said = power("s", "--learners", "12")
+    assert "b, at the delayed test: mean" in said
+    assert "b against a, your smallest" in said
+    assert "b against a, at the delayed test, your smallest" in said
+    other = make_study("t", draft=True, conditions=conditions, delayed_test={"after_days": 1})
+    assert simulating.fingerprint(study) != simulating.fingerprint(other)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -1,4 +1,5 @@
 import io
+from datetime import timedelta
 from random import Random
 
 import numpy as np
@@ -21,6 +22,7 @@ from students.models import Event
 from studies.bots.decks import likely_decks
 from studies.bots.minds import SimulatedMind
 from studies.bots.screens import SeenCard
+from studies.links import recruiting_link
 from tests.pkt.logs import DECK, log, row
 from tests.studies.helpers import condition, make_study
 
@@ -49,6 +51,44 @@ def test_answers_are_drawn_as_the_model_predicts_them():
         answers.append(learner.respond(0, TP, LEXICON.every_answer))
     expected = list(model.learner([row("EX", "mo kanto")]).probabilities("mo kanto").values())
     assert np.bincount(answers, minlength=18) / 600 == pytest.approx(expected, abs=0.06)
+
+
+def test_learners_live_in_time_and_forget_some_of_what_they_learned():
+    def score(cards, days):
+        protocol, gap = Protocol(cards=cards, quiz=False, quiz_trained=4), timedelta(days=days)
+        histories = list(simulate(starter(DECK), Setup(DECK, protocol, 1), 30, gap))
+        quiz = [event for event in histories[0] if event.quiz]
+        half = len(quiz) // 2
+        assert quiz[half].served_at - quiz[half - 1].answered_at == gap
+        assert {event.prompt for event in quiz[:half]} == {event.prompt for event in quiz[half:]}
+        return np.mean([[event.correct for event in each if event.quiz][-1] for each in histories])
+
+    assert score(20, 0.001) > score(20, 300) > 0
+
+
+def test_a_bot_comes_back_with_what_is_left_of_its_first_visit(live_server, monkeypatch):
+    store.save_deck(DECK, "small")
+    study = make_study(
+        conditions=[condition(deck="small", protocol={"cards": 8})],
+        recruiter={"platform": "link", "id_parameter": "who", "require_id": True},
+        delayed_test={"after_days": 3},
+    )
+    learners = []
+    monkeypatch.setattr(
+        "studies.bots.minds.SimulatedLearner",
+        lambda *given: learners.append(SimulatedLearner(*given)) or learners[-1],
+    )
+    visits = []
+    for _ in range(2):
+        link, said = recruiting_link(study, live_server.url), io.StringIO()
+        call_command("bots", link, learners=1, batch="b", stdout=said, stderr=said)
+        study.participants.update(ended_at=study.created_at - timedelta(days=4))
+        visits.append(learners[-1])
+    first, both = (each.history for each in visits)
+    assert facts(both[: len(first)]) == facts(first)
+    assert [event.quiz for event in both[len(first) :]] == [True, True]
+    assert both[len(first)].served_at - first[-1].answered_at == timedelta(days=3)
+    assert visits[0].state.types.argmax() == visits[1].state.types.argmax()
 
 
 def test_a_profile_counts_first_attempts_and_the_quiz():
@@ -83,6 +123,7 @@ def test_a_double_gets_the_real_learners_cards():
     assert cards(double) == cards(real[0])
 
 
+@pytest.mark.slow
 def test_the_shipped_simulator_scores_as_its_learners_did(shared):
     deck = bundled_deck("verbs")
     real = list(histories(Lexicon.of(deck), real_attempts(shared / "learners/verbs-log.csv")).values())

@@ -49,6 +49,7 @@ class Command(BaseCommand):
         from studies.bots.crowd import rehearse
         from studies.bots.decks import likely_decks
         from studies.bots.minds import SimulatedMind
+        from studies.bots.returning import first_visit
         from studies.bots.visit import Stuck
 
         batch = options["batch"] or secrets.token_hex(3)
@@ -74,6 +75,7 @@ class Command(BaseCommand):
                     at_once=options["at_once"],
                     seconds_per_card=options["pace"],
                     as_people=options["as_people"],
+                    first_visit=first_visit,
                 )
                 results = list(tqdm(outcomes, total=learners, unit="bot", disable=None))
         except (Unreachable, Stuck) as error:

@@ -39,7 +39,7 @@ class Command(BaseCommand):
         for each in conditions:
             checked = "" if each.calibrated else "; not checked against people"
             lines.append(
-                f"  {each.name}: mean {each.mean:.1f}, standard deviation {each.deviation:.1f} "
+                f"  {each.label}: mean {each.mean:.1f}, standard deviation {each.deviation:.1f} "
                 f"({each.learners:,} learners{checked})"
             )
         lines.append(f"Participants for a power of {aims.power:g} at a significance level of {aims.alpha:g}:")
