@@ -7,59 +7,98 @@ import numpy as np
 
 from cards.policies import Choice, Setup, Turn
 from knowledge.planning import reasons
-from knowledge.planning.scope import distractors_allowed, items_in_scope
+from knowledge.planning.scope import InScope, in_scope, items_in_scope
 from knowledge.planning.settings import PlannerSettings
-from models_pkt.associations.model import AssociationLearner
 from models_pkt.events import EX, KINDS, MC, TP, kind_id
-from models_pkt.planning.appraisal import FeedbackRules, appraise
+from models_pkt.personal import PersonalLearner
+from models_pkt.planning.appraisal import appraise
 from models_pkt.planning.kinds import open_kinds
-from models_pkt.planning.outlook import Outlook
+from models_pkt.planning.recalling import has_met
+from models_pkt.planning.terms import Appraisal, FeedbackRules, Horizon
+from models_pkt.recall.record import DAY
 
-# Knowledge is judged this many cards after the last, so that cramming counts for little.
-AFTERWARDS = 4  # chosen by judgement
+# Knowledge is judged this many cards after the last, which is the middle of the paper's quiz.
+AFTERWARDS = 4
 GAP = 1  # cards before a phrase may come again; chosen by judgement
 
 
-def plan_card(
-    learner: AssociationLearner,
-    setup: Setup,
-    options: PlannerSettings,
-    turns: Sequence[Turn],
-    rng: Random,
-) -> Choice:
-    cards, items = [turn for turn in turns if turn.attempt == 1], items_in_scope(setup, turns)
-    protocol, teachable = setup.protocol, np.isin(items, setup.pool)
-    outlook = Outlook(learner, np.array(items), protocol.cards - len(cards) + AFTERWARDS)
-    allowed, shown_by = distractors_allowed(setup, items, outlook.true)
-    offered = min(protocol.options, 1 + allowed[teachable].sum(axis=1).min())
-    retry_chance = protocol.retry_chance * (protocol.max_attempts > 1)
-    rules = FeedbackRules(offered, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance)
-    appraisal = appraise(outlook, rules, allowed)
-    met = learner.memory.has_met(outlook.answers[outlook.true])
+class Chooser:
+    """Chooses the cards of one session.
 
-    kinds = np.array(protocol.kind_mix) > 0
-    if not options.free_choice:
-        kinds = open_kinds(protocol.kind_mix, protocol.cards, [kind_id(card.kind) for card in cards])
-    if kinds[EX] and not met.any():
-        kinds = np.arange(len(KINDS)) == EX
-    candidates = _sensible(
-        teachable[:, None] & kinds, met, np.isin(items, [c.item for c in cards[len(cards) - GAP :]])
-    )
-    gains = np.where(candidates, appraisal.gain, -np.inf)
-    row, kind = map(int, np.unravel_index(gains.argmax(), gains.shape))
-    best = items[row], kind
+    Attributes:
+        learner: What the model believes of them. Its caller keeps it up to date.
+        setup, settings: The session's.
+    """
 
-    explored = rng.random() < options.exploration
-    item, kind = (rng.choice(setup.pool), rng.choice(np.flatnonzero(kinds).tolist())) if explored else best
-    by_chance = options.exploration / (len(setup.pool) * int(kinds.sum()))
-    ranking = reasons.ranking(setup.deck, items, gains, appraisal)
-    if (item, kind) != best:
-        return Choice(item, KINDS[kind], by_chance, reason=reasons.at_random(ranking, outlook))
-    # With too few wrong answers in scope, the session draws them from the whole deck.
-    planned = kind == MC and offered == protocol.options
-    distractors = [shown_by[option] for option in appraisal.distractors[row].tolist()] if planned else []
-    reason = reasons.as_best(ranking, outlook, appraisal, row, planned)
-    return Choice(item, KINDS[kind], 1 - options.exploration + by_chance, distractors, reason)
+    def __init__(self, learner: PersonalLearner, setup: Setup, settings: PlannerSettings) -> None:
+        self.learner, self.setup, self.settings = learner, setup, settings
+        self._latest: tuple[list[int], InScope] | None = None
+
+    def choose(self, turns: Sequence[Turn], now: float, rng: Random) -> Choice:
+        """`now` is a moment on the learner's clock."""
+        setup, exploration = self.setup, self.settings.exploration
+        cards, items = [turn for turn in turns if turn.attempt == 1], items_in_scope(setup, turns)
+        if not self._latest or self._latest[0] != items:
+            self._latest = items, in_scope(setup, self.learner.deck, items)
+        view = self._latest[1]
+        horizon = Horizon(setup.protocol.cards - len(cards) + AFTERWARDS, self._wait())
+        appraisal = self.appraise(view, now, horizon)
+
+        met = has_met(self.learner.recall, view.scope.prompts)
+        kinds, latest = self._open_kinds(cards, met), {card.item for card in cards[len(cards) - GAP :]}
+        candidates = _sensible(view.teachable[:, None] & kinds, met, np.array([i in latest for i in items]))
+        gains = np.where(candidates, appraisal.gain, -np.inf)
+        row, kind = self.best(gains, appraisal, view, horizon)
+        best = items[row], kind
+
+        explored = rng.random() < exploration
+        item, kind = (
+            (rng.choice(setup.pool), rng.choice(np.flatnonzero(kinds).tolist())) if explored else best
+        )
+        by_chance = exploration / (len(setup.pool) * int(kinds.sum()))
+        ranking = reasons.ranking(setup.deck, items, gains, appraisal)
+        reason = {
+            "knowledge": round(appraisal.knowledge, 3),
+            "best": ranking,
+            "explored": (item, kind) != best,
+        }
+        if horizon.seconds and self.learner.model.trust is not None:
+            reason["tomorrow"] = True
+        if (item, kind) != best:
+            return Choice(item, KINDS[kind], by_chance, reason={"text": reasons.at_random(ranking), **reason})
+        distractors, style = [], None
+        # With too few wrong answers in scope, the session draws them from the whole deck.
+        if kind == MC and appraisal.distractors and view.options == setup.protocol.options:
+            distractors = [view.shown_by[answer] for answer in appraisal.distractors.answers[row].tolist()]
+            style = int(appraisal.distractors.style[row])
+        text = reasons.as_best(ranking, setup.deck.items[item], appraisal.by_facet[row], style)
+        return Choice(item, KINDS[kind], 1 - exploration + by_chance, distractors, {"text": text, **reason})
+
+    def appraise(self, view: InScope, now: float, horizon: Horizon) -> Appraisal:
+        protocol = self.setup.protocol
+        retry_chance = protocol.retry_chance * (protocol.max_attempts > 1)
+        rules = FeedbackRules(
+            view.options, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance
+        )
+        return appraise(self.learner, view.scope, now, horizon, rules)
+
+    def best(
+        self, gains: np.ndarray, appraisal: Appraisal, view: InScope, horizon: Horizon
+    ) -> tuple[int, int]:
+        return divmod(int(gains.argmax()), len(KINDS))
+
+    def _wait(self) -> float:
+        """A session teaches for its quiz, and one without a quiz for tomorrow."""
+        protocol = self.setup.protocol
+        return 0 if protocol.quiz_trained or (protocol.quiz and self.setup.deck.quiz) else DAY
+
+    def _open_kinds(self, cards: Sequence[Turn], met: np.ndarray) -> np.ndarray:
+        protocol = self.setup.protocol
+        if self.settings.free_choice:
+            kinds = np.array(protocol.kind_mix) > 0
+        else:
+            kinds = open_kinds(protocol.kind_mix, protocol.cards, [kind_id(card.kind) for card in cards])
+        return np.arange(len(KINDS)) == EX if kinds[EX] and not met.any() else kinds
 
 
 def _sensible(candidates: np.ndarray, met: np.ndarray, just_shown: np.ndarray) -> np.ndarray:

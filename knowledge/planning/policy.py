@@ -9,12 +9,9 @@ from knowledge.planning.settings import PlannerSettings
 from knowledge.planning.versions import model_named, version_name
 
 if TYPE_CHECKING:
-    from models_pkt.events import Observation
     from models_pkt.personal import PersonalModel
 
 NAME = "planner"
-# Of earlier sittings, older turns leave their traces but are not asked about the learner's type.
-_TELLING_TURNS = 200  # chosen by judgement
 
 
 class Planner(Policy[PlannerSettings]):
@@ -24,13 +21,13 @@ class Planner(Policy[PlannerSettings]):
     looks_back = True
 
     def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
+        # These are slow to import, and most sites never plan.
+        from knowledge.planning.choosing import Chooser
+        from knowledge.planning.tracing import Tracer
+
         super().__init__(setup)
-        self._learner = self.model().associations.start()
-        past = self._observations(earlier)
-        for event in past[:-_TELLING_TURNS]:
-            self._learner.memory.add(event)
-        for event in past[-_TELLING_TURNS:]:
-            self._learner.update(event)
+        self._tracer = Tracer(setup, self.model(), earlier)
+        self.chooser = Chooser(self._tracer.learner, setup, self.settings)
 
     @classmethod
     def plan(cls, setup: Setup, earlier: Sequence[Turn]) -> Plan:
@@ -41,18 +38,6 @@ class Planner(Policy[PlannerSettings]):
     def model(self) -> "PersonalModel":
         return model_named(self.setup.plan.model, self.setup.deck)
 
-    def observe(self, turn: Turn) -> None:
-        for event in self._observations([turn]):
-            self._learner.update(event)
-
     def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
-        from knowledge.planning.choosing import plan_card  # slow to import, and most sites never plan
-
-        choice = plan_card(self._learner, self.setup, self.settings, turns, rng)
+        choice = self.chooser.choose(turns, self._tracer.catch_up(turns), rng)
         return choice._replace(reason={**(choice.reason or {}), "model": self.setup.plan.model})
-
-    def _observations(self, turns: Sequence[Turn]) -> "list[Observation]":
-        from knowledge.observations import observations  # or every process would load NumPy at its start
-        from models_pkt.events import without_flips
-
-        return list(without_flips(observations(self.setup.deck, self._learner.deck, turns)))

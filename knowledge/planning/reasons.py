@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from cards.deck import Deck
-from models_pkt.associations.layout import TEMPLATE_FACET
+from cards.item import Item
 from models_pkt.events import EX, KINDS
 from models_pkt.facets import FACETS
-from models_pkt.planning.appraisal import DISTRACTOR_STYLES, Appraisal
-from models_pkt.planning.outlook import Outlook
+from models_pkt.planning.terms import DISTRACTOR_STYLES, Appraisal
 
 RANKED = 3  # chosen by judgement
 _LONGEST_PROMPT = 80  # chosen by judgement
@@ -40,27 +39,19 @@ def ranking(deck: Deck, items: Sequence[int], gains: np.ndarray, appraisal: Appr
     ]
 
 
-def at_random(best: Ranking, outlook: Outlook) -> dict[str, Any]:
-    text = (
-        f"Drawn at random, so that the log can judge other policies. The best card was “{best[0]['prompt']}”."
-    )
-    return _reason(text, best, outlook) | {"explored": True}
+def at_random(best: Ranking) -> str:
+    passed_over = best[0]["prompt"]
+    return f"Drawn at random, so that the log can judge other policies. The best card was “{passed_over}”."
 
 
-def as_best(
-    best: Ranking, outlook: Outlook, appraisal: Appraisal, row: int, distractors: bool
-) -> dict[str, Any]:
-    by_facet = np.bincount(TEMPLATE_FACET, appraisal.by_template[row])
+def as_best(best: Ranking, item: Item, by_facet: np.ndarray, style: int | None) -> str:
+    """`style` is that of the distractors, where they were planned."""
     # Where an item has no morphemes, its lemma is the phrase.
-    teaches = FACETS[by_facet.argmax()] if outlook.learner.deck.items[outlook.prompts[row]].tags else "phrase"
+    teaches = FACETS[by_facet.argmax()] if item.tags else "phrase"
     text = f"Of the cards open, it was expected to add the most knowledge: {best[0]['gain']:.2f} points."
     text += f" It chiefly teaches {_TEACHES[teaches]}."
     if best[0]["chance_right"] is not None:
         text += f" A right answer had a chance of {best[0]['chance_right']:.0%}."
-    if distractors:
-        text += f" The distractors are those {DISTRACTOR_STYLES[appraisal.style[row]]}."
-    return _reason(text, best, outlook) | {"explored": False}
-
-
-def _reason(text: str, best: Ranking, outlook: Outlook) -> dict[str, Any]:
-    return {"text": text, "knowledge": round(float(outlook.chance_later.mean()), 3), "best": best}
+    if style is not None:
+        text += f" The distractors are those {DISTRACTOR_STYLES[style]}."
+    return text

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from cards.policies import Setup, Turn
 from cards.text import normalise
+from models_pkt.lexicon import Lexicon
+from models_pkt.planning.appraisal import Scope
 
 MOST_ITEMS = 64  # chosen by judgement
 _MOST_RECENT, _MOST_FROM_POOL = 16, 40  # chosen by judgement
@@ -25,20 +28,36 @@ def items_in_scope(setup: Setup, history: Sequence[Turn]) -> list[int]:
     return list(dict.fromkeys(teachable + rng.sample(range(size), MOST_ITEMS)))[:MOST_ITEMS]
 
 
-def distractors_allowed(
-    setup: Setup, items: Sequence[int], option_of: np.ndarray
-) -> tuple[np.ndarray, dict[int, int]]:
-    """(items, options) those that are wrong and may be shown, and the item that shows each option."""
-    deck = setup.deck
+class InScope(NamedTuple):
+    """What one choice looks at.
+
+    Attributes:
+        scope: As the model reads it.
+        teachable: (items,) Those of the pool.
+        shown_by: The item that shows each answer that may be a distractor.
+        options: How many a choice card can have from among these.
+    """
+
+    scope: Scope
+    teachable: np.ndarray
+    shown_by: dict[int, int]
+    options: int
+
+
+def in_scope(setup: Setup, lexicon: Lexicon, items: Sequence[int]) -> InScope:
+    deck, prompts = setup.deck, np.array(items)
+    answers, option_of = np.unique(lexicon.answer_of[prompts], return_inverse=True)
     by_text = {
         normalise(deck.items[item].answer): (option, item)
         for item, option in zip(items, option_of.tolist(), strict=True)
         if not deck.items[item].quiz
     }
-    shown_by = dict(by_text.values())
-    allowed = np.zeros((len(items), option_of.max() + 1), bool)
-    allowed[:, list(shown_by)] = True
+    allowed = np.zeros((len(items), len(answers)), bool)
+    allowed[:, [option for option, _ in by_text.values()]] = True
     for row, item in enumerate(items):
         for text in deck.accepted[item] & by_text.keys():
             allowed[row, by_text[text][0]] = False
-    return allowed, shown_by
+    teachable = np.isin(prompts, setup.pool)
+    options = min(setup.protocol.options, 1 + int(allowed[teachable].sum(axis=1).min()))
+    shown_by = {int(answers[option]): item for option, item in by_text.values()}
+    return InScope(Scope(prompts, allowed, answers[option_of[teachable]]), teachable, shown_by, options)

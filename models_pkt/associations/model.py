@@ -98,6 +98,7 @@ class AssociationLearner(LearnerState):
         self._errors = np.full(len(KINDS), float(_PRIOR_ERRORS))
         self._outside = model.outside * self._errors
         self._retry: tuple[int, set[int]] | None = None
+        self._latest: tuple[object, np.ndarray] | None = None
 
     def update(self, event: Observation) -> None:
         if event.kind != EX:
@@ -113,6 +114,7 @@ class AssociationLearner(LearnerState):
             (event.prompt, set(event.options.tolist()) - {event.response}) if failed_choice else None
         )
         self.memory.add(event)
+        self._latest = None
 
     def assume_type(self, index: int) -> None:
         """Be one learner, and no longer a belief about one."""
@@ -139,7 +141,7 @@ class AssociationLearner(LearnerState):
     def _chances(self, prompt: int, kind: int, options: np.ndarray, quiz: bool) -> np.ndarray:
         """Of each option, were every error to name an answer of the deck."""
         retry = kind == MC and self._retry == (prompt, set(options.tolist()))
-        offset = self.memory.head_start(self.deck.answer_of[prompt], options) * (kind != MC)
+        offset = self.memory.head_start(self.deck.answer_of[prompt], options) * float(kind != MC)
         context = context_of(kind, quiz, retry, self.memory.clock)
         return self._by_type(prompt, options, offset, context, len(options)) @ self.types
 
@@ -147,11 +149,16 @@ class AssociationLearner(LearnerState):
         self, prompt: int, options: np.ndarray, offset: np.ndarray, context: tuple[float, ...], count: int
     ) -> np.ndarray:
         """(options, types): the chance of each option. A lapse is a guess among `count`."""
+        # A simulated learner asks thrice about one card: which answer, whether right, and what that tells.
+        card = prompt, options.tobytes(), offset.tobytes(), context, count, self.memory.clock
+        if self._latest and self._latest[0] == card:
+            return self._latest[1]
         dials = self.model.dials(context)
         scores = self._parts(prompt, options) @ dials[:, :PARTS].T + offset[:, None]
         odds = np.exp(scores - scores.max(axis=0))
         lapse = 1 / (1 + np.exp(-dials[:, LAPSE]))
-        return odds * ((1 - lapse) / odds.sum(axis=0)) + lapse / count
+        self._latest = card, odds * ((1 - lapse) / odds.sum(axis=0)) + lapse / count
+        return self._latest[1]
 
     def _parts(self, prompt: int, options: np.ndarray) -> np.ndarray:
         layout, features = self.model.layout, self.memory.recall(prompt)

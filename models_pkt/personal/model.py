@@ -132,6 +132,11 @@ class PersonalLearner(LearnerState):
             return 0
         return 1 if self.model.trust is None else float(self.model.trust[kind]) * self.recall.in_first_sitting
 
+    @property
+    def reads_associations(self) -> bool:
+        """Whether they still have a share in the chance of any card."""
+        return bool(self.trust(MC) or self.trust(TP))
+
     def knowledge(self, hours: float = 0) -> np.ndarray:
         items = np.arange(len(self.deck.items))
         return standing.chances(self.recall, items, self.recall.moment(self._now) + 3600 * hours)

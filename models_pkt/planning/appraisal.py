@@ -1,75 +1,76 @@
-"""The expected gain of every card that could come next."""
+"""The expected gain of every card that could come next, by both parts of the personal model."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.associations.memory import CHOSE_RIGHT, REVEALED, SHOWN, TYPED_RIGHT
 from models_pkt.events import EX, KINDS, MC, TP
+from models_pkt.numeric import sigmoid
+from models_pkt.personal import PersonalLearner
+from models_pkt.planning.associating import by_associations
 from models_pkt.planning.outlook import Outlook
+from models_pkt.planning.recalling import RecallOutlook
+from models_pkt.planning.terms import Appraisal, FeedbackRules, Horizon
+from models_pkt.recall.model import FIRST_BREAK
 
-DISTRACTOR_STYLES = ("unlike the answer", "least tempting", "most tempting", "most useful to rule out")
-
-
-class FeedbackRules(NamedTuple):
-    """A protocol's feedback: the number of `options`, and the chances of a retry and of a reveal."""
-
-    options: int
-    retry_chance: float
-    reveal_chance: float
-    choice_reveal_chance: float
+# From this share on, the associations' gain stands alone. In simulation recall's added time and nothing else.
+DECIDING_SHARE = 0.8
 
 
-class Appraisal(NamedTuple):
-    """What each card that could come next is expected to do."""
+class Scope(NamedTuple):
+    """The part of a deck that one choice looks at.
 
-    gain: np.ndarray  # (items, kinds) in knowledge
-    chance_right: np.ndarray  # (items, kinds)
-    by_template: np.ndarray  # (items, templates) the gain from seeing the answer
-    distractors: np.ndarray  # (items, n) the best set, as options of the outlook; n may be 0
-    style: np.ndarray  # (items,) of DISTRACTOR_STYLES
+    Attributes:
+        prompts: Its items.
+        allowed: (items, their distinct answers in order) Those that may be distractors.
+        drawn: Answers like those that a session draws as distractors, when it is given none.
+    """
 
-
-def appraise(outlook: Outlook, rules: FeedbackRules, allowed: np.ndarray) -> Appraisal:
-    """`allowed` is (items, options): those that may be distractors, at least `rules.options - 1` in a row."""
-    items = np.arange(len(outlook.true))
-    gain, chance = np.zeros((2, len(items), len(KINDS)))
-    by_template, refuted = outlook.gain_if_true(SHOWN)[:, 0], outlook.gain_if_refuted()
-    revealed, typed_right = (outlook.gain_if_true(each).sum(axis=(1, 2)) for each in (REVEALED, TYPED_RIGHT))
-    gain[:, EX] = by_template.sum(axis=1)
-
-    typed = outlook.responses(TP)
-    right = chance[:, TP] = typed[items, outlook.true]
-    gain[:, TP] = (
-        right * typed_right + (typed * refuted).sum(axis=1) + (1 - right) * rules.reveal_chance * revealed
-    )
-
-    sets = _distractor_sets(outlook, typed, refuted, allowed, rules.options - 1)
-    by_set, right = _choice_gains(outlook, sets, refuted, revealed, rules)
-    style = by_set.argmax(axis=1)
-    gain[:, MC], chance[:, MC] = by_set[items, style], right[items, style]
-    return Appraisal(gain, chance, by_template, sets[items, style], style)
+    prompts: np.ndarray
+    allowed: np.ndarray
+    drawn: np.ndarray
 
 
-def _distractor_sets(
-    outlook: Outlook, typed: np.ndarray, refuted: np.ndarray, allowed: np.ndarray, count: int
-) -> np.ndarray:
-    """(items, styles, count)"""
-    unlike = (outlook.values[outlook.true, None] != outlook.values).sum(axis=2)
-    merits = np.stack([unlike - typed, -typed, typed, typed * refuted], axis=1)
-    return np.argsort(np.where(allowed[:, None], -merits, np.inf), kind="stable")[..., :count]
+def appraise(
+    learner: PersonalLearner, scope: Scope, now: float, horizon: Horizon, rules: FeedbackRules
+) -> Appraisal:
+    """Chances are the model's own. Gains are mixed as the log odds of typing are.
+
+    `now` is a moment on the learner's clock.
+    """
+    trust, share = np.array([learner.trust(kind) for kind in range(len(KINDS))]), share_at(learner, horizon)
+    associated = None
+    if learner.reads_associations:
+        outlook = Outlook(learner.associated, scope.prompts, horizon.cards)
+        associated = by_associations(outlook, rules, scope.allowed)
+        if share == trust[MC] == 1:
+            return associated
+
+    recalled = RecallOutlook(learner.recall, scope.prompts, now, horizon)
+    distractors = associated.distractors if associated else None
+    asked = np.zeros((len(scope.prompts), len(KINDS)))
+    asked[:, MC] = recalled.choosing(rules.options, distractors.answers if distractors else scope.drawn[None])
+    log_odds, later = recalled.now[:, None] + asked, recalled.later
+    if associated:
+        log_odds += trust * (_logit(associated.chance_right) - recalled.at_once[:, None] - asked)
+        later = later + share * (_logit(outlook.chance_later) - later)
+    knowledge, right = float(sigmoid(later).mean()), sigmoid(log_odds)
+    right[:, EX] = 0
+    if associated and share >= DECIDING_SHARE:
+        return associated._replace(knowledge=knowledge, chance_right=right)
+    gain, by_facet = recalled.gains(right, rules)
+    if associated:
+        gain += share * (associated.gain - gain)
+        by_facet += share * (associated.by_facet - by_facet)
+    # Rounding must not break ties, for it depends on how many turns a process took in at once.
+    return Appraisal(knowledge, gain.round(10), right, by_facet, distractors)
 
 
-def _choice_gains(
-    outlook: Outlook, sets: np.ndarray, refuted: np.ndarray, revealed: np.ndarray, rules: FeedbackRules
-) -> tuple[np.ndarray, np.ndarray]:
-    """(items, styles) the gain, and the chance of a right first attempt. It looks one retry ahead."""
-    true = np.broadcast_to(outlook.true[:, None, None], (*sets.shape[:2], 1))
-    chances = outlook.responses(MC, np.concatenate([true, sets], axis=2))
-    first, wrong = chances[..., 0], chances[..., 1:]
-    retry_chance = rules.retry_chance * (sets.shape[2] > 1)
-    right = first + retry_chance * first * (wrong / (1 - wrong).clip(min=1e-6)).sum(axis=2)
-    contrast = (outlook.values[sets] != outlook.values[true]).sum(axis=2) / max(sets.shape[2], 1)
-    from_errors = (wrong * np.take_along_axis(refuted[:, None], sets, axis=2)).sum(axis=2)
-    from_reveal = (1 - right) * rules.choice_reveal_chance * revealed[:, None]
-    return right * outlook.gain_if_true(CHOSE_RIGHT, contrast).sum(axis=2) + from_errors + from_reveal, first
+def share_at(learner: PersonalLearner, horizon: Horizon) -> float:
+    """The associations' share in typing then. A break ends it, in a model that knows of breaks."""
+    return 0 if horizon.seconds >= FIRST_BREAK and learner.model.trust is not None else learner.trust(TP)
+
+
+def _logit(chances: np.ndarray) -> np.ndarray:
+    chances = chances.clip(1e-6, 1 - 1e-6)
+    return np.log(chances / (1 - chances))

@@ -135,3 +135,15 @@ def card_features(parts: PartTable, item: int, kind: int, options: np.ndarray) -
     own, distractors = parts.of_item[item, _GRAMMAR], max(len(options) - 1, 1)
     alike = ((parts.of_answer[options][:, _GRAMMAR] == own).sum(axis=0) - 1).clip(min=0) * (own != UNSHARED)
     return 1, 0, np.log(distractors / 4), *(alike / distractors)
+
+
+def choice_features(parts: PartTable, items: np.ndarray, options: int, rivals: np.ndarray) -> np.ndarray:
+    """(items, `CARD`) The mean of `card_features`, with distractors drawn from (items or 1, n) answers."""
+    own, theirs = parts.of_item[items], parts.of_answer[rivals]
+    wrong = theirs[..., ITEM] != own[:, None, ITEM]
+    alike = (theirs[..., _GRAMMAR] == own[:, None, _GRAMMAR]) & wrong[..., None]
+    features = np.empty((len(items), len(CARD)))
+    features[:, :3] = 1, 0, np.log(max(options - 1, 1) / 4)
+    features[:, 3:] = alike.sum(axis=1) * (own[:, _GRAMMAR] != UNSHARED)
+    features[:, 3:] /= np.maximum(wrong.sum(axis=1, keepdims=True), 1)
+    return features

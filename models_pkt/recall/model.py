@@ -1,5 +1,6 @@
 """The fitted weights, and what they make of one learner's traces and form."""
 
+import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -13,8 +14,8 @@ from models_pkt.numeric import sigmoid
 from models_pkt.recall.features import CARD, MEMORY, card_features, memory_features
 from models_pkt.recall.form import FORM, Form
 from models_pkt.recall.mix_ups import MixUps
-from models_pkt.recall.parts import PartTable, part_table
-from models_pkt.recall.traces import Reading, Traces
+from models_pkt.recall.parts import PARTS, PartTable, part_table
+from models_pkt.recall.traces import LIFETIMES, TRACES, Reading, Traces
 
 TERMS = (*MEMORY, *CARD, *FORM)
 EXPECTING = len(MEMORY) + len(CARD)  # the terms from which a learner's form is measured
@@ -59,6 +60,16 @@ class RecallModel:
     @cached_property
     def parts(self) -> PartTable:
         return part_table(self.deck)
+
+    @property
+    def trace_weights(self) -> np.ndarray:
+        """(parts, traces, lifetimes)"""
+        shape = len(PARTS), len(TRACES), len(LIFETIMES)
+        return self.parameters.weights[: math.prod(shape)].reshape(shape)
+
+    @property
+    def card_weights(self) -> np.ndarray:
+        return self.parameters.weights[_CARD_TERMS]
 
     def start(self) -> "Recall":
         return Recall(self)

@@ -7,6 +7,8 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 from django.db.models import Q
 
@@ -24,6 +26,27 @@ MOST_EARLIER_TURNS = 2000
 
 _kept: OrderedDict[str | None, tuple[float, Play]] = OrderedDict()
 _lock = threading.Lock()
+
+
+class EarlierTurns(Sequence[Turn]):
+    """The latest turns of the sessions before `session`. They are read only if the policy looks at them."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    @property
+    def exist(self) -> bool:
+        return History.up_to(self.session).sessions.exclude(pk=self.session.pk or 0).exists()
+
+    @cached_property
+    def _turns(self) -> list[Turn]:
+        return History.up_to(self.session).turns(MOST_EARLIER_TURNS, ~Q(session=self.session.pk or 0))
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._turns[index]
+
+    def __len__(self) -> int:
+        return len(self._turns)
 
 
 def take(session: Session) -> Play:
@@ -60,7 +83,7 @@ def earlier_turns(session: Session) -> Sequence[Turn]:
     name = session.setup.protocol.policy
     if name not in policies.names() or not policies.find(name).looks_back:
         return ()
-    return History.up_to(session).turns(MOST_EARLIER_TURNS, ~Q(session=session.pk or 0))
+    return EarlierTurns(session)
 
 
 def _are_all(turns: Sequence[Turn], session: Session) -> bool:

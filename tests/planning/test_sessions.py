@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from django.template.loader import render_to_string
 from django.urls import reverse
 
@@ -9,8 +12,13 @@ from jobs.running import run_pending
 from knowledge.fits import queue_fit
 from knowledge.models import Fit
 from knowledge.planning.versions import shipped_name
+from knowledge.serving import model_for
+from knowledge.states import recall_of
 from practice.classes import join, open_class
+from students.history import History
 from students.models import Learner, Session
+from students.sessions import playing
+from students.sessions.answers import submit_answer
 from students.sessions.start import start_session
 from tests.pkt.logs import DECK
 from tests.playing import play_to_the_end
@@ -70,10 +78,45 @@ def test_a_named_fit_must_be_of_this_deck(staff, verbs):
         start(settings={"fit": fit + 1})
 
 
-def test_a_returning_learner_is_planned_for_from_what_they_know():
+def moved_back(session, days):
+    gap = timedelta(days=days)
+    session.events.update(served_at=F("served_at") - gap, answered_at=F("answered_at") - gap)
+    Session.objects.filter(pk=session.pk).update(
+        started_at=F("started_at") - gap, active_at=F("active_at") - gap
+    )
+    return session
+
+
+def test_a_returning_learner_is_planned_for_from_what_they_still_know():
     first = start()
-    fresh = first.card.reason["knowledge"]
-    assert start(learner=play_to_the_end(first).learner).card.reason["knowledge"] > 1.5 * fresh
+    fresh, version = first.card.reason["knowledge"], first.deck_version
+    learners = [moved_back(play_to_the_end(start(version)), days).learner for days in (0, 7, 300)]
+    at_once, after_a_week, much_later = (
+        start(version, learner=each).card.reason["knowledge"] for each in learners
+    )
+    assert at_once > after_a_week > much_later > fresh
+
+
+@pytest.mark.parametrize("days", [0, 7])
+def test_any_process_holds_the_grids_recall_and_chooses_the_same(days):
+    first = moved_back(play_to_the_end(start()), days)
+    session = start(first.deck_version, learner=first.learner)
+    for _ in range(3):
+        session = submit_answer(session, session.step, session.deck.items[session.card.item].answer)
+        kept, rebuilt = playing.take(session), playing.take(session)
+        assert kept is not rebuilt
+        assert kept.next_card() == rebuilt.next_card()
+        playing.keep(session, kept)
+    grid = recall_of(History.up_to(session), model_for(session)).as_arrays()
+    for play in (kept, rebuilt):
+        for name, own in play.policy.chooser.learner.recall.as_arrays().items():
+            assert own == pytest.approx(grid[name]), name
+
+
+def test_after_a_break_the_planner_reads_no_earlier_turns_of_its_own(monkeypatch):
+    first = moved_back(play_to_the_end(start()), 1)
+    monkeypatch.setattr(playing.EarlierTurns, "_turns", None)
+    assert start(first.deck_version, learner=first.learner).card.policy == "planner"
 
 
 @pytest.mark.parametrize(
