@@ -8,6 +8,8 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ django.setup()
 
 from benchmarks.fit import data  # noqa: E402
 from benchmarks.planner.calibration import doubles  # noqa: E402
+from benchmarks.planner.ceiling import ceiling  # noqa: E402
 from benchmarks.planner.contest import cards_to_reach, mix_of, play, standings  # noqa: E402
 from benchmarks.planner.timing import choice_times  # noqa: E402
 from cards import policies  # noqa: E402
@@ -38,6 +41,9 @@ SPLIT_SEED = 0
 COPIES = 10  # simulated learners for each real one
 SHORTER_SESSIONS = (14, 21, 28)
 HELD_OUT_PLANNER = "held-out planner"
+QUICK = ("calibration", "policies", "choice_ms")
+USUAL = (*QUICK, "policies_by_associations", "policies_by_lstm", "to_match_paper")
+PARTS = (*USUAL, "ceiling")
 
 Halves = list[list[Observations]]
 
@@ -77,61 +83,85 @@ def calibration(halves: Halves, models: dict[str, list[Model]], plot: Path | Non
     }
 
 
-def contest(judge: Model, learners: int, *, in_full: bool) -> dict[str, Any]:
-    sessions = {"paper": play(judge, DECK, PAPER, learners)}
-    mix = mix_of(sessions["paper"])
-    planner = Protocol(policy=HELD_OUT_PLANNER, kind_mix=mix)
-    protocols = {
-        "planner": planner,
-        "random": Protocol(policy="random", kind_mix=mix),
-        "examples": Protocol(policy="examples"),
-        "free_choice": Protocol(policy=HELD_OUT_PLANNER, policy_settings={"free_choice": True}),
-    }
-    sessions |= {name: play(judge, DECK, protocol, learners) for name, protocol in protocols.items()}
-    found = standings(sessions, control="paper")
-    if in_full:
-        score = found["paper"]["quiz"][0]
-        found["to_match_paper"] = cards_to_reach(score, judge, DECK, planner, SHORTER_SESSIONS, learners // 2)
-    return found
+def contest(judge: Model, learners: int, rivals: bool = True) -> dict[str, Any]:
+    crowds = {"paper": play(judge, DECK, PAPER, learners)}
+    mix = mix_of(crowds["paper"])
+    protocols = {"planner": Protocol(policy=HELD_OUT_PLANNER, kind_mix=mix)}
+    if rivals:
+        protocols |= {
+            "random": Protocol(policy="random", kind_mix=mix),
+            "examples": Protocol(policy="examples"),
+            "free_choice": Protocol(policy=HELD_OUT_PLANNER, policy_settings={"free_choice": True}),
+        }
+    crowds |= {name: play(judge, DECK, protocol, learners) for name, protocol in protocols.items()}
+    return standings(crowds, control="paper")
 
 
-def main() -> None:
+def to_match_paper(judge: Model, learners: int) -> dict[str, Any]:
+    crowd = play(judge, DECK, PAPER, learners)
+    score, planner = (
+        np.mean([each.score for each in crowd]),
+        Protocol(policy=HELD_OUT_PLANNER, kind_mix=mix_of(crowd)),
+    )
+    return cards_to_reach(float(score), judge, DECK, planner, SHORTER_SESSIONS, learners)
+
+
+def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="dev.py bench planner")
     parser.add_argument("--learners", type=int, default=400, help="simulated under each policy")
     parser.add_argument(
         "--quick", action="store_true", help="leave out the other models and shorter sessions"
     )
+    parser.add_argument("--ceiling", action="store_true", help="add a slow search that knows each learner")
+    parser.add_argument("--only", nargs="+", choices=PARTS, help="these parts alone")
     parser.add_argument("--plot", type=Path, help="where to draw real and simulated learners side by side")
     parser.add_argument("--log", type=Path, default=data.REAL_LOG, help="the paper's logs")
-    options = parser.parse_args()
-    lexicon = Lexicon.of(DECK)
-    halves = halves_of(list(histories(lexicon, data.real_attempts(options.log)).values()))
-    names = ["personal"] if options.quick else ["personal", "lstm", "rng+vm"]
-    note("Fitting", names)
-    models = {name: [fit_histories(lexicon, half, name) for half in halves] for name in names}
-    judge, planners_model = models["personal"]
-    assert isinstance(planners_model, PersonalModel)
-    held_out = planners_model
+    return parser.parse_args()
+
+
+def main() -> None:
+    options, lexicon = read_options(), Lexicon.of(DECK)
+    halves, learners = (
+        halves_of(list(histories(lexicon, data.real_attempts(options.log)).values())),
+        options.learners,
+    )
+
+    @cache
+    def fitted(name: str) -> list[Any]:
+        note("Fitting", name)
+        return [fit_histories(lexicon, half, name) for half in halves]
 
     class HeldOutPlanner(Planner):
         def model(self) -> PersonalModel:
-            return held_out
+            return fitted("personal")[1]
 
     policies.register(HELD_OUT_PLANNER, HeldOutPlanner)
-
-    found = {"calibration": calibration(halves, models, options.plot)}
-    note("Calibration", found["calibration"])
-    found["policies"] = contest(judge, options.learners, in_full=not options.quick)
-    note("Policies", found["policies"])
-    if not options.quick:
-        found["policies_by_lstm"] = contest(models["lstm"][0], options.learners // 2, in_full=False)
-    found["choice_ms"] = {"verbs": choice_times(DECK), "2000_items": choice_times(data.invented_deck(2000))}
-    headline = {
-        "quiz_simulated": found["calibration"]["personal"]["quiz_mean"],
-        "quiz_real": found["calibration"]["real"]["quiz_mean"],
-        "gain": found["policies"]["planner"]["gain"][0],
+    judge, names = fitted("personal")[0], ["personal"] if options.quick else ["personal", "lstm", "rng+vm"]
+    timeless = PersonalModel(judge.recall, judge.associations, None)
+    parts: dict[str, Callable[[], Any]] = {
+        "calibration": lambda: calibration(halves, {name: fitted(name) for name in names}, options.plot),
+        "policies": lambda: contest(judge, learners),
+        "choice_ms": lambda: {
+            "verbs": choice_times(DECK),
+            "2000_items": choice_times(data.invented_deck(2000)),
+        },
+        "policies_by_associations": lambda: contest(timeless, learners, rivals=False),
+        "policies_by_lstm": lambda: contest(fitted("lstm")[0], learners // 2, rivals=False),
+        "to_match_paper": lambda: to_match_paper(judge, learners // 2),
+        "ceiling": lambda: ceiling(judge, DECK, HELD_OUT_PLANNER, learners // 4),
     }
-    print(json.dumps(headline | found))
+    found = {}
+    for part in options.only or [*(QUICK if options.quick else USUAL), *["ceiling"] * options.ceiling]:
+        found[part] = parts[part]()
+        note(part, found[part])
+    if calibrated := found.get("calibration"):
+        found |= {
+            "quiz_simulated": calibrated["personal"]["quiz_mean"],
+            "quiz_real": calibrated["real"]["quiz_mean"],
+        }
+    if "policies" in found:
+        found["gain"] = found["policies"]["planner"]["gain"][0]
+    print(json.dumps(found))
 
 
 if __name__ == "__main__":

@@ -22,18 +22,15 @@ def choice_times(deck: Deck) -> dict[str, float]:
     seconds: list[float] = []
 
     class Timed(Planner):
-        def observe(self, turn: Turn) -> None:
-            self.start = time.process_time()
-            super().observe(turn)
-
         def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
+            start = time.process_time()
             choice = super().choose(turns, rng)
             if turns:
-                seconds.append(time.process_time() - self.start)
+                seconds.append(time.process_time() - start)
             return choice
 
     policies.register("timed", Timed)
     setup = Setup(deck, Protocol(policy="timed", closed_vocabulary=False), 0)
     list(simulate(starter(deck), setup, SESSIONS))
     median, high = np.quantile(seconds, [0.5, 0.99])
-    return {"median": round(1000 * median, 2), "p99": round(1000 * high, 2)}
+    return {"median": round(1000 * float(median), 2), "p99": round(1000 * float(high), 2)}
