@@ -65,7 +65,7 @@ class Fit(models.Model):
 
     @property
     def name(self) -> str:
-        """See `planning.versions`."""
+        """See `versions`."""
         return f"fit-{self.pk}-{self.checksum[:12]}"
 
     @property

@@ -9,7 +9,7 @@ from django.db.models import Q
 from cards.errors import InputError
 from knowledge.fits import default_fit
 from knowledge.models import Refit
-from knowledge.planning.versions import model_named, shipped_name
+from knowledge.versions import model_named, shipped_name
 from models_pkt import ModelError
 from students.models import Cohort, Session
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cards.policies import Choice, Plan, Policy, Setup, Turn
 from knowledge.planning.settings import PlannerSettings
-from knowledge.planning.versions import model_named, version_name
+from knowledge.versions import model_named, version_name
 
 if TYPE_CHECKING:
     from models_pkt.personal import PersonalModel

@@ -9,10 +9,10 @@ from knowledge import refit_parameters
 from knowledge.fits import default_fit
 from knowledge.models import Refit
 from knowledge.observations import lexicon_of, observations
-from knowledge.planning.versions import model_named, shipped_name
 from knowledge.rebuilds import queue_rebuilds
 from knowledge.refits import sources
 from knowledge.serving import ServedModel, model_for
+from knowledge.versions import model_named, shipped_name
 from models_pkt.evaluation import refitting
 from models_pkt.events import Observations
 from students.history import History

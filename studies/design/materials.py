@@ -12,7 +12,7 @@ from cards.models import DeckVersion, StoredDeck
 from cards.protocol import Protocol
 from cards.settings import within
 from knowledge.planning import policy as planner
-from knowledge.planning.versions import shipped_name, version_name
+from knowledge.versions import shipped_name, version_name
 from students.sessions.start import start_session
 from studies.models import Condition, Study
 from studies.schema import ConditionDesign

@@ -18,9 +18,9 @@ from jobs.running import run_pending
 from jobs.worker import keep_house
 from knowledge import fits, tasks
 from knowledge.models import Fit, Refit
-from knowledge.planning.versions import _refitted, shipped_name
 from knowledge.refits import housekeeping
 from knowledge.serving import model_for
+from knowledge.versions import _refitted, shipped_name
 from models_pkt.evaluation import refitting
 from practice.erasing import erase_progress
 from practice.exporting import personal_archive

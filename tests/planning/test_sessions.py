@@ -11,9 +11,9 @@ from cards.protocol import Protocol
 from jobs.running import run_pending
 from knowledge.fits import queue_fit
 from knowledge.models import Fit
-from knowledge.planning.versions import shipped_name
 from knowledge.serving import model_for
 from knowledge.states import recall_of
+from knowledge.versions import shipped_name
 from practice.classes import join, open_class
 from students.history import History
 from students.models import Learner, Session

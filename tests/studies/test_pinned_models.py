@@ -2,9 +2,9 @@
 
 import pytest
 
-from knowledge.planning.versions import shipped_name
 from knowledge.refit_parameters import to_json
 from knowledge.serving import model_for
+from knowledge.versions import shipped_name
 from models_pkt.personal import shipped, starter
 from students.models import Session
 from studies.design import lifecycle
