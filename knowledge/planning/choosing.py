@@ -12,7 +12,7 @@ from knowledge.planning.settings import PlannerSettings
 from models_pkt.events import EX, KINDS, MC, TP, kind_id
 from models_pkt.personal import PersonalLearner
 from models_pkt.planning.appraisal import appraise
-from models_pkt.planning.kinds import open_kinds
+from models_pkt.planning.kinds import open_kinds, readiest_kind
 from models_pkt.planning.recalling import has_met
 from models_pkt.planning.terms import Appraisal, FeedbackRules, Horizon
 from models_pkt.recall.record import DAY
@@ -20,6 +20,7 @@ from models_pkt.recall.record import DAY
 # Knowledge is judged this many cards after the last, which is the middle of the paper's quiz.
 AFTERWARDS = 4
 GAP = 1  # cards before a phrase may come again; chosen by judgement
+TYPES = 8  # of learner, that stand for all; in simulation they taught as much as 32
 
 
 class Chooser:
@@ -28,10 +29,13 @@ class Chooser:
     Attributes:
         learner: What the model believes of them. Its caller keeps it up to date.
         setup, settings: The session's.
+        timeless: The model is of the first release. A study that is under way with it must not change, so
+            it weighs every type and takes the best card of any kind, as it did then.
     """
 
     def __init__(self, learner: PersonalLearner, setup: Setup, settings: PlannerSettings) -> None:
         self.learner, self.setup, self.settings = learner, setup, settings
+        self.timeless = learner.model.trust is None
         self._latest: tuple[list[int], InScope] | None = None
 
     def choose(self, turns: Sequence[Turn], now: float, rng: Random) -> Choice:
@@ -48,6 +52,9 @@ class Chooser:
         kinds, latest = self._open_kinds(cards, met), {card.item for card in cards[len(cards) - GAP :]}
         candidates = _sensible(view.teachable[:, None] & kinds, met, np.array([i in latest for i in items]))
         gains = np.where(candidates, appraisal.gain, -np.inf)
+        if kind_first := not (self.timeless or self.settings.free_choice):
+            readiest = readiest_kind(gains, appraisal.gain[view.teachable].mean(axis=0))
+            gains[:, np.arange(len(KINDS)) != readiest] = -np.inf
         row, kind = self.best(gains, appraisal, view, horizon)
         best = items[row], kind
 
@@ -62,7 +69,7 @@ class Chooser:
             "best": ranking,
             "explored": (item, kind) != best,
         }
-        if horizon.seconds and self.learner.model.trust is not None:
+        if horizon.seconds and not self.timeless:
             reason["tomorrow"] = True
         if (item, kind) != best:
             return Choice(item, KINDS[kind], by_chance, reason={"text": reasons.at_random(ranking), **reason})
@@ -71,7 +78,7 @@ class Chooser:
         if kind == MC and appraisal.distractors and view.options == setup.protocol.options:
             distractors = [view.shown_by[answer] for answer in appraisal.distractors.answers[row].tolist()]
             style = int(appraisal.distractors.style[row])
-        text = reasons.as_best(ranking, setup.deck.items[item], appraisal.by_facet[row], style)
+        text = reasons.as_best(ranking, setup.deck.items[item], appraisal.by_facet[row], style, kind_first)
         return Choice(item, KINDS[kind], 1 - exploration + by_chance, distractors, {"text": text, **reason})
 
     def appraise(self, view: InScope, now: float, horizon: Horizon) -> Appraisal:
@@ -80,11 +87,12 @@ class Chooser:
         rules = FeedbackRules(
             view.options, retry_chance, protocol.reveal_chance, protocol.choice_reveal_chance
         )
-        return appraise(self.learner, view.scope, now, horizon, rules)
+        return appraise(self.learner, view.scope, now, horizon, rules, None if self.timeless else TYPES)
 
     def best(
         self, gains: np.ndarray, appraisal: Appraisal, view: InScope, horizon: Horizon
     ) -> tuple[int, int]:
+        """Its row and kind. The benchmark's slow search puts its own in place of this."""
         return divmod(int(gains.argmax()), len(KINDS))
 
     def _wait(self) -> float:

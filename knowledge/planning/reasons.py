@@ -44,11 +44,12 @@ def at_random(best: Ranking) -> str:
     return f"Drawn at random, so that the log can judge other policies. The best card was “{passed_over}”."
 
 
-def as_best(best: Ranking, item: Item, by_facet: np.ndarray, style: int | None) -> str:
+def as_best(best: Ranking, item: Item, by_facet: np.ndarray, style: int | None, kind_first: bool) -> str:
     """`style` is that of the distractors, where they were planned."""
     # Where an item has no morphemes, its lemma is the phrase.
     teaches = FACETS[by_facet.argmax()] if item.tags else "phrase"
-    text = f"Of the cards open, it was expected to add the most knowledge: {best[0]['gain']:.2f} points."
+    cards = f"{best[0]['kind']} cards" if kind_first else "cards"
+    text = f"Of the {cards} open, it was expected to add the most knowledge: {best[0]['gain']:.2f} points."
     text += f" It chiefly teaches {_TEACHES[teaches]}."
     if best[0]["chance_right"] is not None:
         text += f" A right answer had a chance of {best[0]['chance_right']:.0%}."

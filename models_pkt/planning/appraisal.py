@@ -32,16 +32,21 @@ class Scope(NamedTuple):
 
 
 def appraise(
-    learner: PersonalLearner, scope: Scope, now: float, horizon: Horizon, rules: FeedbackRules
+    learner: PersonalLearner,
+    scope: Scope,
+    now: float,
+    horizon: Horizon,
+    rules: FeedbackRules,
+    types: int | None = None,
 ) -> Appraisal:
     """Chances are the model's own. Gains are mixed as the log odds of typing are.
 
-    `now` is a moment on the learner's clock.
+    `now` is a moment on the learner's clock, and `types` is as for an `Outlook`.
     """
     trust, share = np.array([learner.trust(kind) for kind in range(len(KINDS))]), share_at(learner, horizon)
     associated = None
     if learner.reads_associations:
-        outlook = Outlook(learner.associated, scope.prompts, horizon.cards)
+        outlook = Outlook(learner.associated, scope.prompts, horizon.cards, types)
         associated = by_associations(outlook, rules, scope.allowed)
         if share == trust[MC] == 1:
             return associated

@@ -22,3 +22,11 @@ def open_kinds(shares: Sequence[float], cards: int, shown: Sequence[int]) -> np.
     """A mask of the kinds that the next card may have, given those of the cards shown so far."""
     used, allowed = np.bincount(shown, minlength=len(KINDS)), quotas(shares, cards)
     return (used < allowed) & (used < allowed * (len(shown) + 1) / cards + LEAD)
+
+
+def readiest_kind(gains: np.ndarray, usual: np.ndarray) -> int:
+    """The kind whose best card, of (items, kinds), most exceeds the (kinds,) usual gain of that kind.
+
+    Each kind's quota is spent in any case, so a card costs the later one of its kind that it displaces.
+    """
+    return int((gains.max(axis=0) - usual).argmax())

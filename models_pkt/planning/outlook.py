@@ -27,10 +27,14 @@ class Outlook:
         chance_later: (items,) At the horizon, were nothing more to be learned.
     """
 
-    def __init__(self, learner: AssociationLearner, prompts: np.ndarray, horizon: int) -> None:
+    def __init__(
+        self, learner: AssociationLearner, prompts: np.ndarray, horizon: int, types: int | None = None
+    ) -> None:
+        """So many `types` stand for the learner's posterior. With None, all that are likely are weighed."""
         self.learner, self.sheet = learner, sheet_of(learner.model, tuple(prompts.tolist()))
-        self._items, self._likely = np.arange(len(prompts)), learner.types > _UNLIKELY_TYPE
-        self._types = (learner.types[self._likely] / learner.types[self._likely].sum()).astype(np.float32)
+        shares = _stand_ins(learner.types, types) if types else learner.types
+        self._items, self._likely = np.arange(len(prompts)), np.flatnonzero(shares > _UNLIKELY_TYPE)
+        self._types = (shares[self._likely] / shares[self._likely].sum()).astype(np.float32)
         self._offset = self._offset_for_typing()
 
         # The features known, after a blank one for each template. Arrays are (retention, traces, features).
@@ -130,6 +134,11 @@ class Outlook:
         slopes[sheet.habit] = by_habit.sum(axis=1)
         guessed = lapse @ self._types / len(self.learner.model.layout.facets)
         return right.sum(axis=0) + guessed, slopes / len(items)
+
+
+def _stand_ins(posterior: np.ndarray, count: int) -> np.ndarray:
+    """Shares for the types at evenly spaced quantiles. Types are in the order of their main trait."""
+    return np.bincount(posterior.cumsum().searchsorted((np.arange(count) + 0.5) / count)) / count
 
 
 def _kept(cards: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from models_pkt.events import EX, MC, TP
 from models_pkt.personal import PersonalModel, starter
 from models_pkt.planning.appraisal import Scope, appraise
 from models_pkt.planning.associating import by_associations
-from models_pkt.planning.kinds import open_kinds, quotas
+from models_pkt.planning.kinds import open_kinds, quotas, readiest_kind
 from models_pkt.planning.outlook import Outlook
 from models_pkt.planning.terms import FeedbackRules, Horizon
 from models_pkt.recall.record import DAY
@@ -125,6 +125,16 @@ def test_after_a_week_cards_are_harder_and_less_is_known():
     today, later = (appraised(state, DAY, idle) for idle in (0, 7 * DAY))
     assert (later.chance_right[:, TP] < today.chance_right[:, TP]).all()
     assert later.knowledge < today.knowledge
+
+
+def test_a_few_types_stand_well_for_all(learner):
+    few, every = (by_associations(Outlook(learner, ITEMS, 5, n), RULES, WRONG_OPTIONS) for n in (8, None))
+    assert np.corrcoef(few.gain.ravel(), every.gain.ravel())[0, 1] > 0.97
+    assert few.chance_right[:, TP] == pytest.approx(every.chance_right[:, TP], abs=0.04)
+
+
+def test_the_kind_is_that_whose_best_card_stands_out():
+    assert readiest_kind(np.array([[5, 1, -np.inf], [6, 3, -np.inf]]), np.array([5.5, 2, 0])) == MC
 
 
 @pytest.mark.parametrize("cards", [1, 2, 10, 35])
