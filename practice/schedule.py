@@ -53,8 +53,8 @@ class Schedule:
 
     @cached_property
     def tally(self) -> Tally:
-        met = self._met
-        return Tally(len(met), count_recalled(self.recall, met), len(met) - len(self._due_in_a_week))
+        lasting = len(self._met) - len(self._due_now) - len(self._due_soon)
+        return Tally(len(self._met), count_recalled(self.recall, self._met), lasting)
 
     def forecast(self) -> Counter[int]:
         """How many items fall due within how many days, up to `LASTING_DAYS`. Those due now count under 0."""
@@ -86,17 +86,18 @@ class Schedule:
         return trained_items(self.deck, self.recall)
 
     @cached_property
-    def _due_in_a_week(self) -> np.ndarray:
-        return self._due_by(self._met, self._moment + LASTING_DAYS * DAY)
+    def _due_now(self) -> np.ndarray:
+        return self._due_by(self._met, self._moment)
 
     @cached_property
-    def _due_now(self) -> np.ndarray:
-        return self._due_by(self._due_in_a_week, self._moment)
+    def _due_soon(self) -> np.ndarray:
+        """Not now, but within `LASTING_DAYS`."""
+        return self._due_by(np.setdiff1d(self._met, self._due_now), self._moment + LASTING_DAYS * DAY)
 
     @cached_property
     def _waits(self) -> np.ndarray:
-        """In seconds, of the items that are not due now and will be within the week."""
-        return self._due_moments(np.setdiff1d(self._due_in_a_week, self._due_now)) - self._moment
+        """Of those due soon, in seconds."""
+        return self._due_moments(self._due_soon) - self._moment
 
     def _due_by(self, items: np.ndarray, at: float) -> np.ndarray:
         chosen = never_typed(self.deck, self.typing)[items]

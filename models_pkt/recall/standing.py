@@ -87,5 +87,5 @@ def _longest_gaps(recall: Recall, items: np.ndarray, record: ItemRecord) -> np.n
 
 
 def _capped(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:
-    asked = recall.model.from_kind(recall.usual_kind)
-    return sigmoid(np.minimum(recall.log_odds(items, at) + asked, recall.ceilings[items]))
+    log_odds = _from_memory(recall, items, at) + _beside_memory(recall, items, chosen=False)
+    return sigmoid(np.minimum(log_odds, recall.ceilings[items]))
