@@ -32,7 +32,8 @@ TWO_ENDINGS = ["yo hablé", "tú hablarás", "tú mirarás", "yo miré", "yo can
 def answer(person, asked, respond=right_answer, kind="TP"):
     """Just these, in production, where the ending is what is typed."""
     course = person.course(direction=PRODUCTION)
-    protocol = scripted(" ".join([kind] * len(asked)), quiz=False, direction=PRODUCTION, retry_chance=0)
+    kinds = " ".join([kind] * len(asked))
+    protocol = scripted(kinds, quiz=False, direction=PRODUCTION, retry_chance=0, reveal_chance=1)
     plan = Plan(pool=[VERBS.index_of[form] for form in asked])
     play_to_the_end(
         start_session(course.stored.current, protocol, learner=course.learner, plan=plan), respond
