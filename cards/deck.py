@@ -49,7 +49,8 @@ class Deck:
     @cached_property
     def _hash(self) -> int:
         """Caches are keyed on decks, and a look-up must not read every item."""
-        return hash(self.items)
+        settings = self.title, self.prompt_language, self.answer_language, self.forgive_accents
+        return hash((self.items, settings))
 
     @cached_property
     def index_of(self) -> dict[str, int]:
