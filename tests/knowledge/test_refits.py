@@ -18,10 +18,12 @@ from jobs.running import run_pending
 from jobs.worker import keep_house
 from knowledge import fits, tasks
 from knowledge.models import Fit, Refit
+from knowledge.refit_parameters import to_json
 from knowledge.refits import housekeeping
 from knowledge.serving import model_for
 from knowledge.versions import _refitted, shipped_name
 from models_pkt.evaluation import refitting
+from models_pkt.personal import starter
 from practice.erasing import erase_progress
 from practice.exporting import personal_archive
 from students.models import Cohort, Session
@@ -219,15 +221,16 @@ def fitted(staff, cohort):
 def test_the_order_is_own_refit_class_fit_deck_refit(staff, django_assert_num_queries):
     pupils = keep(crowd(), cohort=(class_ := group("class")))
     fit = fitted(staff, class_)
-    (heavy,) = keep(practice("heavy", 80, recall=0.97))
-    Refit.objects.create(
-        deck=words().deck, direction="recognition", answers=10**6, finished_at=timezone.now()
+    heavy, deck = pupils[-1], words().deck
+    parameters = to_json(starter(deck.latest).recall.parameters, deck.latest)
+    own, of_deck = (
+        deck.refits.create(
+            direction="recognition", learner=who, answers=1, adopted=True, parameters=parameters
+        ).name
+        for who in (heavy, None)
     )
-    (own,) = an_hour_passes()
-    Refit.objects.filter(learner=None).update(adopted=True, parameters=own.parameters)
-    of_deck = Refit.objects.get(learner=None).name
 
-    assert (served(heavy, cohort=class_), served(pupils[0], cohort=class_)) == (own.name, fit.name)
+    assert (served(heavy, cohort=class_), served(pupils[0], cohort=class_)) == (own, fit.name)
     assert served(pupils[0]) == of_deck
     private = course(pupils[0])
     assert private.deck
@@ -246,3 +249,11 @@ def test_a_class_fit_that_was_not_seen_to_be_better_does_not_serve(staff, staff_
     fit = fitted(staff, class_)
     assert fit.finished_at and served(cohort=class_) == shipped_name()
     assert "too few answers came after a night" in staff_client.get(fit.get_absolute_url()).text
+
+
+def test_a_class_fit_that_predicts_no_better_says_so_and_does_not_serve(staff, staff_client):
+    # Fitted while they missed everything, and tried when they no longer did.
+    keep(practice("A", 30, lambda day: day >= 18, kind="FLIP"), cohort=(class_ := group("class")))
+    fit = fitted(staff, class_)
+    assert served(cohort=class_) == shipped_name()
+    assert "It predicted no better." in staff_client.get(fit.get_absolute_url()).text
