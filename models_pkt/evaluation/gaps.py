@@ -6,14 +6,14 @@ import numpy as np
 
 from models_pkt.evaluation.statistics import Bootstrap
 
-_HOUR, _DAY = 3600, 86_400
-NIGHT = 12 * _HOUR
+_DAY = 86_400
+NIGHT = _DAY / 2
 # Where each band starts, in seconds.
 _BANDS = {
-    "Under a minute": 0,
-    "1 to 10 minutes": 60,
-    "10 minutes to 12 hours": 600,
-    "12 hours to 2 days": NIGHT,
+    "Under 1 min": 0,
+    "1 to 10 min": 60,
+    "10 min to 12 h": 600,
+    "12 h to 2 days": NIGHT,
     "2 to 7 days": 2 * _DAY,
     "1 to 4 weeks": 7 * _DAY,
     "Over 4 weeks": 28 * _DAY,

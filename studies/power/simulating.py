@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cards import bundled, store
 from cards.errors import InputError
 from cards.play import quiz_kind
-from cards.policies import Setup
+from cards.policies import Plan, Setup
 from cards.protocol import PAPER, Protocol
 from studies.models import Condition, Study
 
@@ -87,7 +87,8 @@ def simulate_study(study: Study, report: Callable[[float, str], None], learners:
 
 def _setup(condition: Condition) -> Setup:
     protocol = Protocol(**condition.protocol)
-    return Setup(store.load(condition.deck_version_id).facing(protocol.direction), protocol, SEED)
+    deck = store.load(condition.deck_version_id).facing(protocol.direction)
+    return Setup(deck, protocol, SEED, Plan(model=condition.model))
 
 
 def _is_the_papers(setup: Setup) -> bool:

@@ -77,7 +77,7 @@ def members(people: QuerySet[Participant], sample: str) -> QuerySet[Participant]
 
 
 def counted_visits() -> Q:
-    """The rule behind `students.counting`. A delayed test is left out, since no model here forgets."""
+    """The rule behind `students.counting`. A delayed test is left out: the paper's models know no time."""
     counted = members(Participant.objects.filter(session=OuterRef("pk")), Sample.COUNTED)
     return ~Exists(Participant.objects.filter(learner=OuterRef("learner"))) | Q(Exists(counted))
 

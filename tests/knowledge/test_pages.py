@@ -79,7 +79,7 @@ def test_one_learners_flips_are_fitted_and_judged_on_their_later_days(staff, sta
 
     page, report = (staff_client.get(address + part).text for part in ("", "report/"))
     assert "On 240 held-out answers" in page and "Acquisition" not in page and "Figure 2" not in report
-    assert all("12 hours to 2 days" in each and "240 answers" in each for each in (page, report))
+    assert all("12 h to 2 days" in each and "240 answers" in each for each in (page, report))
 
 
 def test_comparing_queues_every_model_and_can_be_cancelled(staff_client, cohort):

@@ -59,7 +59,7 @@ def test_calibration_by_gap_counts_what_happened_after_each_gap():
     found = [(b["gap"], b["attempts"], b["observed"]["value"], b["expected"]) for b in summary["by_gap"]]
     assert found == [
         (gap, len(own), np.mean([each.feedback == "correct" for each in own]), pytest.approx(1 / 20))
-        for gap, own in (("12 hours to 2 days", later), ("Never seen", first))
+        for gap, own in (("12 h to 2 days", later), ("Never seen", first))
     ]
     assert models_pkt.compare(DECK, log(2), ["uniform"], jobs=1).summary()["by_gap"] == []
 
