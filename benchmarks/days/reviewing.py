@@ -100,6 +100,13 @@ class ByCard:
                 self.cards[event.prompt] = self.fsrs.review_card(card, rating, sitting[0].served_at)[0]
 
 
+_RIVALS: dict[str, Callable[[float, Pupil], Schedule]] = {
+    "shipped": ByModel,
+    "refitted": ByRefits,
+    "knowing": ByTruth,
+}
+
+
 def live(pupil: Pupil, schedule: Schedule, random: np.random.Generator) -> tuple[int, float]:
     """The cards spent on items of earlier days, and the mean recall."""
     reviews, recall = 0, []
@@ -147,7 +154,7 @@ def simulated_saving() -> dict[str, Any]:
     for name, transfer in ("with_transfer", True), ("without_transfer", False):
         reviews, recall = _mean(ByCard, 0.9, transfer)
         found[name] = {"fsrs": [reviews, recall]}
-        for label, schedule in {"shipped": ByModel, "refitted": ByRefits, "knowing": ByTruth}.items():
+        for label, schedule in _RIVALS.items():
             curve = {target: _mean(schedule, target, transfer) for target in TARGETS}
             spent, reached = np.array(list(curve.values())).T
             needed = np.exp(np.interp(recall, reached, np.log(spent), left=np.nan, right=np.nan))

@@ -9,7 +9,7 @@ from models_pkt.associations.parameters import AssociationParameters
 from models_pkt.errors import ModelError
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal.model import REVISION, TIMELESS_REVISION, PersonalModel
-from models_pkt.personal.shipped import starter
+from models_pkt.personal.shipped import TIMELESS_RELEASE, starter
 from models_pkt.recall.model import RecallModel, RecallParameters
 
 
@@ -23,6 +23,6 @@ def restore(
     parameters = AssociationParameters(*(arrays[part] for part in AssociationParameters._fields))
     associations = AssociationModel(deck, parameters, arrays["outside"], float(settings["penalty"]))
     if settings["revision"] == TIMELESS_REVISION:
-        return PersonalModel(starter(deck).recall, associations, trust=None)
+        return PersonalModel(starter(deck, TIMELESS_RELEASE).recall, associations, trust=None)
     recall = RecallModel(deck, RecallParameters(*(arrays[part] for part in RecallParameters._fields)))
     return PersonalModel(recall, associations, arrays["trust"])

@@ -23,7 +23,7 @@ from models_pkt.personal.model import PersonalModel
 from models_pkt.recall.model import RecallModel, RecallParameters
 
 RELEASE = 2
-_TIMELESS_RELEASE = 1
+TIMELESS_RELEASE = 1
 _MARKED_EVENTS = 20  # the shipped files' marks were made with it
 
 
@@ -49,7 +49,7 @@ def file_of(release: int) -> Path:
 
 @lru_cache(maxsize=16)
 def _starter(deck: Lexicon, endings: tuple[str, ...], release: int) -> PersonalModel:
-    first, stored = _stored(_TIMELESS_RELEASE), _stored(max(release, _TIMELESS_RELEASE + 1))
+    first, stored = _stored(TIMELESS_RELEASE), _stored(max(release, TIMELESS_RELEASE + 1))
     is_papers = len(deck.items) == len(stored["paper"]["ease"]) and first["deck"] == _checksum(deck.items)
     if not is_papers:
         first = first | {"hunches": np.zeros(layout_of(deck).hunch_count)}
@@ -60,7 +60,7 @@ def _starter(deck: Lexicon, endings: tuple[str, ...], release: int) -> PersonalM
     return PersonalModel(
         RecallModel(deck, RecallParameters(*(np.array(own[part]) for part in RecallParameters._fields))),
         AssociationModel(deck, parameters, np.zeros(len(KINDS)), penalty=0),
-        None if release == _TIMELESS_RELEASE else np.array(own["trust"]),
+        None if release == TIMELESS_RELEASE else np.array(own["trust"]),
     )
 
 
