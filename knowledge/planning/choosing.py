@@ -1,6 +1,6 @@
 """From the appraisal of every card to one card, drawn with a known probability."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 import numpy as np
@@ -12,7 +12,7 @@ from knowledge.planning.settings import PlannerSettings
 from models_pkt.events import EX, KINDS, MC, TP, kind_id
 from models_pkt.personal import PersonalLearner
 from models_pkt.planning.appraisal import appraise
-from models_pkt.planning.kinds import open_kinds, readiest_kind
+from models_pkt.planning.kinds import lagging_kinds, open_kinds, readiest_kind
 from models_pkt.planning.recalling import has_met
 from models_pkt.planning.terms import Appraisal, FeedbackRules, Horizon
 from models_pkt.recall.record import DAY
@@ -49,8 +49,11 @@ class Chooser:
         appraisal = self.appraise(view, now, horizon)
 
         met = has_met(self.learner.recall, view.scope.prompts)
-        kinds, latest = self._open_kinds(cards, met), {card.item for card in cards[len(cards) - GAP :]}
-        candidates = _sensible(view.teachable[:, None] & kinds, met, np.array([i in latest for i in items]))
+        kinds = self._open_kinds(cards, met)
+        candidates = view.teachable[:, None] & kinds
+        for unwanted in self._unwanted(cards, items, met):
+            if (candidates & ~unwanted).any():
+                candidates &= ~unwanted
         gains = np.where(candidates, appraisal.gain, -np.inf)
         if kind_first := not (self.timeless or self.settings.free_choice):
             readiest = readiest_kind(gains, appraisal.gain[view.teachable].mean(axis=0))
@@ -108,11 +111,15 @@ class Chooser:
             kinds = open_kinds(protocol.kind_mix, protocol.cards, [kind_id(card.kind) for card in cards])
         return np.arange(len(KINDS)) == EX if kinds[EX] and not met.any() else kinds
 
-
-def _sensible(candidates: np.ndarray, met: np.ndarray, just_shown: np.ndarray) -> np.ndarray:
-    """While another card is open, nobody types a word they never met, or gets a phrase twice running."""
-    typing = np.arange(len(KINDS)) == TP
-    for unwanted in (~met[:, None] & typing, just_shown[:, None]):
-        if (candidates & ~unwanted).any():
-            candidates = candidates & ~unwanted
-    return candidates
+    def _unwanted(self, cards: Sequence[Turn], items: Sequence[int], met: np.ndarray) -> Iterator[np.ndarray]:
+        """Masks of (items, kinds) that are passed over while another card is open, the worst first."""
+        kinds, latest = np.arange(len(KINDS)), {card.item for card in cards[len(cards) - GAP :]}
+        yield ~met[:, None] & (kinds == TP)
+        yield np.array([[item in latest] for item in items])
+        if self.timeless:
+            return
+        protocol, shown = self.setup.protocol, [kind_id(card.kind) for card in cards]
+        last_kind = {card.item: kind for card, kind in zip(cards, shown, strict=True)}
+        yield np.array([[last_kind.get(item) == EX] for item in items]) & (kinds == EX)
+        if not self.settings.free_choice:
+            yield ~lagging_kinds(protocol.kind_mix, protocol.cards, shown)

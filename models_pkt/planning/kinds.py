@@ -6,7 +6,7 @@ import numpy as np
 
 from models_pkt.events import KINDS
 
-# How many cards a kind may run ahead of its share.
+# How many cards a kind may run ahead of its share, or fall behind it.
 LEAD = 2  # chosen by judgement
 
 
@@ -22,6 +22,12 @@ def open_kinds(shares: Sequence[float], cards: int, shown: Sequence[int]) -> np.
     """A mask of the kinds that the next card may have, given those of the cards shown so far."""
     used, allowed = np.bincount(shown, minlength=len(KINDS)), quotas(shares, cards)
     return (used < allowed) & (used < allowed * (len(shown) + 1) / cards + LEAD)
+
+
+def lagging_kinds(shares: Sequence[float], cards: int, shown: Sequence[int]) -> np.ndarray:
+    """A mask of those that have fallen behind. Put off further, they would all come at the end."""
+    used = np.bincount(shown, minlength=len(KINDS))
+    return used + LEAD < quotas(shares, cards) * (len(shown) + 1) / cards
 
 
 def readiest_kind(gains: np.ndarray, usual: np.ndarray) -> int:

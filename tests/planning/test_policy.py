@@ -55,6 +55,14 @@ def test_it_asks_to_type_only_words_that_were_met_and_repeats_no_phrase_at_once(
             assert event.kind != TP or DECK.items[event.prompt].lemma in earlier
 
 
+def test_examples_are_neither_left_to_the_end_nor_repeated_unasked():
+    setup = planned(cards=30, plan={"pool": list(DECK.training[:8])}, exploration=0)
+    for cards in training_cards(replace(setup, protocol=replace(setup.protocol, quiz=False)), 4):
+        assert sum(event.kind == EX for event in cards[:25]) >= 3
+        for item in setup.pool:
+            assert (EX, EX) not in pairwise(event.kind for event in cards if event.prompt == item)
+
+
 def test_free_choice_leaves_the_shares_but_not_for_a_kind_that_has_none():
     [cards] = training_cards(planned(mix=(0.5, 0.5, 0), free_choice=True, cards=20), 1)
     kinds = Counter(event.kind for event in cards)
