@@ -47,9 +47,8 @@ def rehearse(
 
     def visit(number: int) -> BotResult:
         rng = Random(f"{batch}:{number}")
-        mind = new_mind(rng)
         quits_at = rng.uniform(0, 0.9) if number in quitters else None
-        bot = Bot(browser, mind, rng, quits_at, seconds_per_card, first_visit=first_visit)
+        bot = Bot(browser, new_mind(rng), rng, quits_at, seconds_per_card, first_visit=first_visit)
         return bot.visit(link_for(url, batch, number, as_people))
 
     pool = ThreadPoolExecutor(at_once)

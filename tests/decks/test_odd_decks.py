@@ -64,9 +64,7 @@ def test_every_kind_of_card(db, client, name, direction, kind):
 def test_every_policy(db, client, name, policy):
     session = start_session(stored(name), Protocol(cards=7, policy=policy), seed=2)
     assert play_checking_each_card(session, client).cards_done == 7
-    # With a single answer there is nothing for a model to predict, so the paper's policy stands in.
-    stands_in = policy == "planner" and name in ("one item", "one answer")
-    assert {event.policy for event in session.events.all()} == {"paper" if stands_in else policy}
+    assert {event.policy for event in session.events.all()} == {policy}
 
 
 def test_with_no_wrong_answer_to_offer_a_card_is_typed(db):
