@@ -3,6 +3,7 @@
 A miss falls on every part of its item, but for those that the wrong answer had right. The part that best
 sets the misses apart from the right answers takes its misses away with it, and the search starts again. So
 an ending that is always missed leaves nothing to blame on the verbs that carried it, and a stem likewise.
+A word whose forms are mostly missed stays a suspect, even where the wrong answer was another of its forms.
 """
 
 import math
@@ -16,9 +17,10 @@ from cards.text import normalise
 from knowledge.morphemes import ENDING, LEMMA, WORD, Meaning, Morpheme, describe, morphology
 from students.history import TurnCount
 
-# Both were chosen by judgement.
+# All these were chosen by judgement.
 _FEWEST_MISSES = 2  # one is no pattern
 _LEAST_EVIDENCE = 3.0  # nats: the answers are 20 times likelier if the part is harder than the rest
+_FEWEST_MUDDLED = 3  # forms of one word
 _MOST_ENDINGS = 3  # in the name of a form
 _FORM, _GRAMMAR, _ITEM = "form", "grammar", "item"
 _KINDS = (LEMMA, ENDING, WORD, _FORM, _GRAMMAR, _ITEM)  # of two that account for the same misses, the earlier
@@ -50,10 +52,13 @@ class _Attempts(NamedTuple):
 def hard_parts(deck: Deck, counts: Iterable[TurnCount]) -> Iterator[HardPart]:
     """The clearest first. Each takes a pass over the counts, so take no more than are needed."""
     parts_of, alike = _parts_of_items(deck), Counter[tuple[int, bool, tuple[Morpheme, ...]]]()
+    counts = [count for count in counts if count.outcome.is_judged]
+    muddled = _muddled_words(deck, counts)
     for count in counts:
         if count.outcome.is_miss:
             given = given_answer(deck, count)
-            suspects = tuple(part for part in parts_of[count.item] if given not in part.answers)
+            own = parts_of[count.item]
+            suspects = tuple(part for part in own if given not in part.answers or part in muddled)
             alike[count.item, True, suspects] += count.times
         elif count.outcome.is_right:
             alike[count.item, False, ()] += count.times
@@ -72,6 +77,16 @@ def hard_parts(deck: Deck, counts: Iterable[TurnCount]) -> Iterator[HardPart]:
 def given_answer(deck: Deck, count: TurnCount) -> str:
     """As the deck shows it, where it is one of the deck's. Empty where the response names no answer."""
     return deck.shown_answer.get(normalise(count.response), count.response) if count.kind.is_traced else ""
+
+
+def _muddled_words(deck: Deck, counts: list[TurnCount]) -> set[Morpheme]:
+    """Those with several forms that are missed more often than not, and fewer that are not."""
+    surplus, hard, others = Counter[int](), Counter[Morpheme](), Counter[Morpheme]()
+    for count in counts:
+        surplus[count.item] += count.times * (count.outcome.is_miss - count.outcome.is_right)
+    for item, misses in surplus.items():
+        (hard if misses > 0 else others)[morphology(deck).lemma_of(item)] += 1
+    return {word for word, forms in hard.items() if forms >= _FEWEST_MUDDLED and forms > others[word]}
 
 
 def _name(deck: Deck, part: Morpheme, misses: list[_Attempts]) -> tuple[str, str]:

@@ -34,6 +34,13 @@ def found(deck, misses, wrong=lambda deck, index: "", items=None, noise=0.0, see
     return list(hard_parts(deck, counts))
 
 
+def another_form(deck, index):
+    asked = deck.items[index]
+    return next(
+        item.answer for item in deck.items if item.lemma == asked.lemma and item.answer not in asked.answers
+    )
+
+
 def texts(parts):
     return [part.text for part in parts]
 
@@ -49,7 +56,7 @@ def test_an_ending_is_named_and_not_the_verbs_that_carried_it(direction, wrong):
 
 
 @BOTH_WAYS
-@pytest.mark.parametrize("wrong", [lambda *_: "", lambda *_: "no idea"])
+@pytest.mark.parametrize("wrong", [lambda *_: "", lambda *_: "no idea", another_form])
 def test_a_verb_is_named_and_not_its_endings(direction, wrong):
     deck = SPANISH.facing(direction)
     assert texts(found(deck, lambda index: deck.items[index].lemma == "comer", wrong)) == ["comer"]
