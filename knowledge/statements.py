@@ -113,13 +113,19 @@ class _Summary:
             yield Statement("unlocked", ahead)
 
     def _grouped(self, mix_ups: list[MixUp]) -> list[list[MixUp]]:
-        """To take one ending for another on several words is one mix-up. The commonest come first."""
+        """To take one ending for another on several words is one mix-up. The commonest come first.
+
+        An item leads only one, or a word that is missed in many ways would crowd out the others.
+        """
         groups: defaultdict[object, list[MixUp]] = defaultdict(list)
         for mix_up in sorted(mix_ups, key=lambda mix_up: (-mix_up.times, mix_up.rights_since)):
             # A correction of the deck may have made the answer right.
             if mix_up.item in self.met and self._given(mix_up) not in self.deck.items[mix_up.item].answers:
                 groups[self._endings(mix_up) or mix_up].append(mix_up)
-        return sorted(groups.values(), key=lambda group: -sum(mix_up.times for mix_up in group))
+        led_by: dict[int, list[MixUp]] = {}
+        for group in sorted(groups.values(), key=lambda group: -sum(mix_up.times for mix_up in group)):
+            led_by.setdefault(group[0].item, group)
+        return list(led_by.values())
 
     def _given(self, mix_up: MixUp) -> str:
         return self.recall.model.deck.answers[mix_up.given]

@@ -199,6 +199,14 @@ def test_after_two_months_the_sentences_have_faded_with_the_cells(reader, clock)
     assert ana.look(results) == later and "What you know now" in ana.read(results)
 
 
+def test_an_item_that_is_missed_in_several_ways_takes_one_sentence(reader):
+    ana = reader("spanish", "production")
+    session = ana.deal([[ana.deck.index_of["you speak"], "TP"]] * 4)
+    for given in "hablo", "habla", "habla", "como":
+        session = ana.answer(session, given)
+    assert ana.look().text == "You answered you speak with habla twice. It is hablas."
+
+
 def test_a_mix_up_of_two_endings_on_several_words_is_one_sentence(reader):
     ana = reader("spanish", "production")
     session = ana.deal(
