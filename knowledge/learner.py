@@ -11,6 +11,7 @@ from cards.deck import Deck
 from knowledge.grid import KnowledgeGrid, grid
 from knowledge.observations import observations
 from knowledge.statements import Statement, is_known, statements
+from knowledge.states import past_state
 from knowledge.unlocking import unlocked
 from models_pkt import Model
 from models_pkt.events import TP
@@ -62,14 +63,13 @@ def knowledge_after(session: Session, card: int, model: Model, among: QuerySet[S
         untimed = Q(answered_at=None, session__in=history.sessions.values("pk"))
         history = History(own, session.deck_version_id, session.direction, preview=session.preview)
         so_far &= Q(answered_at__lte=at) | untimed
-    events = observations(session.deck, model.deck, history.turns(only=so_far))
-    recall = (model if isinstance(model, PersonalModel) else starter(model.deck)).recall.start()
-    recall.extend(events)
     if isinstance(model, PersonalModel):
-        return knowledge_at(session.deck, recall, at, "They")
+        return knowledge_at(session.deck, _recall_in(session, at, history, so_far, model), at, "They")
 
     # The paper's models are picked to see how they generalise, so every form gets its number.
-    state = model.start()
+    events = observations(session.deck, model.deck, history.turns(only=so_far))
+    recall, state = starter(model.deck).recall.start(), model.start()
+    recall.extend(events)
     state.extend(events)
     unmet = np.flatnonzero(ItemRecord(*recall.traces.records.T).met == 0).tolist()
 
@@ -77,6 +77,23 @@ def knowledge_after(session: Session, card: int, model: Model, among: QuerySet[S
         return [state.chance(item, TP, model.deck.every_answer) for item in items]
 
     return _knowledge(session.deck, recall, recall.moment(at), unmet, chances, "They")
+
+
+def _recall_in(
+    session: Session, at: datetime | None, history: History, so_far: Q, model: PersonalModel
+) -> Recall:
+    """The sittings that ended before this one are read once, and not at every move of the slider."""
+    if at:
+        ended = Q(active_at__lt=session.started_at) & ~Q(pk=session.pk)
+        before, since = history.of(ended), history.of(~ended).turns(only=so_far)
+        state = past_state(before, model)
+        times = [at, *(turn.answered_at for turn in since)]
+        if all(time and time.timestamp() > state.latest for time in times):  # unless tabs overlapped
+            state.recall.extend(observations(session.deck, model.deck, since))
+            return state.recall
+    recall = model.recall.start()
+    recall.extend(observations(session.deck, model.deck, history.turns(only=so_far)))
+    return recall
 
 
 def _knowledge(

@@ -18,7 +18,7 @@ from students.models import Session
 
 # Raise it when the arrays change, or what a replay makes of the same log with the same parameters.
 FORMAT = 1
-_MOST_KEPT = 3  # of one history: a learner, their teacher and an old sitting's page may each use a model
+_MOST_KEPT = 4  # of one history: for a learner, their teacher, an old sitting's page and a replay
 
 
 class Shelf:

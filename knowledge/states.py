@@ -18,6 +18,7 @@ from knowledge import snapshots
 from knowledge.observations import observations
 from knowledge.serving import ServedModel
 from knowledge.tallies import Tally, day_number, tally
+from models_pkt.personal import PersonalModel
 from models_pkt.recall.model import Recall
 from students.history import DatedTurn, History
 from students.models import Session
@@ -71,8 +72,17 @@ def recall_of(history: History, served: ServedModel) -> Recall:
     return state_of(history, served).recall
 
 
+def past_state(history: History, model: PersonalModel) -> State:
+    """Of the start of a learner's history. The one last asked for is kept, beside that of the whole."""
+    return _state(history, ServedModel("past", model), replaces_longer=True)
+
+
 def state_of(history: History, served: ServedModel) -> State:
     """The history may be a part of the learner's. Nothing outside it ever bears on the result."""
+    return _state(history, served, replaces_longer=False)
+
+
+def _state(history: History, served: ServedModel, *, replaces_longer: bool) -> State:
     if not (marks := history.marks):
         return State(served.model.recall.start())
     shelf, may_store = snapshots.Shelf(min(marks), history.version, served), True
@@ -80,7 +90,8 @@ def state_of(history: History, served: ServedModel) -> State:
         stored = State.from_arrays(served, arrays)
         if lacking := set(stored.sessions["id"].tolist()) - marks.keys():
             # It stays for those who may see more than this history holds.
-            may_store = not Session.objects.filter(pk__in=list(lacking)[:_MOST_NAMED]).exists()
+            others = Session.objects.filter(pk__in=list(lacking)[:_MOST_NAMED])
+            may_store = replaces_longer or not others.exists()
         elif _caught_up(stored, history, marks, shelf):
             return stored
     state, turns = State(served.model.recall.start()), history.dated_turns()

@@ -82,7 +82,7 @@ class History:
             direction=direction,
             preview=preview,
         )
-        self.left_out, self.version = 0, version
+        self.left_out, self.version, self._preview = 0, version, preview
 
     @property
     def skill(self) -> str:
@@ -110,6 +110,9 @@ class History:
             began_earlier |= Q(started_at=session.started_at, pk__lte=session.pk)
         own = (Session.objects if among is None else among).filter(began_earlier, learner=session.learner_id)
         return cls(own, session.deck_version_id, session.direction, preview=session.preview)
+
+    def of(self, sessions: Q) -> "History":
+        return History(self.sessions.filter(sessions), self.version, self.direction, preview=self._preview)
 
     @cached_property
     def marks(self) -> dict[int, int]:

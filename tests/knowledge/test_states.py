@@ -18,7 +18,7 @@ from cards.models import StoredDeck
 from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending
-from knowledge import rebuilds, snapshots, states
+from knowledge import learner, rebuilds, snapshots, states
 from knowledge.models import Snapshot
 from knowledge.observations import observations
 from knowledge.serving import ServedModel, model_for
@@ -250,7 +250,7 @@ def test_few_snapshots_are_kept_and_an_erasure_leaves_none(veteran):
     for number in range(5):
         store.save_deck(replace(VERBS, title=f"Edit {number}"), "five")
         veteran.course()
-    assert Snapshot.objects.count() == 3
+    assert Snapshot.objects.count() == 4
     erase_progress(Learner.objects.get())
     assert not Snapshot.objects.exists()
 
@@ -307,3 +307,37 @@ def test_a_synonym_decks_page_says_when_it_lists_only_the_latest_answers(db):
     assert "From your last" not in person.read("/learn/")
     with patch("synonyms.templatetags.synonyms.MOST_TURNS", 5):
         assert "From your last 5 answers. 5 of your answers are saved" in person.read("/learn/")
+
+
+@pytest.mark.parametrize("other_tab", [False, True])
+def test_a_replay_reads_earlier_sittings_once_and_shows_what_was_known_then(other_tab):
+    store.save_deck(VERBS, "five", public=True)
+    person, sittings, then = Person(), [], {}
+
+    def knowledge(session, card):
+        return learner.knowledge_after(session, card, model_for(session).model, Session.objects.all())
+
+    if other_tab:
+        tab = submit_answer(person.start(), 1, "")
+    for day in range(1, 4):
+        Clock.ahead = timedelta(days=day)
+        session = person.start()
+        if other_tab and day == 3:
+            submit_answer(tab, tab.step, "")
+        for card in 1, 2, 3:
+            session = submit_answer(session, session.step, right_answer(session))
+            course = person.course()
+            at = learner.card_time(session, card)
+            then[session.pk, card] = learner.knowledge_at(course.deck, course.recall, at, "They")
+        sittings.append(play_to_the_end(session))
+
+    for session in sittings[2], sittings[1]:
+        for card in 3, 1, 2:
+            found, expected = knowledge(session, card), then[session.pk, card]
+            assert found.statements == expected.statements
+            chances = [[cell.chance for cell in each.grid.cells] for each in (found, expected)]
+            np.testing.assert_allclose(*chances, atol=1e-6)
+    if not other_tab:
+        with patch.object(learner, "observations", lambda *given: states.observations(*given)):
+            assert turns_read(lambda: knowledge(sittings[1], 2)) == 2
+    assert turns_read(lambda: person.course().recall) <= sittings[2].cards_done
