@@ -194,6 +194,11 @@ class Course:
     def selection(self) -> SittingItems:
         return select(self.schedule)
 
+    @property
+    def asks_every_review(self) -> bool:
+        """Of its selection. The other policies choose freely among those items."""
+        return bool(self.kind.own_policy) or self.style.policy == policy.NAME
+
 
 def start_sitting(course: Course, style: Style, seed: int | None = None) -> Session:
     """Or return to the unfinished one, if it is in this style."""

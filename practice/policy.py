@@ -16,6 +16,7 @@ from cards.protocol import Protocol
 NAME = "review"
 _GAP = 3  # other items between two cards on one item, where the pool allows
 _MOST_OPEN = 4  # items begun and not yet answered right, before another is begun
+_MOST_MISSES = 2  # in a row. The item then gets only spare cards, or a few such would take every sitting
 
 
 def cards_to_teach(typing: bool) -> int:
@@ -38,7 +39,8 @@ class ReviewPolicy(Policy[NoSettings]):
         reviews = [item for item in untouched if item in seen]
         recent = [turn.item for turn in turns[-_GAP:]]
         by_age = sorted(last, key=lambda item: last[item].number)
-        unsettled = [item for item in by_age if not self._is_settled(last[item])]
+        stuck = _stuck(turns)
+        unsettled = [item for item in by_age if not (self._is_settled(last[item]) or item in stuck)]
         ready = [item for item in unsettled if item not in recent]
         has_room = not last or cards_left >= cards_to_teach(has_typing(setup.protocol)) + len(unsettled)
 
@@ -69,6 +71,13 @@ class ReviewPolicy(Policy[NoSettings]):
             return self._final_kind(item) if seen else EX
         needs_options = not last.outcome.is_judged or (last.options and last.outcome.is_miss)
         return MC if needs_options else self._final_kind(item)
+
+
+def _stuck(turns: Sequence[Turn]) -> set[int]:
+    misses: Counter[int] = Counter()
+    for turn in turns:
+        misses[turn.item] = misses[turn.item] + 1 if turn.outcome.is_miss else 0
+    return {item for item, count in misses.items() if count >= _MOST_MISSES}
 
 
 def _worth_repeating(turns: Sequence[Turn], items: list[int]) -> list[int]:

@@ -7,8 +7,9 @@ from practice.policy import cards_to_teach
 if TYPE_CHECKING:
     from practice.schedule import Schedule
 
-MOST_CARDS = 24  # before repeats
-MOST_CARDS_ON_NEW_ITEMS = 18
+# All these were chosen by judgement.
+MOST_CARDS = 24  # on reviews. New items fill a sitting up to as many, before repeats
+FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS_ON_NEW_ITEMS = 9, 18
 ITEMS_PER_REPEAT = 4  # repeats leave room for going back to mistakes
 AHEAD = 10  # items in a sitting when nothing is due or new
 
@@ -24,10 +25,12 @@ class SittingItems(NamedTuple):
 
 
 def select(schedule: "Schedule") -> SittingItems:
-    """Reviews come first. New items, in the deck's order, take only the room that they leave."""
+    """Reviews come first. New items follow in the deck's order, unless some reviews must wait."""
     chosen = SittingItems(schedule.most_urgent()[:MOST_CARDS], [], [])
+    if len(schedule.due) > MOST_CARDS:
+        return chosen
     met, guessable = set(schedule.met), schedule.guessable()
-    room = min(MOST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review))
+    room = min(MOST_CARDS_ON_NEW_ITEMS, max(FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review)))
     for item in (item for item in schedule.deck.training if item not in met):
         room -= 1 if item in guessable else cards_to_teach(typing=True)
         if room < 0:

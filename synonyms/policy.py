@@ -52,6 +52,8 @@ class SynonymPolicy(Policy[SynonymSettings]):
         """Words left weak by earlier sittings, then new ones, then known ones."""
         if not recall_kind(setup.deck).is_scored_later:
             raise InputError("The synonyms policy needs a deck in which most words have a sentence.")
+        if setup.plan.pool:  # a course has chosen them by what is due
+            return setup.plan
         scored, words = scored_by_word(earlier), list(setup.pool)
         Random(f"{setup.seed}:words").shuffle(words)
         words.sort(key=lambda word: (UNKNOWN, PARTIAL, NEW, KNOWN).index(_state(scored.get(word, ()))))
@@ -70,13 +72,19 @@ class SynonymPolicy(Policy[SynonymSettings]):
         recent = {turn.item for turn in islice(reversed(turns), min(GAP, len(words) - 1))}
         open_words = [word for word in words if word not in recent]
         if context == "adaptive":
-            return self._adapted(turns, open_words, rng)
+            return self._adapted(turns, self._pressing(turns) or open_words, rng)
         # In an experiment every word is met equally often, or schedule and context would be confounded.
         fewest = min(len(self._places[word]) for word in words)
         due = [word for word in open_words if len(self._places[word]) == fewest] or open_words
         word = rng.choice(due)
         wanted = ("high", "low")[words.index(word) % 2] if context == "mixed" else context
         return Choice(word, SYN, 1 / len(due), context=self._available(word, wanted))
+
+    def _pressing(self, turns: Sequence[Turn]) -> list[int]:
+        """The reviews that are yet to be asked, once there are only just enough cards left for them."""
+        seen = set(self.setup.plan.seen)
+        waiting = [word for word in self.setup.pool if word in seen and not self._places[word]]
+        return waiting if len(waiting) >= self.setup.protocol.cards - len(turns) else []
 
     def _adapted(self, turns: Sequence[Turn], words: list[int], rng: Random) -> Choice:
         latest = {word: self._last_two_scored(turns, word) for word in words}

@@ -137,8 +137,44 @@ def test_a_backlog_is_cleared_before_anything_new(db):
         person.sit()
     wait(days=90)
     assert "36 reviews due now" in person.read("/learn/")
+    assert "has 24 reviews. The rest follow in later sittings" in person.read("/learn/decks/five/")
     assert not prompts(person.sit(), ["EX"])
     assert len(person.course().due) == 36 - MOST_CARDS
+
+
+def test_a_full_sitting_of_reviews_still_brings_new_items(db):
+    store.save_deck(words(100), "five", public=True)
+    person = Person()
+    for _ in range(4):
+        person.sit()
+    wait(days=90)
+    assert "This sitting has 24 reviews and up to 3 new items." in person.read("/learn/decks/five/")
+    assert len(prompts(person.sit(), ["EX"])) == 3
+
+
+def test_a_verb_that_is_always_missed_does_not_keep_the_others_away(guest):
+    for _ in range(5):
+        guest.sit(missing("habl"))
+        wait(days=1)
+    assert guest.course().schedule.tally.met >= 15
+
+
+def test_a_synonym_sitting_asks_every_review_that_it_promised(db):
+    sentences = {"high_context": "A telling sentence.", "low_context": "A plain one."}
+    items = tuple(Item(f"rare{n}", (f"plain{n}",), **sentences) for n in range(20))
+    store.save_deck(Deck(items), "five", public=True)
+    person = Person()
+    while person.course().selection.new:
+        person.sit(missing("rare"))
+    wait(days=90)
+    assert "This sitting has 20 reviews." in person.read("/learn/decks/five/")
+    assert len(prompts(person.sit(missing("rare")), ["SYN"])) == 20
+
+
+def test_only_cards_in_turn_are_promised(guest):
+    guest.sit(policy="paper", typing="on")
+    wait(days=1)
+    assert "This sitting draws on" in guest.read("/learn/decks/five/")
 
 
 @pytest.mark.parametrize("size", [1, 2, 4])
