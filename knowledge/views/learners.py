@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from cards.kinds import KINDS
 from cards.steps import QUIZ
 from knowledge import fits
 from models_pkt.registry import DEFAULT_MODEL
@@ -66,6 +67,7 @@ def session_page(request: UserRequest, pk: int) -> HttpResponse:
     chosen = _number(request, "fit", -1)
     fit = usable.filter(pk=chosen).first()
     model = fits.load_model(fit.pk) if fit else model_for(session).model if chosen else starter(session.deck)
+    attempts = list(session.events.filter(card=card).order_by("sequence"))
     in_class = session.cohort is not None and session.cohort.kind == Cohort.Kind.CLASS
     context = {
         "session": session,
@@ -74,7 +76,8 @@ def session_page(request: UserRequest, pk: int) -> HttpResponse:
         "name": session.learner.user if in_class else session.learner,
         "card": card,
         "last": last,
-        "attempts": session.events.filter(card=card).order_by("sequence"),
+        "attempts": attempts,
+        "kind": KINDS[attempts[0].kind].description if attempts else "",
         "at": card_time(session, card),
         "fit": fit,
         "is_shipped": chosen == 0,

@@ -13,6 +13,7 @@ from models_pkt.paper.objective import Objective
 from students.models import Cohort
 from tests.knowledge.forgetting import keep, practice
 from tests.pkt.logs import log, row
+from tests.playing import play_to_the_end, start_scripted
 
 
 def queue(client, **fields):
@@ -143,3 +144,8 @@ def test_a_session_can_be_read_with_any_fit_of_its_deck(staff, staff_client, bri
     Fit.objects.update(file=b"damaged", checksum="another")
     refused = staff_client.get(f"/models/sessions/{cohort.sessions.get().pk}/?fit={fit.pk}")
     assert refused.status_code == 400 and "it is damaged" in refused.text
+
+
+def test_a_replay_names_the_kind_of_card_in_words(admin_client):
+    session = play_to_the_end(start_scripted("EX TP"))
+    assert '"badge">Typed<' in admin_client.get(f"/models/sessions/{session.pk}/").text
