@@ -57,8 +57,8 @@ def hard_parts(deck: Deck, counts: Iterable[TurnCount]) -> Iterator[HardPart]:
     for count in counts:
         if count.outcome.is_miss:
             given = given_answer(deck, count)
-            own = parts_of[count.item]
-            suspects = tuple(part for part in own if given not in part.answers or part in muddled)
+            parts = parts_of[count.item]
+            suspects = tuple(part for part in parts if given not in part.answers or part in muddled)
             alike[count.item, True, suspects] += count.times
         elif count.outcome.is_right:
             alike[count.item, False, ()] += count.times
