@@ -73,6 +73,7 @@ class DeckVersion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["deck", "number"], name="one_version_per_number")]
+        indexes = [models.Index(fields=["id", "fingerprint"], name="fingerprint_by_id")]
 
     def __str__(self) -> str:
         return f"{self.deck.name}, version {self.number}"

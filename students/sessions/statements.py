@@ -23,7 +23,11 @@ def _columns(names: Iterable[str], suffix: str = "") -> str:
     return ", ".join(f'"{name}"{suffix}' for name in names)
 
 
-_FINGERPRINT = f"SELECT fingerprint FROM {DeckVersion._meta.db_table} AS deck WHERE deck.id = deck_version_id"
+# With a range SQLite reads the index. With "=" it reads the row, through all of the deck's content.
+_FINGERPRINT = (
+    f"SELECT fingerprint FROM {DeckVersion._meta.db_table} AS deck "
+    "WHERE deck.id BETWEEN deck_version_id AND deck_version_id"
+)
 _ACCOUNT = f"SELECT user_id FROM {Learner._meta.db_table} AS learner WHERE learner.id = learner_id"
 _READ = (
     f"SELECT {_columns(_SESSION_FIELDS)}, ({_FINGERPRINT}), ({_ACCOUNT}) "

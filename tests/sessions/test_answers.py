@@ -11,6 +11,7 @@ from django.test import Client
 from cards.deck import Deck
 from cards.item import Item
 from students.models import Event, Session
+from students.sessions import statements
 from students.sessions.playing import turns_of
 from students.sessions.start import start_session
 from tests.playing import play_to_the_end, start_scripted
@@ -186,3 +187,10 @@ def test_an_answer_takes_one_read_and_one_atomic_write(django_assert_num_queries
 )
 def test_a_card_says_what_it_asks_for(item, task, client):
     assert task in client.get(start_scripted("TP", Deck((item,))).get_absolute_url()).text
+
+
+def test_an_answer_does_not_read_through_its_decks_content(db):
+    if connection.vendor == "sqlite":  # Postgres keeps a long value apart from its row
+        plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {statements._READ}", ["token"]).fetchall()
+        assert "COVERING INDEX fingerprint_by_id" in str(plan)
+    assert statements.read_session("token") is None
