@@ -17,6 +17,7 @@ from jobs.models import Job
 from jobs.running import run_pending
 from knowledge.fits import queue_fit
 from knowledge.models import Fit
+from knowledge.models import Refit as RecallRefit
 from practice import classes
 from practice.models import Membership
 from scoring.verdict import Verdict
@@ -50,6 +51,7 @@ class BusySite:
     score: Score
     fit: Fit
     refit: Refit
+    recall_refit: RecallRefit
     seat: Membership
     invitation: Invitation
 
@@ -80,6 +82,7 @@ def fill_site(owner):
         score=score,
         fit=fit,
         refit=Refit.objects.create(owner=owner, job=job, title=TEXT, version="refit-1", content=b"\0\xff"),
+        recall_refit=_recall_refit(version),
         seat=_pupil(owner, version),
         invitation=_invitation(),
     )
@@ -143,6 +146,19 @@ def _import_log(owner):
     form = ImportForm(owner, {"deck": DECK, "name": f"{TEXT} import"}, {"file": file})
     assert form.is_valid()
     form.save()
+
+
+def _recall_refit(version):
+    """Of the imported learner, and not adopted."""
+    verdict = {"answers": 300, "in_use": 0.5, "new": 0.6, "margin": 0.01, "fault": "worse", "by_gap": []}
+    return RecallRefit.objects.create(
+        deck=version.deck,
+        direction="recognition",
+        learner=Learner.objects.get(source__kind="import"),
+        answers=1200,
+        verdict=verdict,
+        finished_at=timezone.now(),
+    )
 
 
 def _pupil(teacher, version):

@@ -109,6 +109,7 @@ def _models(site):
     return [
         *_group(For.ITS_VIEWER, "knowledge", "list"),
         *_group(For.MEMBERS, "knowledge", "fit progress retry cancel report file", site.fit.pk),
+        *_group(For.MEMBERS, "knowledge", "refit", site.recall_refit.pk),
         *_group(For.ITS_VIEWER, "api", "fits"),
         *_group(For.MEMBERS, "api", "fit retry-fit model-file", site.fit.pk),
         *_group(For.MEMBERS, "knowledge", "cohort", site.study.cohort_id),
@@ -139,6 +140,7 @@ def _learning(site):
         *_group(For.ITS_VIEWER, "practice", "home classes"),
         *_group(For.ANYONE, "practice", "sign-up guest-progress data download"),
         *_group(For.OWNER, "practice", "course start", DECK),
+        *_group(For.OWNER, "practice", "target", DECK, form={"target": 85}),
         *_group(For.LINK, "practice", "join", classroom.code),
         *_group(For.MEMBERS, "practice", "class new-link close", classroom.pk),
         *_group(For.MEMBERS, "practice", "pupil remove", classroom.pk, site.seat.pk),

@@ -67,7 +67,8 @@ def step(http, token):
 
 
 def chunked(http, path, content_type, *pieces):
-    return http.post(path, content=iter(pieces), headers={"Content-Type": content_type})
+    """On a connection that is not used again: the server may drop one whose body it did not read."""
+    return http.post(path, content=iter(pieces), headers={"Content-Type": content_type, "Connection": "close"})
 
 
 def test_a_chunked_body_is_read_whole_or_refused(web):

@@ -36,7 +36,8 @@ def test_bots_fill_two_conditions_evenly_and_some_drop_out(live_server):
     assert said == "10 bots of batch b: 7 completed, 3 dropped out.\n"
     assert Counter(study.participants.values_list("condition", flat=True)) == {"a": 5, "b": 5}
     assert Counter(study.participants.values_list("status", flat=True)) == {"completed": 7, "active": 3}
-    assert Event.objects.filter(phase="quiz", session__cohort=study.cohort).count() == 7
+    completed = study.participants.filter(status="completed").values("session")
+    assert Event.objects.filter(phase="quiz", session__in=completed).count() == 7
 
 
 def test_bots_leave_a_real_studys_places_alone_and_fill_its_rehearsal(live_server):
