@@ -6,12 +6,12 @@ from knowledge.models import Fit
 from knowledge.observations import FitLog
 from knowledge.serving import model_for
 from models_pkt.evaluation import Comparison
-from models_pkt.evaluation.verdicts import Trial, Verdict, can_be_judged, judge
+from models_pkt.evaluation.verdicts import RefitVerdict, Trial, can_be_judged, judge
 from models_pkt.registry import DEFAULT_MODEL
 from students.models import Session
 
 
-def verdict_on(fit: Fit, log: FitLog, comparison: Comparison) -> Verdict | None:
+def verdict_on(fit: Fit, log: FitLog, comparison: Comparison) -> RefitVerdict | None:
     """Its held-out scores against the deck's own model. None if they are too few, or it has nobody to serve.
 
     An earlier fit of the same class is no fair rival: it was fitted to most of these answers.

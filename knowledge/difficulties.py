@@ -15,7 +15,7 @@ MOST_DECKS = 4  # chosen by judgement
 _MOST_LISTED = 10  # chosen by judgement
 
 
-class MixUp(NamedTuple):
+class GroupMixUp(NamedTuple):
     """A wrong reading that a group gives to a phrase or a morpheme.
 
     Attributes:
@@ -45,8 +45,8 @@ class Difficulties(NamedTuple):
     attempts: int
     missed: int
     hardest: list[dict[str, Any]]
-    morpheme_mix_ups: list[MixUp]
-    phrase_mix_ups: list[MixUp]
+    morpheme_mix_ups: list[GroupMixUp]
+    phrase_mix_ups: list[GroupMixUp]
 
 
 def difficulties_of(sessions: QuerySet[Session]) -> list[Difficulties]:
@@ -97,18 +97,18 @@ def _count(history: History) -> Difficulties:
         ],
         morpheme_mix_ups=_commonest(
             [
-                MixUp(part.text, part.gloss, other, times, asked[part])
+                GroupMixUp(part.text, part.gloss, other, times, asked[part])
                 for (part, other), times in swaps.items()
             ]
         ),
         phrase_mix_ups=_commonest(
             [
-                MixUp(deck.items[index].prompt, deck.items[index].answer, given, times, shown[index])
+                GroupMixUp(deck.items[index].prompt, deck.items[index].answer, given, times, shown[index])
                 for (index, given), times in phrases.items()
             ]
         ),
     )
 
 
-def _commonest(mix_ups: list[MixUp]) -> list[MixUp]:
+def _commonest(mix_ups: list[GroupMixUp]) -> list[GroupMixUp]:
     return sorted(mix_ups, key=lambda mix_up: (-mix_up.times, mix_up))[:_MOST_LISTED]

@@ -141,7 +141,7 @@ class Fold(models.Model):
         return f"{model_title(self.model)}, fold {self.number + 1}"
 
 
-class Snapshot(models.Model):
+class StateSnapshot(models.Model):
     """A learner's state on a deck, as far as it was last read. See `knowledge.states`.
 
     Attributes:
@@ -173,12 +173,12 @@ def new_refit_name() -> str:
     return f"refit-{secrets.token_hex(8)}"
 
 
-class RefitQuerySet(models.QuerySet["Refit"]):
+class RefitQuerySet(models.QuerySet["RecallRefit"]):
     def in_use(self) -> "RefitQuerySet":
         return self.filter(adopted=True, retired_at=None)
 
 
-class Refit(models.Model):
+class RecallRefit(models.Model):
     """Recall fitted again by a worker, unasked, for a deck or for one learner of it.
 
     Attributes:
@@ -186,7 +186,7 @@ class Refit(models.Model):
         answers: How many there were to read when it was queued. The next waits until they have grown.
         learners, learner_count: Those whom it read, and how many, so that an erasure shows.
         rival: The name of the model in use, which it had to beat.
-        verdict: An `evaluation.verdicts.Verdict`. Empty if the later answers were too few for one.
+        verdict: An `evaluation.verdicts.RefitVerdict`. Empty if the later answers were too few for one.
         parameters: See `refit_parameters`. Only an adopted one has them, and only while they are needed.
         fitted_until: When the last answer that it was fitted to was asked for.
         retired_at: When it went out of use.

@@ -19,7 +19,7 @@ from students.history import History
 from students.logs.rows import CORE_COLUMNS, Details, LogRow
 
 
-class ModelRow(NamedTuple):
+class ModelledRow(NamedTuple):
     """A row of a log with what only Melil's cards can tell of it. See `Observation`.
 
     Attributes:
@@ -85,7 +85,7 @@ def observations(deck: Deck, lexicon: Lexicon, turns: Iterable[Turn]) -> list[Ob
     return [event for row in rows if (event := encode(lexicon, row))]
 
 
-def as_modelled(deck: Deck, row: LogRow, outcome: Outcome | None = None) -> ModelRow:
+def as_modelled(deck: Deck, row: LogRow, outcome: Outcome | None = None) -> ModelledRow:
     """Files and stored turns both come through here, so that commands and pages give the same numbers."""
     kind, response, is_slip = KINDS[row.kind], row.response, False
     if not kind.is_traced:
@@ -94,7 +94,7 @@ def as_modelled(deck: Deck, row: LogRow, outcome: Outcome | None = None) -> Mode
     elif kind.is_typed and response and row.feedback != CORRECT and row.prompt in deck.index_of:
         is_slip = kind.is_slip(deck, deck.index_of[row.prompt], response)
     told = row._replace(kind=kind, response=response)[: len(CORE_COLUMNS)]
-    return ModelRow._make((*told, row.served_at, row.answered_at, row.seconds, is_slip))
+    return ModelledRow._make((*told, row.served_at, row.answered_at, row.seconds, is_slip))
 
 
 def _outcome(row: LogRow) -> Outcome:

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from cards.errors import InputError
 from knowledge.fits import default_fit
-from knowledge.models import Refit
+from knowledge.models import RecallRefit
 from knowledge.versions import model_named, shipped_name
 from models_pkt import ModelError
 from students.models import Cohort, Session
@@ -46,7 +46,7 @@ def _names(session: Session) -> Iterator[str]:
     if session.condition and session.cohort and session.cohort.kind == Cohort.Kind.STUDY:
         yield session.plan.get("model", _BEFORE_PINNING)
         return
-    on_deck = Refit.objects.in_use().filter(
+    on_deck = RecallRefit.objects.in_use().filter(
         deck__versions=session.deck_version_id, direction=session.direction
     )
     theirs = on_deck.filter(Q(learner=session.learner_id) | Q(learner=None))

@@ -11,7 +11,7 @@ from django.db import OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from knowledge.models import Snapshot
+from knowledge.models import StateSnapshot
 from knowledge.serving import ServedModel
 from models_pkt.recall.model import RecallModel
 from students.models import Session
@@ -33,7 +33,9 @@ class Shelf:
         }
 
     def load(self) -> dict[str, np.ndarray]:
-        found = Snapshot.objects.filter(**self._key, format=FORMAT, began_at=F("first_session__started_at"))
+        found = StateSnapshot.objects.filter(
+            **self._key, format=FORMAT, began_at=F("first_session__started_at")
+        )
         for stored in found.values_list("arrays", flat=True):
             with np.load(io.BytesIO(stored)) as arrays:
                 return dict(arrays)
@@ -48,10 +50,12 @@ class Shelf:
             # An erasure locks the sessions, so no snapshot is written behind it.
             first = Session.objects.select_for_update(skip_locked=True).filter(pk=self._first_session)
             fields["began_at"] = first.values_list("started_at", flat=True).first()
-            if fields["began_at"] and not Snapshot.objects.filter(**self._key).update(**fields):
-                Snapshot.objects.create(**self._key, **fields)
-                own = Snapshot.objects.filter(first_session=self._first_session).order_by("-stored_at")
-                Snapshot.objects.filter(pk__in=list(own.values_list("pk", flat=True)[_MOST_KEPT:])).delete()
+            if fields["began_at"] and not StateSnapshot.objects.filter(**self._key).update(**fields):
+                StateSnapshot.objects.create(**self._key, **fields)
+                own = StateSnapshot.objects.filter(first_session=self._first_session).order_by("-stored_at")
+                StateSnapshot.objects.filter(
+                    pk__in=list(own.values_list("pk", flat=True)[_MOST_KEPT:])
+                ).delete()
 
 
 @lru_cache(maxsize=16)

@@ -15,7 +15,7 @@ from django.utils import timezone
 from jobs.models import Job
 from jobs.queue import LONG, Run, enqueue, hourly, task
 from knowledge import rebuilds
-from knowledge.models import Fit, Fold, Refit
+from knowledge.models import Fit, Fold, RecallRefit
 from knowledge.refits import housekeeping
 from knowledge.report import render_report
 from models_pkt import ModelError
@@ -34,14 +34,14 @@ hourly(housekeeping.prune_refits)
 
 def _give_up_refit(job: Job) -> None:
     """It is tried again when the answers have grown."""
-    Refit.objects.filter(job=job).update(finished_at=timezone.now())
+    RecallRefit.objects.filter(job=job).update(finished_at=timezone.now())
 
 
 @task(housekeeping.TASK, queue=LONG, on_failure=_give_up_refit)
 def refit(run: Run) -> None:
     from knowledge.refits.running import carry_out
 
-    if waiting := Refit.objects.filter(job=run.job_id, finished_at=None).first():
+    if waiting := RecallRefit.objects.filter(job=run.job_id, finished_at=None).first():
         carry_out(waiting)
 
 

@@ -44,10 +44,10 @@ def _shipped(release: int, deck: Deck) -> "PersonalModel":
 
 @lru_cache(maxsize=64)
 def _refitted(name: str, deck: Deck) -> "PersonalModel":
-    from knowledge.models import Refit
+    from knowledge.models import RecallRefit
     from knowledge.refit_parameters import from_json
 
-    return from_json(Refit.objects.filter(name=name).values_list("parameters", flat=True).first(), deck)
+    return from_json(RecallRefit.objects.filter(name=name).values_list("parameters", flat=True).first(), deck)
 
 
 def _fitted(fit: int, deck: Deck) -> "PersonalModel":

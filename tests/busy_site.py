@@ -16,8 +16,7 @@ from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending
 from knowledge.fits import queue_fit
-from knowledge.models import Fit
-from knowledge.models import Refit as RecallRefit
+from knowledge.models import Fit, RecallRefit
 from practice import classes
 from practice.models import Membership
 from scoring.verdict import Verdict

@@ -13,7 +13,7 @@ from models_pkt.events import Observations
 from models_pkt.fitting import fit_histories
 from models_pkt.numeric import sigmoid
 from models_pkt.recall.model import RecallModel
-from models_pkt.recall.training import Sample
+from models_pkt.recall.training import RecallSample
 
 NIGHT = timedelta(hours=12)
 EARLIER = 0.6  # of one person's reviews
@@ -67,7 +67,7 @@ def by_recall(model: RecallModel) -> Predictor:
     return lambda history: sigmoid(model.start().extend(history).served)
 
 
-def cloze(logs: dict[str, Sample]) -> dict[str, Any]:
+def cloze(logs: dict[str, RecallSample]) -> dict[str, Any]:
     """Every third learner is tested. The model was designed on the others, and is fitted to them."""
     log = logs["cloze"]
     tested, others = log.learners[2::3], [each for index, each in enumerate(log.learners) if index % 3 != 2]
@@ -83,7 +83,7 @@ def cloze(logs: dict[str, Sample]) -> dict[str, Any]:
     return {name: judge(predict, tested) for name, predict in predictors.items()}
 
 
-def reviews(logs: dict[str, Sample]) -> dict[str, Any]:
+def reviews(logs: dict[str, RecallSample]) -> dict[str, Any]:
     deck, (history,), *_ = logs["reviews"]
     cut = int(EARLIER * len(history))
     predictors = {
@@ -94,7 +94,7 @@ def reviews(logs: dict[str, Sample]) -> dict[str, Any]:
     return {name: judge(predict, [history], cut) for name, predict in predictors.items()}
 
 
-def left_out(logs: dict[str, Sample]) -> dict[str, Any]:
+def left_out(logs: dict[str, RecallSample]) -> dict[str, Any]:
     """Each log, under the parameters that would be shipped if there were only the other three."""
     found = {}
     for name, log in logs.items():

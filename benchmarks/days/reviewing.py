@@ -18,7 +18,7 @@ from models_pkt.events import EX, MC, NO_RESPONSE, TP, Observation
 from models_pkt.personal import starter
 from models_pkt.recall import standing
 from models_pkt.recall.model import RecallModel
-from models_pkt.recall.training import Sample, fit_recall
+from models_pkt.recall.training import RecallSample, fit_recall
 
 DECK = bundled_deck("spanish").facing(PRODUCTION)
 DAYS, NEW_A_DAY, LEARNERS = 90, 6, 3
@@ -27,7 +27,7 @@ _START, _CARD, _DAY = datetime(2026, 1, 1, tzinfo=UTC), timedelta(seconds=10), t
 _MOST_TRIES = 3  # at an item in one sitting
 
 
-class Schedule(Protocol):
+class Scheduling(Protocol):
     """Says what is `due`, after it has been told to `note` each sitting."""
 
     def due(self, now: datetime) -> list[int]: ...
@@ -60,7 +60,7 @@ class ByRefits(ByModel):
         self.history += sitting
         if len(self.history) >= self.next_fit:
             shipped, self.next_fit, sitting = starter(DECK).recall, 2 * self.next_fit, self.history
-            (fitted,) = fit_recall([Sample(shipped.deck, [self.history])], shipped.parameters)
+            (fitted,) = fit_recall([RecallSample(shipped.deck, [self.history])], shipped.parameters)
             self.recall = RecallModel(shipped.deck, fitted).start()
         super().note(sitting)
 
@@ -100,14 +100,14 @@ class ByCard:
                 self.cards[event.prompt] = self.fsrs.review_card(card, rating, sitting[0].served_at)[0]
 
 
-_RIVALS: dict[str, Callable[[float, Pupil], Schedule]] = {
+_RIVALS: dict[str, Callable[[float, Pupil], Scheduling]] = {
     "shipped": ByModel,
     "refitted": ByRefits,
     "knowing": ByTruth,
 }
 
 
-def live(pupil: Pupil, schedule: Schedule, random: np.random.Generator) -> tuple[int, float]:
+def live(pupil: Pupil, schedule: Scheduling, random: np.random.Generator) -> tuple[int, float]:
     """The cards spent on items of earlier days, and the mean recall."""
     reviews, recall = 0, []
     for day in range(DAYS):
@@ -140,7 +140,7 @@ def _sit(pupil: Pupil, cards: list[tuple[int, int]], now: datetime) -> list[Obse
     return sitting
 
 
-def _mean(schedule: Callable[[float, Pupil], Schedule], target: float, transfer: bool) -> list[float]:
+def _mean(schedule: Callable[[float, Pupil], Scheduling], target: float, transfer: bool) -> list[float]:
     pupils = {seed: Pupil(DECK, transfer, seed) for seed in range(LEARNERS)}
     lives = [
         live(pupil, schedule(target, pupil), np.random.default_rng(seed)) for seed, pupil in pupils.items()

@@ -11,7 +11,7 @@ from models_pkt.lexicon import Lexicon
 from models_pkt.personal import PersonalModel, shipped
 from models_pkt.personal.training import fit_trust
 from models_pkt.recall.model import RecallModel, RecallParameters
-from models_pkt.recall.training import Sample, fit_recall, neutral_prior
+from models_pkt.recall.training import RecallSample, fit_recall, neutral_prior
 
 CREDIT = (
     "Fitted to 120 learners of Renduchintala, Koehn and Eisner (2017); 17 learners of the Van Rijn lab; 365 "
@@ -20,7 +20,7 @@ CREDIT = (
 )
 
 
-def for_any_deck(samples: Iterable[Sample]) -> RecallParameters:
+def for_any_deck(samples: Iterable[RecallSample]) -> RecallParameters:
     return fit_recall(list(samples), neutral_prior())[0]
 
 
@@ -28,7 +28,7 @@ def on_deck(parameters: RecallParameters, deck: Lexicon) -> RecallModel:
     return RecallModel(deck, parameters._replace(ease=np.zeros((len(deck.items), 2))))
 
 
-def release_file(logs: dict[str, Sample]) -> str:
+def release_file(logs: dict[str, RecallSample]) -> str:
     general, verbs = for_any_deck(logs.values()), logs["verbs"]
     own = shipped.starter(verbs.deck, release=1).associations
     blank = AssociationModel(

@@ -35,7 +35,7 @@ _CARD_TIME = timedelta(seconds=6)
 _PROTOCOL = Protocol(cards=CARDS, quiz=False, policy="review", explain_errors=True, closed_vocabulary=False)
 
 
-class Pupil:
+class Veteran:
     """An account that reviews by Leitner's boxes, and meets an item in each sitting until it has met all."""
 
     _names = count()
@@ -102,8 +102,8 @@ class Pupil:
         return {"item": item.id, "prompt": item.prompt, "answer": item.answer}
 
 
-def pages(name: str) -> dict[str, Callable[[Pupil], Any]]:
-    def start(policy: str) -> Callable[[Pupil], Any]:
+def pages(name: str) -> dict[str, Callable[[Veteran], Any]]:
+    def start(policy: str) -> Callable[[Veteran], Any]:
         return lambda pupil: pupil.browser.post(
             f"/learn/decks/{name}/start/", {"policy": policy, "typing": "on"}
         )
@@ -123,20 +123,20 @@ def measure(name: str, deck: Deck) -> dict[str, Any]:
     from cards import store
 
     version, visits = store.save_deck(deck, name, public=True), pages(name)
-    veteran, yesterday = Pupil(version), timezone.now() - timedelta(days=1)
+    veteran, yesterday = Veteran(version), timezone.now() - timedelta(days=1)
     with transaction.atomic():
         for sitting in range(SITTINGS, 0, -1):
             veteran.sit(yesterday - timedelta(days=DAYS * sitting / SITTINGS))
     times: dict[tuple[str, str], list[float]] = defaultdict(list)
 
-    def visit(page: str, pupil: Pupil, who: str) -> None:
+    def visit(page: str, pupil: Veteran, who: str) -> None:
         with timed(times[page, who]):
             reply = visits[page](pupil)
         assert reply.status_code in (200, 302), reply.status_code
         pupil.learner.sessions.filter(step=1).delete()  # or the next start would only go back to it
         cache.clear()  # of the limit on starts
 
-    beginner = Pupil(version)
+    beginner = Veteran(version)
     for cards, ago in (CARDS, timedelta(days=1)), (BEGINNERS_CARDS - CARDS, timedelta()):
         beginner.sit(yesterday - ago, cards)
     for page in visits:

@@ -9,7 +9,7 @@ import numpy as np
 from cards.policies import Setup, Turn
 from cards.text import normalise
 from models_pkt.lexicon import Lexicon
-from models_pkt.planning.appraisal import Scope
+from models_pkt.planning.appraisal import ChoiceScope
 
 MOST_ITEMS = 64  # chosen by judgement
 _MOST_RECENT, _MOST_FROM_POOL = 16, 40  # chosen by judgement
@@ -38,7 +38,7 @@ class InScope(NamedTuple):
         options: How many a choice card can have from among these.
     """
 
-    scope: Scope
+    scope: ChoiceScope
     teachable: np.ndarray
     shown_by: dict[int, int]
     options: int
@@ -60,4 +60,4 @@ def in_scope(setup: Setup, lexicon: Lexicon, items: Sequence[int]) -> InScope:
     teachable = np.isin(prompts, setup.pool)
     options = min(setup.protocol.options, 1 + int(allowed[teachable].sum(axis=1).min()))
     shown_by = {int(answers[option]): item for option, item in by_text.values()}
-    return InScope(Scope(prompts, allowed, answers[option_of[teachable]]), teachable, shown_by, options)
+    return InScope(ChoiceScope(prompts, allowed, answers[option_of[teachable]]), teachable, shown_by, options)

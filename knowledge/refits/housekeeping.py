@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from cards.models import StoredDeck
 from jobs.queue import enqueue
-from knowledge.models import Refit
+from knowledge.models import RecallRefit
 from knowledge.refits import sources
 from students.models import Learner, Session
 
@@ -34,7 +34,7 @@ class Subject(NamedTuple):
 
 
 def queue_refits() -> None:
-    room = MOST_WAITING - Refit.objects.filter(finished_at=None).count()
+    room = MOST_WAITING - RecallRefit.objects.filter(finished_at=None).count()
     due = ((subject, answers) for subject, answers in _sizes() if _is_due(subject, answers))
     for subject, answers in list(islice(due, max(0, room))):
         with transaction.atomic():
@@ -42,20 +42,20 @@ def queue_refits() -> None:
             has_deck = StoredDeck.objects.select_for_update(no_key=True).filter(pk=subject.deck_id).first()
             is_erased = subject.learner_id and not Learner.objects.filter(pk=subject.learner_id).exists()
             if has_deck and not is_erased and _is_due(subject, answers):
-                Refit.objects.create(**subject._asdict(), answers=answers, job=enqueue(TASK, {}))
+                RecallRefit.objects.create(**subject._asdict(), answers=answers, job=enqueue(TASK, {}))
 
 
 def prune_refits() -> None:
     """Drop the parameters that no open session names, and all but the latest verdicts."""
     named = Session.objects.filter(finished_at=None, plan__model__startswith="refit-")
-    retired = Refit.objects.filter(retired_at__lt=timezone.now() - _GRACE).exclude(parameters={})
+    retired = RecallRefit.objects.filter(retired_at__lt=timezone.now() - _GRACE).exclude(parameters={})
     if unneeded := set(retired.values_list("name", flat=True)):
         for name in unneeded - set(named.values_list("plan__model", flat=True)):
             retired.filter(name=name).update(parameters={})
-    Refit.learners.through.objects.filter(refit__retired_at__isnull=False).delete()
+    RecallRefit.learners.through.objects.filter(recallrefit__retired_at__isnull=False).delete()
     place = Window(RowNumber(), partition_by=[F(name) for name in Subject._fields], order_by="-pk")
-    old = Refit.objects.annotate(place=place).filter(place__gt=KEPT_VERDICTS).values("pk")
-    Refit.objects.filter(pk__in=old, parameters={}).delete()
+    old = RecallRefit.objects.annotate(place=place).filter(place__gt=KEPT_VERDICTS).values("pk")
+    RecallRefit.objects.filter(pk__in=old, parameters={}).delete()
 
 
 def _sizes() -> Iterator[tuple[Subject, int]]:
@@ -65,7 +65,9 @@ def _sizes() -> Iterator[tuple[Subject, int]]:
     sized = decks.annotate(rows=sources.ROWS, learners=Count("learner", distinct=True))
     found = {(deck, way): rows for deck, way, rows, learners in sized if learners >= FEWEST_LEARNERS}
     # One in use may have gone stale, and left too few for another.
-    serving = dict.fromkeys(Refit.objects.in_use().filter(learner=None).values_list("deck", "direction"), 0)
+    serving = dict.fromkeys(
+        RecallRefit.objects.in_use().filter(learner=None).values_list("deck", "direction"), 0
+    )
     for (deck, direction), rows in (serving | found).items():
         yield Subject(deck, direction, None), rows
     people = sources.for_own_refits().values_list(*course, "learner").annotate(rows=sources.ROWS)
@@ -74,7 +76,7 @@ def _sizes() -> Iterator[tuple[Subject, int]]:
 
 
 def _is_due(subject: Subject, answers: int) -> bool:
-    earlier = Refit.objects.filter(**subject._asdict()).defer("parameters", "verdict").order_by("pk")
+    earlier = RecallRefit.objects.filter(**subject._asdict()).defer("parameters", "verdict").order_by("pk")
     if (last := earlier.last()) and not last.finished_at:
         return False
     if answers >= max(FEWEST_ANSWERS, GROWTH * last.answers if last else 0):

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from knowledge import refit_parameters
 from knowledge.fits import default_fit
-from knowledge.models import Refit
+from knowledge.models import RecallRefit
 from knowledge.observations import lexicon_of, observations
 from knowledge.rebuilds import queue_rebuilds
 from knowledge.refits import sources
@@ -19,8 +19,10 @@ from students.history import History
 from students.models import Learner, Session
 
 
-def carry_out(refit: Refit) -> None:
-    siblings = Refit.objects.filter(deck=refit.deck_id, direction=refit.direction, learner=refit.learner_id)
+def carry_out(refit: RecallRefit) -> None:
+    siblings = RecallRefit.objects.filter(
+        deck=refit.deck_id, direction=refit.direction, learner=refit.learner_id
+    )
     is_stale = not refit.learner_id and any(map(sources.is_stale, siblings.in_use()))
     course = Session(deck_version=refit.deck.current, direction=refit.direction)
     if refit.learner_id:
@@ -57,7 +59,7 @@ def carry_out(refit: Refit) -> None:
             refit.learners.set(Learner.objects.filter(pk__in=learners))
 
 
-def _read(refit: Refit, course: Session) -> dict[int, Observations]:
+def _read(refit: RecallRefit, course: Session) -> dict[int, Observations]:
     sessions = sources.sessions_of(refit)
     if not refit.learner_id:
         sessions = sessions.filter(learner__in=sources.latest_learners(sessions))
@@ -71,5 +73,5 @@ def _read(refit: Refit, course: Session) -> dict[int, Observations]:
 def _seen_until(served: ServedModel, course: Session) -> float:
     if (fit := default_fit(course)) and fit.name == served.name:
         return fit.created_at.timestamp()
-    until = Refit.objects.filter(name=served.name).values_list("fitted_until", flat=True).first()
+    until = RecallRefit.objects.filter(name=served.name).values_list("fitted_until", flat=True).first()
     return until.timestamp() if until else 0

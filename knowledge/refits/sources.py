@@ -2,7 +2,7 @@
 
 from django.db.models import F, Max, Q, QuerySet, Sum
 
-from knowledge.models import Refit
+from knowledge.models import RecallRefit
 from students.models import Cohort, Session
 
 # Of one refit, which so takes under a minute and a few hundred MB.
@@ -30,7 +30,7 @@ def for_deck_refits() -> QuerySet[Session]:
     )
 
 
-def sessions_of(refit: Refit) -> QuerySet[Session]:
+def sessions_of(refit: RecallRefit) -> QuerySet[Session]:
     allowed = for_own_refits().filter(learner=refit.learner_id) if refit.learner_id else for_deck_refits()
     return allowed.filter(deck_version__deck=refit.deck_id, direction=refit.direction)
 
@@ -45,7 +45,7 @@ def latest_learners(sessions: QuerySet[Session]) -> list[int]:
     return chosen
 
 
-def is_stale(refit: Refit) -> bool:
+def is_stale(refit: RecallRefit) -> bool:
     """A deck's refit has read someone who was erased, or whom it may not read now."""
     still = sessions_of(refit).filter(learner__in=refit.learners.all())
     return still.values("learner").distinct().count() < refit.learner_count

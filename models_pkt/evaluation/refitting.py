@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_pkt.evaluation.verdicts import Trial, Verdict, can_be_judged, fair_weights, judge
+from models_pkt.evaluation.verdicts import RefitVerdict, Trial, can_be_judged, fair_weights, judge
 from models_pkt.events import Observations, gaps_of
 from models_pkt.numeric import sigmoid
 from models_pkt.recall.horizon import untested_terms
 from models_pkt.recall.model import RecallModel
 from models_pkt.recall.record import DAY
-from models_pkt.recall.training import Sample, fit_recall
+from models_pkt.recall.training import RecallSample, fit_recall
 
 EARLIER = 0.75  # the share of answers that is fitted; chosen by judgement
 
@@ -21,7 +21,7 @@ class Refitted(NamedTuple):
 
     model: RecallModel
     until: float
-    verdict: Verdict
+    verdict: RefitVerdict
 
 
 def refit(
@@ -53,7 +53,7 @@ def refit(
 
     earlier = [history[:count] for history, own in timed if (count := int((own <= until).sum()))]
     fair = fair_weights(np.array([len(history) for history in earlier]))
-    sample = Sample(prior.deck, earlier, fair, ease=prior.parameters.ease)
+    sample = RecallSample(prior.deck, earlier, fair, ease=prior.parameters.ease)
     new = RecallModel(prior.deck, fit_recall([sample], prior.parameters, untested_terms(earlier))[0])
 
     def chances(model: RecallModel) -> np.ndarray:

@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     new: np.ndarray
 
 
-class Verdict(NamedTuple):
+class RefitVerdict(NamedTuple):
     """What a trial showed.
 
     Attributes:
@@ -62,7 +62,7 @@ def can_be_judged(group: np.ndarray, gap: np.ndarray) -> bool:
     return bool(slept.sum() >= FEWEST_AFTER_A_NIGHT and len(np.unique(group[slept])) >= FEWEST_GROUPS)
 
 
-def judge(trial: Trial) -> Verdict:
+def judge(trial: Trial) -> RefitVerdict:
     """The trial must be one that `can_be_judged`."""
     _, group, sizes = np.unique(trial.group, return_inverse=True, return_counts=True)
     weights = fair_weights(sizes)[group]
@@ -81,7 +81,7 @@ def judge(trial: Trial) -> Verdict:
     fault = next((text for text, holds in faults.items() if holds), "")
     serving = trial.in_use if fault else trial.new
     by_gap = calibration_by_gap(trial.gap, trial.correct, serving, Bootstrap(group, seed=0))
-    return Verdict(len(group), float(in_use.sum()), float(new.sum()), margin, fault, by_gap)
+    return RefitVerdict(len(group), float(in_use.sum()), float(new.sum()), margin, fault, by_gap)
 
 
 def _after_a_night(gap: np.ndarray) -> np.ndarray:

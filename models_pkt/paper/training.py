@@ -23,7 +23,7 @@ BATCHES = 8  # in a pass; chosen by judgement
 MOST_IN_BATCH = 128  # learners; chosen by judgement
 
 
-class Trial(NamedTuple):
+class PenaltyTrial(NamedTuple):
     """A `penalty` that was tried, and in `stopping` the learning curve that it gave."""
 
     penalty: float
@@ -44,7 +44,7 @@ def search(
     everyone = np.arange(len(learners))
     train, held_out = np.split(everyone, [len(split.train)])
 
-    best = Trial(PENALTIES[0], Stopping())
+    best = PenaltyTrial(PENALTIES[0], Stopping())
     penalties = PENALTIES if scheme.input_count else PENALTIES[:1]  # scalar gates have nothing to penalise
     for index, penalty in enumerate(penalties if len(held_out) else ()):
         stopping = Stopping()
@@ -53,7 +53,7 @@ def search(
             if stopping.after(Epoch(loss, objective.mean_loss(parameters, held_out))):
                 break
         if stopping.best_loss < best.stopping.best_loss:
-            best = Trial(penalty, stopping)
+            best = PenaltyTrial(penalty, stopping)
 
     progress(len(penalties) / (len(penalties) + 1), "Training with the best settings")
     epochs = best.stopping.best_epoch or EPOCHS_WITHOUT_HELD_OUT

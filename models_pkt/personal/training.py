@@ -35,7 +35,9 @@ def train(
     progress(0.8, "Fitting recall")
     centre = recalling.neutral_prior() if leaks else start.recall.parameters
     held = False if leaks else untested_terms(learners)
-    recall = RecallModel(deck, recalling.fit_recall([recalling.Sample(deck, learners)], centre, held)[0])
+    recall = RecallModel(
+        deck, recalling.fit_recall([recalling.RecallSample(deck, learners)], centre, held)[0]
+    )
     progress(0.9, "Weighing the two parts")
     return PersonalModel(recall, associations, fit_trust(PersonalModel(recall, associations, None), learners))
 

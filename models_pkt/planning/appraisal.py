@@ -17,7 +17,7 @@ from models_pkt.recall.model import FIRST_BREAK
 DECIDING_SHARE = 0.8
 
 
-class Scope(NamedTuple):
+class ChoiceScope(NamedTuple):
     """The part of a deck that one choice looks at.
 
     Attributes:
@@ -33,7 +33,7 @@ class Scope(NamedTuple):
 
 def appraise(
     learner: PersonalLearner,
-    scope: Scope,
+    scope: ChoiceScope,
     now: float,
     horizon: Horizon,
     rules: FeedbackRules,

@@ -10,7 +10,7 @@ from models_pkt.associations.model import AssociationModel
 from models_pkt.facets import FACETS, LEMMA
 
 
-class Sheet:
+class FeatureSheet:
     """All of an outlook that depends on no learner. An *item* is a position in the prompts.
 
     Attributes:
@@ -54,8 +54,8 @@ class Sheet:
 
 
 @lru_cache(maxsize=16)
-def sheet_of(model: AssociationModel, prompts: tuple[int, ...]) -> Sheet:
-    return Sheet(model, np.array(prompts))
+def sheet_of(model: AssociationModel, prompts: tuple[int, ...]) -> FeatureSheet:
+    return FeatureSheet(model, np.array(prompts))
 
 
 def _renumbered(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -22,7 +22,7 @@ _GRAMMAR = [STEM, WORD, TAGS]
 _SETTLED = 100  # cards, after which a learner gains no more from being used to the task; by judgement
 
 
-class Term(NamedTuple):
+class RecallTerm(NamedTuple):
     """One term, and a Gaussian prior on its weight.
 
     Attributes:
@@ -36,14 +36,14 @@ class Term(NamedTuple):
     spread: float
 
 
-def _trace_term(part: int, trace: int, lifetime: float) -> Term:
+def _trace_term(part: int, trace: int, lifetime: float) -> RecallTerm:
     name = f"{PARTS[part]} {TRACES[trace]} {lifetime:g} s"
     if part in (WORD, TAGS, ENDING) and trace == REVEALED:
-        return Term(name, 1, 0, 0)  # to miss an ending must not put its other forms off
+        return RecallTerm(name, 1, 0, 0)  # to miss an ending must not put its other forms off
     if part == ENDING and trace == RECALLED and lifetime >= DAY:
         # No real log has both endings and days. This is what the cloze learners gained from the same answer.
-        return Term(name, 1, 0.1 if lifetime == DAY else 0.3, 0.1)
-    return Term(name, 1, 0, 0.45 if part == ITEM else 0.2)
+        return RecallTerm(name, 1, 0.1 if lifetime == DAY else 0.3, 0.1)
+    return RecallTerm(name, 1, 0, 0.45 if part == ITEM else 0.2)
 
 
 # Spreads were chosen on a third of the cloze learners and the first 60% of the Anki reviews.
@@ -54,33 +54,33 @@ MEMORY = (
         for trace in range(len(TRACES))
         for lifetime in LIFETIMES
     ),
-    *(Term(f"{since} s since the last {last}", 1, 0, 0.75) for last in _LAST for since in _SINCE),
-    *(Term(f"within {multiple:g} stabilities", 1, 0.7, 0.4) for multiple in _STABILITIES),
+    *(RecallTerm(f"{since} s since the last {last}", 1, 0, 0.75) for last in _LAST for since in _SINCE),
+    *(RecallTerm(f"within {multiple:g} stabilities", 1, 0.7, 0.4) for multiple in _STABILITIES),
     *(
-        Term(f"last was an {last}" if last == "example" else f"last was a {last}", 0, 0, 1.5)
+        RecallTerm(f"last was an {last}" if last == "example" else f"last was a {last}", 0, 0, 1.5)
         for last in _LAST
     ),
-    Term("retention", 1, 1, 1),
-    Term("stem and ending both known", 1, 0.3, 0.3),
-    Term("warmed up", 1, 0, 0.45),
-    Term("spaced right answers", 1, 0, 0.45),
-    Term("spaced misses", 0, 0, 0.45),
-    Term("log stability", 0, 0, 0.3),
-    Term("difficulty", -1, 0, 0.45),
-    Term("last was hard", -1, -0.3, 0.3),
-    Term("last was easy", 1, 0.3, 0.3),
-    Term("right answers", 1, 0, 0.6),
-    Term("misses", -1, 0, 0.6),
-    Term("share right lately", 1, 0, 0.75),
-    Term("slowness", -1, 0, 0.45),
-    Term("cards so far", 0, 0, 0.3),
-    Term("constant", 0, 0, 3),
+    RecallTerm("retention", 1, 1, 1),
+    RecallTerm("stem and ending both known", 1, 0.3, 0.3),
+    RecallTerm("warmed up", 1, 0, 0.45),
+    RecallTerm("spaced right answers", 1, 0, 0.45),
+    RecallTerm("spaced misses", 0, 0, 0.45),
+    RecallTerm("log stability", 0, 0, 0.3),
+    RecallTerm("difficulty", -1, 0, 0.45),
+    RecallTerm("last was hard", -1, -0.3, 0.3),
+    RecallTerm("last was easy", 1, 0.3, 0.3),
+    RecallTerm("right answers", 1, 0, 0.6),
+    RecallTerm("misses", -1, 0, 0.6),
+    RecallTerm("share right lately", 1, 0, 0.75),
+    RecallTerm("slowness", -1, 0, 0.45),
+    RecallTerm("cards so far", 0, 0, 0.3),
+    RecallTerm("constant", 0, 0, 3),
 )
 CARD = (
-    Term("choice", 0, 2, 1.5),
-    Term("flip", 0, 0, 1),
-    Term("log distractors", -1, -1, 0.3),
-    *(Term(f"distractors with the same {PARTS[part]}", -1, 0, 0.75) for part in _GRAMMAR),
+    RecallTerm("choice", 0, 2, 1.5),
+    RecallTerm("flip", 0, 0, 1),
+    RecallTerm("log distractors", -1, -1, 0.3),
+    *(RecallTerm(f"distractors with the same {PARTS[part]}", -1, 0, 0.75) for part in _GRAMMAR),
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from models_pkt.events import AGAIN, Observation
-from models_pkt.recall.features import Term
+from models_pkt.recall.features import RecallTerm
 from models_pkt.recall.parts import ENDING, ITEM, PARTS, UNSHARED, PartTable
 from models_pkt.recall.record import ItemRecord
 
@@ -15,10 +15,10 @@ KEPT = np.array([*_SPEEDS, *[0.9] * len(PARTS)])
 DOUBT = 2.0  # the precision of a prior belief that they do as expected; all chosen by judgement
 
 FORM = (
-    *(Term(f"form over {round(1 / (1 - kept))} answers", 1, 0.25, 0.45) for kept in _SPEEDS),
-    *(Term(f"form on the {part}", 1, 0.25, 0.3) for part in PARTS[:ENDING]),
+    *(RecallTerm(f"form over {round(1 / (1 - kept))} answers", 1, 0.25, 0.45) for kept in _SPEEDS),
+    *(RecallTerm(f"form on the {part}", 1, 0.25, 0.3) for part in PARTS[:ENDING]),
     # No real log has both endings and days. This is held at half of what is fitted for the same answer.
-    Term("form on the ending", 1, 0.3, 0.03),
+    RecallTerm("form on the ending", 1, 0.3, 0.03),
 )
 
 

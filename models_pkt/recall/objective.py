@@ -19,7 +19,7 @@ from models_pkt.recall.traces import Traces
 MOST_ROWS = 120_000  # whose features take 80 MB. Of a larger log, the latest rows of each learner are fitted
 
 
-class Sample(NamedTuple):
+class RecallSample(NamedTuple):
     """Learners of one deck.
 
     Attributes:
@@ -38,7 +38,7 @@ class Sample(NamedTuple):
 class RecallTable:
     """A sample's events as rows: their `features`, and `items`, which picks out the ease of each."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: RecallSample) -> None:
         parts, total = part_table(sample.deck), sum(map(len, sample.learners))
         histories = [own[-max(1, len(own) * MOST_ROWS // total) :] for own in sample.learners]
         events = [event for history in histories for event in history]

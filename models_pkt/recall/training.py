@@ -8,9 +8,9 @@ from scipy.optimize import Bounds, minimize
 from models_pkt.recall.features import MEMORY
 from models_pkt.recall.form import FORM
 from models_pkt.recall.model import TERMS, RecallParameters
-from models_pkt.recall.objective import RecallTable, Sample
+from models_pkt.recall.objective import RecallSample, RecallTable
 
-__all__ = ["Sample", "fit_recall", "neutral_prior"]
+__all__ = ["RecallSample", "fit_recall", "neutral_prior"]
 
 # Of an item's ease, and of what it adds at a first card. Chosen as the other spreads were.
 _EASE_SPREADS = np.array([0.8, 0.4])
@@ -24,7 +24,7 @@ def neutral_prior() -> RecallParameters:
 
 
 def fit_recall(
-    samples: Sequence[Sample], prior: RecallParameters, held: np.ndarray | bool = False
+    samples: Sequence[RecallSample], prior: RecallParameters, held: np.ndarray | bool = False
 ) -> list[RecallParameters]:
     """The same weights for every sample, centred on the prior's, with the ease of each one's own items.
 
@@ -64,11 +64,11 @@ def fit_recall(
     return [RecallParameters(weights, ease.reshape(-1, 2)) for ease in eases]
 
 
-def _ease_centres(sample: Sample) -> np.ndarray:
+def _ease_centres(sample: RecallSample) -> np.ndarray:
     return np.zeros(2 * len(sample.deck.items)) if sample.ease is None else sample.ease.ravel()
 
 
-def _ease_spreads(sample: Sample) -> np.ndarray:
+def _ease_spreads(sample: RecallSample) -> np.ndarray:
     # What one learner finds easy is their form on that item. It takes several to tell an item's ease.
     several = (len(sample.learners) - 1) / (len(sample.learners) + 3) * sample.has_ease
     return np.tile(_EASE_SPREADS * several, len(sample.deck.items))

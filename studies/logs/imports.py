@@ -6,7 +6,7 @@ from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
 from cards.errors import InputError
 from cards.orphans import delete_orphaned_decks
 from jobs.models import Job
-from knowledge.models import Fit, Snapshot
+from knowledge.models import Fit, StateSnapshot
 from students.erasure.scrubbing import scrub_after_commit
 from students.logs.importing.run import lock_imports
 from students.models import AuditRecord, Cohort, Event, Learner, Score, Session
@@ -64,7 +64,7 @@ def _delete_fits(cohort: Cohort) -> int:
 
 def _delete_sessions(cohort: Cohort) -> dict[str, int]:
     sessions = list(cohort.sessions.values_list("pk", "learner"))
-    Snapshot.objects.filter(first_session__learner__in=cohort.sessions.values("learner")).delete()
+    StateSnapshot.objects.filter(first_session__learner__in=cohort.sessions.values("learner")).delete()
     Score.objects.filter(event__session__cohort=cohort).delete()
     with connection.cursor() as cursor:  # the ORM would first load every event
         own = f"SELECT id FROM {Session._meta.db_table} WHERE cohort_id = %s"

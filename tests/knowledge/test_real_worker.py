@@ -40,6 +40,6 @@ def test_folds_fan_out_over_celery(postgres, redis, tmp_path):
 def test_a_worker_refits_with_nobody_asking(site, tmp_path):
     site.run("deck", "import", write_deck(tmp_path / "words.csv", WORDS), "--name", "words")
     site.run("log", "import", write_timed(tmp_path / "log.csv", crowd()), "--deck", "words")
-    in_use = "from knowledge.models import Refit; print(Refit.objects.in_use().count())"
+    in_use = "from knowledge.models import RecallRefit; print(RecallRefit.objects.in_use().count())"
     with site.worker():  # which keeps house as it starts
         wait_until(lambda: site.run("shell", "--no-imports", "-c", in_use).strip() == "1", "a refit")

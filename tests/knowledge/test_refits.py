@@ -17,7 +17,7 @@ from jobs.queue import Run
 from jobs.running import run_pending
 from jobs.worker import keep_house
 from knowledge import fits, tasks
-from knowledge.models import Fit, Refit
+from knowledge.models import Fit, RecallRefit
 from knowledge.refit_parameters import to_json
 from knowledge.refits import housekeeping
 from knowledge.serving import model_for
@@ -42,11 +42,11 @@ def _no_figures(monkeypatch):
 
 def an_hour_passes():
     """Gives the refits that workers made."""
-    before = list(Refit.objects.values_list("pk", flat=True))
+    before = list(RecallRefit.objects.values_list("pk", flat=True))
     keep_house()
     run_pending()
     assert not list(Job.objects.filter(status="failed").values_list("error"))
-    return list(Refit.objects.exclude(pk__in=before).order_by("pk"))
+    return list(RecallRefit.objects.exclude(pk__in=before).order_by("pk"))
 
 
 def served(learner=None, **more):
@@ -120,7 +120,7 @@ def test_a_heavy_user_gets_a_refit_of_their_own_which_is_erased_with_them():
     copy = json.loads(ZipFile(personal_archive(None, heavy, timezone.now())).read("account.json"))
     assert [each["parameters"] for each in copy["refits"]] == [refit.parameters]
     erase_progress(heavy)
-    assert not Refit.objects.exists()
+    assert not RecallRefit.objects.exists()
 
 
 def test_a_decks_refit_is_replaced_once_a_learner_whom_it_read_is_erased():
@@ -141,7 +141,7 @@ def test_an_open_sitting_keeps_its_refit_through_a_newer_one_and_a_restore():
     learner, *_ = keep(crowd())
     (first,) = an_hour_passes()
     sitting = Person(learner.user).start("words", policy="planner", typing="on")
-    Refit.objects.update(retired_at=timezone.now() - timedelta(days=2))
+    RecallRefit.objects.update(retired_at=timezone.now() - timedelta(days=2))
     an_hour_passes()
     restore_from(backup())
     _refitted.cache_clear()
@@ -168,9 +168,9 @@ def test_housekeeping_and_its_job_are_safe_to_repeat():
     keep(crowd())
     keep_house()
     an_hour_passes()
-    stored = list(Refit.objects.values())
+    stored = list(RecallRefit.objects.values())
     tasks.refit(Run(Job.objects.get(task="tracing.refit").pk, {}))
-    assert list(Refit.objects.values()) == stored and len(stored) == 1
+    assert list(RecallRefit.objects.values()) == stored and len(stored) == 1
 
 
 def test_a_refit_that_fails_is_not_tried_every_hour(monkeypatch):
@@ -193,18 +193,18 @@ def test_old_refits_are_pruned_unless_an_open_session_names_them():
     (learner,) = keep(practice("A", 1))
     old = {"adopted": True, "parameters": {"format": 1}, "retired_at": timezone.now() - timedelta(days=2)}
     made = [
-        Refit.objects.create(deck=words().deck, answers=1, finished_at=timezone.now(), **old)
+        RecallRefit.objects.create(deck=words().deck, answers=1, finished_at=timezone.now(), **old)
         for _ in range(8)
     ]
     learner.sessions.update(finished_at=None, plan={"model": made[0].name})
     housekeeping.prune_refits()
-    assert list(Refit.objects.order_by("pk")) == [made[0], *made[3:]]
-    assert list(Refit.objects.exclude(parameters={})) == [made[0]]
+    assert list(RecallRefit.objects.order_by("pk")) == [made[0], *made[3:]]
+    assert list(RecallRefit.objects.exclude(parameters={})) == [made[0]]
 
 
 @pytest.mark.parametrize("damage", [{}, [], {"format": 2}, {"format": 1, "release": 2, "weights": {}}])
 def test_a_damaged_refit_is_passed_over(damage):
-    Refit.objects.create(
+    RecallRefit.objects.create(
         deck=words().deck, direction="recognition", answers=1, adopted=True, parameters=damage
     )
     assert served() == shipped_name()

@@ -19,7 +19,7 @@ from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending
 from knowledge import learner, rebuilds, snapshots, states
-from knowledge.models import Snapshot
+from knowledge.models import StateSnapshot
 from knowledge.observations import observations
 from knowledge.serving import ServedModel, model_for
 from models_pkt.personal import PersonalModel
@@ -195,7 +195,7 @@ def test_whatever_happens_the_state_is_that_of_a_replay(staff, deck, seed):
             assert_as_replayed(
                 Session.objects.filter(pk__in=[pk for pk in own if rng.random() < 0.7]), life.served
             )
-    assert Snapshot.objects.exists()
+    assert StateSnapshot.objects.exists()
 
 
 @pytest.fixture
@@ -241,7 +241,7 @@ def test_a_part_of_a_history_shows_no_more_and_leaves_the_learners_snapshot(vete
 
 
 def test_another_format_is_not_read(veteran):
-    Snapshot.objects.update(format=F("format") + 1, arrays=b"of a later release")
+    StateSnapshot.objects.update(format=F("format") + 1, arrays=b"of a later release")
     assert turns_read(veteran.course) == Event.objects.count()
     assert turns_read(veteran.course) == 0
 
@@ -250,9 +250,9 @@ def test_few_snapshots_are_kept_and_an_erasure_leaves_none(veteran):
     for number in range(5):
         store.save_deck(replace(VERBS, title=f"Edit {number}"), "five")
         veteran.course()
-    assert Snapshot.objects.count() == 4
+    assert StateSnapshot.objects.count() == 4
     erase_progress(Learner.objects.get())
-    assert not Snapshot.objects.exists()
+    assert not StateSnapshot.objects.exists()
 
 
 def test_deleting_one_of_a_learners_imports_leaves_nothing_of_it(db):
@@ -261,9 +261,9 @@ def test_deleting_one_of_a_learners_imports_leaves_nothing_of_it(db):
         rows = (f"{row},{name}" for row in logs.ROWS[:4])
         cohorts = logs.store(logs.log_of(*rows, header=f"{logs.HEADER},session"), version, title=name).cohorts
     assert_as_replayed(Session.objects.all())
-    assert Snapshot.objects.exists()
+    assert StateSnapshot.objects.exists()
     delete_import(cohorts["second"], "test")
-    assert Session.objects.exists() and not Snapshot.objects.exists()
+    assert Session.objects.exists() and not StateSnapshot.objects.exists()
 
 
 def test_a_worker_replays_after_an_edit_and_after_a_guest_is_claimed(veteran, staff):
@@ -284,10 +284,10 @@ def test_a_backup_holds_none_and_a_worker_makes_them_again(veteran):
     learner = Learner.objects.get()
     Learner.objects.update(target=80)
     header = back_up(file := io.BytesIO())
-    assert "tracing_snapshot" not in header.rows
+    assert "tracing_statesnapshot" not in header.rows
     play_to_the_end(veteran.start()), veteran.course()
     restore(archive.Reader(io.BytesIO(file.getvalue()), "my.backup"), replace=True)
-    assert (Snapshot.objects.count(), Learner.objects.get().target) == (0, 80)
+    assert (StateSnapshot.objects.count(), Learner.objects.get().target) == (0, 80)
     rebuilds.rebuild_all()
     history = history_of(learner.sessions.all())
     assert turns_read(lambda: states.state_of(history, served_on(history))) == 0

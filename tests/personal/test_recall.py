@@ -12,7 +12,7 @@ from models_pkt.personal import PersonalModel, starter
 from models_pkt.recall.features import MEMORY, memory_features
 from models_pkt.recall.model import TERMS, Recall, RecallModel, RecallParameters
 from models_pkt.recall.objective import RecallTable
-from models_pkt.recall.training import Sample, fit_recall, neutral_prior
+from models_pkt.recall.training import RecallSample, fit_recall, neutral_prior
 from tests.personal.living import DAY, HOUR, Life
 from tests.pkt.logs import DECK
 from tests.playing import ANIMALS
@@ -225,7 +225,7 @@ def forgetful(seed, half_life, hard=0):
 def test_a_fit_learns_how_fast_its_learners_forget_and_which_item_is_hard():
     deck, found = starter(DECK).deck, []
     for half_life in DAY / 2, 60 * DAY:
-        sample = Sample(deck, [forgetful(seed, half_life) for seed in range(12)])
+        sample = RecallSample(deck, [forgetful(seed, half_life) for seed in range(12)])
         (parameters,) = fit_recall([sample], neutral_prior())
         assert all(term.sign * weight >= 0 for term, weight in zip(TERMS, parameters.weights, strict=True))
         life = Life(
@@ -260,7 +260,7 @@ def test_fitting_and_tracing_give_the_same_loss_and_the_slopes_are_its_own():
     for life in lives:
         for event, log_odds in zip(life.events, model.start().extend(life.events).served, strict=True):
             traced += bool(event.grade) * (np.logaddexp(0, log_odds) - event.correct * log_odds)
-    table = RecallTable(Sample(deck, [life.events for life in lives]))
+    table = RecallTable(RecallSample(deck, [life.events for life in lives]))
     loss, by_weights, by_ease = table.loss_and_slopes(weights, ease)
     assert loss == pytest.approx(traced, rel=1e-5)
     step, ease_step = random.normal(0, 1e-3, len(weights)), random.normal(0, 1e-3, len(ease))

@@ -5,7 +5,7 @@ import pytest
 
 from models_pkt.events import EX, MC, TP
 from models_pkt.personal import PersonalModel, starter
-from models_pkt.planning.appraisal import Scope, appraise
+from models_pkt.planning.appraisal import ChoiceScope, appraise
 from models_pkt.planning.associating import by_associations
 from models_pkt.planning.kinds import open_kinds, quotas, readiest_kind
 from models_pkt.planning.outlook import Outlook
@@ -70,7 +70,7 @@ def traced(trust, rows=None):
 
 
 def appraised(state, seconds=0, idle=0, rules=RULES):
-    scope = Scope(ITEMS, WRONG_OPTIONS, ITEMS)
+    scope = ChoiceScope(ITEMS, WRONG_OPTIONS, ITEMS)
     return appraise(
         state, scope, state.recall.traces.clock + idle, Horizon(0 if seconds else 5, seconds), rules
     )

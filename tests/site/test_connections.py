@@ -68,7 +68,9 @@ def step(http, token):
 
 def chunked(http, path, content_type, *pieces):
     """On a connection that is not used again: the server may drop one whose body it did not read."""
-    return http.post(path, content=iter(pieces), headers={"Content-Type": content_type, "Connection": "close"})
+    return http.post(
+        path, content=iter(pieces), headers={"Content-Type": content_type, "Connection": "close"}
+    )
 
 
 def test_a_chunked_body_is_read_whole_or_refused(web):

@@ -16,7 +16,7 @@ Converter = Callable[[Any], Any]
 TRANSIENT = {
     # These describe running processes, or are signed with the site's secret.
     *("django_session", "jobs_worker", "accounts_logincounter", "accounts_formreceipt"),
-    "tracing_snapshot",  # made again from the log
+    "tracing_statesnapshot",  # made again from the log
 }
 _AS_TEXT = (models.DateField, models.TimeField, models.DecimalField, models.DurationField, models.UUIDField)
 # The largest legal value is a deck of 20,000 items with 50 answers and 50 tags each: about 2.2 million parts.

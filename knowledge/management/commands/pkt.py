@@ -19,7 +19,7 @@ from cards.item import Item
 from cards.steps import QUIZ
 from cards.store import find_deck
 from cards.text import shield
-from knowledge.observations import ModelRow, as_modelled
+from knowledge.observations import ModelledRow, as_modelled
 from knowledge.report import render_report
 from models_pkt.events import histories
 from models_pkt.personal import starter
@@ -138,7 +138,7 @@ class Command(BaseCommand):
         if options["out"]:
             options["out"].write_text(render_report(comparison, Path(options["log"]).name), encoding="utf-8")
 
-    def _model_and_rows(self, options: dict[str, Any]) -> tuple[models_pkt.Model, list[ModelRow]]:
+    def _model_and_rows(self, options: dict[str, Any]) -> tuple[models_pkt.Model, list[ModelledRow]]:
         if options["file"] == SHIPPED and "deck" in options:
             if not options["deck"]:
                 raise InputError("The shipped parameters suit any deck, so name the log's with --deck.")
@@ -155,7 +155,7 @@ class Command(BaseCommand):
             return model, rows
         return model, self._read(options, FittedDeck(tuple(Item(*item) for item in model.deck.items)))[1]
 
-    def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[ModelRow]]:
+    def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[ModelledRow]]:
         log = read_log(options["log"], deck=deck, key=settings.SECRET_KEY, encoding=options["encoding"])
         for warning in log.warnings:
             self.stderr.write(warning, self.style.WARNING)
