@@ -23,7 +23,6 @@ from models_pkt.events import Observations, histories
 from models_pkt.fitting import fit_histories
 from models_pkt.lexicon import Lexicon
 from models_pkt.model import Model, quiet
-from models_pkt.personal import starter
 from models_pkt.registry import FOLDS
 from students.logs.files import read_log
 
@@ -61,15 +60,7 @@ def transfer(folder: Path) -> dict[str, Any]:
     deck = read_deck(folder / "swahili-deck.csv")
     lexicon = Lexicon.of(deck)
     learners = list(histories(lexicon, read_log(folder / "swahili-log.csv", deck=deck).attempts).values())
-    return cross_validate(
-        learners,
-        {
-            "shipped": lambda _: starter(lexicon),
-            "personal": by_name(lexicon, "personal"),
-            "without shipped": from_prior(lexicon, neutral_prior(lexicon)),
-            "uniform": by_name(lexicon, "uniform"),
-        },
-    )
+    return cross_validate(learners, {name: by_name(lexicon, name) for name in ("personal", "uniform")})
 
 
 def main() -> None:
@@ -86,7 +77,7 @@ def main() -> None:
     if "accuracy" in parts:
         fitters |= {name: by_name(VERBS, name) for name in ("personal", "rng+vm", "correct", "uniform")}
     if "ablation" in parts:
-        fitters["personal"] = by_name(VERBS, "personal")
+        fitters["associations"] = from_prior(VERBS, neutral_prior(VERBS))
         fitters |= {f"no {name}": from_prior(VERBS, prior) for name, prior in ablated_priors(VERBS)}
     if fitters:
         found["verbs"] = cross_validate(learners, fitters)
