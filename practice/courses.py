@@ -220,6 +220,7 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
 
 
 def _protocol(course: Course, style: Style) -> Protocol:
+    name = course.kind.own_policy or style.policy
     return Protocol(
         cards=course.selection.cards(style.typing),
         quiz=False,
@@ -230,7 +231,8 @@ def _protocol(course: Course, style: Style) -> Protocol:
         choice_reveal_chance=1,
         closed_vocabulary=False,
         explain_errors=True,
-        policy=course.kind.own_policy or style.policy,
+        policy=name,
+        policy_settings={"moves_on": True} if name == policy.NAME else {},
         kind_mix=PAPER.kind_mix if style.typing else _WITHOUT_TYPING,
     )
 

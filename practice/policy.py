@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
+from pydantic import Field
+
 from cards.kinds import EX, MC, TP, Kind
 from cards.policies import Choice, Policy, Turn
-from cards.policies.base import NoSettings
 from cards.protocol import Protocol
+from cards.settings import Switch, settings
 
 NAME = "review"
 _GAP = 3  # other items between two cards on one item, where the pool allows
@@ -28,8 +30,21 @@ def has_typing(protocol: Protocol) -> bool:
     return protocol.kind_mix[2] > 0
 
 
-class ReviewPolicy(Policy[NoSettings]):
+@settings
+class ReviewSettings:
+    """This policy's `policy_settings`."""
+
+    moves_on: Switch = Field(
+        default=False,
+        title="Move on from an item that keeps being missed",
+        description="After two misses running it gets only spare cards, as in practice.",
+    )
+
+
+class ReviewPolicy(Policy[ReviewSettings]):
     """A sitting is some forty cards at most, so each choice may read them all."""
+
+    settings_type = ReviewSettings
 
     def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
         setup, last = self.setup, {turn.item: turn for turn in turns}
@@ -39,7 +54,7 @@ class ReviewPolicy(Policy[NoSettings]):
         reviews = [item for item in untouched if item in seen]
         recent = [turn.item for turn in turns[-_GAP:]]
         by_age = sorted(last, key=lambda item: last[item].number)
-        stuck = _stuck(turns)
+        stuck = _stuck(turns) if self.settings.moves_on else set()
         unsettled = [item for item in by_age if not (self._is_settled(last[item]) or item in stuck)]
         ready = [item for item in unsettled if item not in recent]
         has_room = not last or cards_left >= cards_to_teach(has_typing(setup.protocol)) + len(unsettled)

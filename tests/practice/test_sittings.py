@@ -239,6 +239,7 @@ def test_a_deck_that_is_all_quiz_says_so(db):
 def test_however_badly_it_goes_every_due_item_is_asked(due, new, accuracy, seed):
     chosen, rng = SittingItems(list(range(due)), list(range(due, due + new)), []), Random(seed)
     protocol = Protocol(cards=chosen.cards(True), quiz=False, policy="review", retry_chance=0)
+    protocol = replace(protocol, policy_settings={"moves_on": bool(seed % 2)})
     setup = Setup(words(30), protocol, seed, Plan(pool=chosen.review + chosen.new, seen=chosen.review))
     play = Play(setup)
     history, card = play.turns, play.next_card()
