@@ -25,6 +25,7 @@ def test_with_no_answers_the_page_says_what_to_do(staff_client):
     assert "import a log" in staff_client.get("/models/").text
 
 
+@pytest.mark.slow
 def test_a_fit_from_the_form_to_its_results_in_a_browser(transactional_db, page, log_in, staff, cohort):
     log_in(staff)
     page.goto("/models/")

@@ -126,6 +126,7 @@ def test_unknown_releases_and_revisions_are_refused():
         restore("personal", LEXICON, {"revision": 99}, starter(DECK).arrays)
 
 
+@pytest.mark.slow
 def test_a_deck_of_2000_items_needs_nothing_for_each_pair():
     deck = invented_deck(2000)
     tracemalloc.start()

@@ -62,6 +62,7 @@ def test_learners_whom_the_shipped_parameters_have_seen_are_fitted_from_nothing(
     assert [centre is start.recall.parameters for centre in centres[1::2]] == [False, True]
 
 
+@pytest.mark.slow
 def test_each_real_learner_is_recognised(shared):
     for deck, real, *_ in real_logs(shared / "learners").values():
         assert all(shipped.was_fitted_on_any(deck, [history]) for history in real)

@@ -152,6 +152,7 @@ def test_one_learner_is_enough_and_none_is_refused():
         models_pkt.fit(DECK, [row("EX", "mo kanto")], "rng+vm")
 
 
+@pytest.mark.slow
 def test_the_real_learners_are_predicted_within_1_80_nats(shared):
     comparison = models_pkt.compare(bundled_deck("verbs"), real_attempts(), ["uniform", "rng+vm"], jobs=1)
     uniform, fitted = (own.cross_entropy.value for own in comparison.rows)

@@ -73,6 +73,7 @@ def test_axe_can_fail(page):
     assert {rule for rule, _ in violations(page, RULES_ABOUT_COLOUR)} == {"color-contrast"}
 
 
+@pytest.mark.slow
 def test_a_guest_learns_signs_up_comes_back_and_leaves(page, five, django_user_model):
     page.goto("/")
     check(page, "Start")
@@ -123,6 +124,7 @@ def test_a_guest_learns_signs_up_comes_back_and_leaves(page, five, django_user_m
     check(page, "Log in")
 
 
+@pytest.mark.slow
 def test_a_teacher_pastes_a_deck_and_a_learner_joins(page, teacher, log_in):
     log_in(teacher)
     page.goto("/decks/new/")
@@ -152,6 +154,7 @@ def test_a_teacher_pastes_a_deck_and_a_learner_joins(page, teacher, log_in):
     check(page, "ben")
 
 
+@pytest.mark.slow
 def test_long_and_right_to_left_text_fits_the_cards_and_the_progress_page(page, teacher, log_in):
     items = (Item("שלום עולם", ("مرحبا بالعالم",)), Item("x" * 120, ("y" * 120,)))
     stored = store.save_deck(Deck(items, "ש" * 80, "he", "ar"), "odd", owner=teacher).deck

@@ -45,6 +45,7 @@ def crawl(visitor, addresses):
                     waiting.append(urljoin(address, link).partition("#")[0])
 
 
+@pytest.mark.slow
 def test_staff_pages(busy):
     User.objects.filter(pk=busy.owner.pk).update(is_superuser=True)
     # Curves show only those who count.

@@ -22,6 +22,7 @@ def limpid(response):
     return Pair("limpid", response, ("clear", "transparent"))
 
 
+@pytest.mark.slow
 def test_closer_responses_score_higher(scorer):
     verdicts = [scorer.score(limpid(response)) for response in ("crystalline", "shiny", "potato")]
     means = [sum(level * chance for level, chance in enumerate(each.probabilities, 1)) for each in verdicts]
@@ -155,6 +156,7 @@ def test_the_bundled_model_holds_the_features_that_the_code_gives(encoder):
     assert bundled_model().examples.features[-3:, :-1] == pytest.approx(last.features[:, :-1], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_offline_model_agrees_with_people(shared, offline):
     figures = checks.ratings(offline)
     assert figures["kappa"] > 0.6

@@ -20,6 +20,7 @@ def start(http):
     return http.post("/api/v1/sessions/", json={"deck": "verbs"}).json()["token"]
 
 
+@pytest.mark.slow
 def test_oversized_and_deep_requests_are_refused_within_a_cap(web):
     _, http, process = web
     token = start(http)

@@ -125,6 +125,7 @@ def test_places_can_be_added_and_a_draft_deleted(staff, staff_client):
     assert (study.conditions.get().quota, list(Study.objects.all())) == (5, [study])
 
 
+@pytest.mark.slow
 def test_an_experimenter_designs_a_study_in_the_browser(page, log_in, staff):
     def save():
         page.get_by_role("button", name="Save").click()

@@ -31,6 +31,7 @@ def feedback(client, session, step=1, **query):
     return client.get(f"/synonyms/play/{session.token}/feedback/{step}/", query).text
 
 
+@pytest.mark.slow
 def test_with_no_worker_the_answer_is_kept_and_the_score_comes_later(client):
     session = submit_answer(start(), 1, "crystalline")
     assert (Event.objects.get().response, session.step, Score.objects.count()) == ("crystalline", 2, 0)

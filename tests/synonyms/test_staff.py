@@ -109,6 +109,7 @@ def test_a_bad_upload_names_its_row(staff_client, cohort):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_in_a_browser_a_score_is_corrected_in_place(page, log_in, staff, cohort):
     answer(start(cohort=cohort), "<b>shiny</b>")
     log_in(staff)
