@@ -6,7 +6,7 @@ from tests.backup.test_round_trip import backup, restore_from
 from tests.backup.using import melil
 from tests.studies.helpers import SHORT, condition, make_study, take_part
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 def test_a_prize_is_not_given_again_when_its_winner_is_not_in_the_backup():

@@ -17,14 +17,13 @@ from tests.playing import play_to_the_end, scripted
 from tests.studies.helpers import finish, make_study, take_part
 from tests.studies.visitor import Visitor
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 def ids():
     return set(Participant.objects.values_list("recruiter_id", flat=True))
 
 
-@pytest.mark.slow
 def test_those_who_withdrew_since_stay_away_and_are_counted_once():
     study = make_study("pilot")
     erase(take_part(study, "left-before"))
@@ -47,7 +46,6 @@ def test_those_who_withdrew_since_stay_away_and_are_counted_once():
         assert "You withdrew" in Visitor(study, id=person).text
 
 
-@pytest.mark.slow
 def test_a_withdrawal_outlives_a_restore_of_the_wrong_file():
     empty = backup()
     person = take_part(study := make_study(), "leaver")
@@ -67,7 +65,6 @@ def test_a_withdrawal_that_left_no_mark_is_known_by_its_hash():
     assert not ids() and study.withdrawals.count() == 1
 
 
-@pytest.mark.slow
 def test_erased_progress_accounts_and_imported_copies_stay_erased(verbs, tmp_path):
     users = [User.objects.create_user(name) for name in ("quits", "starts-again", "stays")]
     learners = [Learner.objects.create(user=user) for user in (*users, None)]
@@ -133,7 +130,6 @@ def test_nobody_drops_out_of_a_file_that_is_yet_to_be_downloaded(paying):
     assert "unknown,2.00" in payments.batch_file(PaymentBatch.objects.get(), "test")
 
 
-@pytest.mark.slow
 def test_a_batch_keeps_its_latest_state_whichever_side_has_it(paying):
     take_part(paying)
     batch = payments.create_batch(paying, "test")

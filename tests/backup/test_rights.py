@@ -22,7 +22,7 @@ from tutor_site.accounts.models import Invitation
 from tutor_site.accounts.revoking import reset_tokens
 from tutor_site.accounts.tokens import create_token
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 @pytest.fixture
@@ -93,7 +93,6 @@ def test_colleagues_pupils_class_links_and_decks_stay_as_they_were_left(staff, b
     assert not StoredDeck.objects.filter(public=True).exists()
 
 
-@pytest.mark.slow
 def test_a_restore_of_too_old_a_file_takes_nobody_out_of_a_class(staff, verbs, backup, monkeypatch):
     classroom = classes.open_class(staff, StoredDeck.objects.first(), "7a")
     yesterday = timezone.now() - timedelta(days=1)

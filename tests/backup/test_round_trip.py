@@ -25,7 +25,7 @@ from tutor_site.backup import archive, schema
 from tutor_site.backup.restoring import restore
 from tutor_site.backup.saving import back_up
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 def backup():
@@ -50,7 +50,6 @@ def everything():
     }
 
 
-@pytest.mark.slow
 def test_a_site_goes_to_the_other_database_and_back_unchanged(staff, postgres, tmp_path, settings):
     fill_site(staff)
     withdrawal.erase(take_part(study := make_study(), "left-for-good"))
@@ -106,7 +105,6 @@ def edited(content, old, new):
     return gzip.compress(text.replace(old, new, 1))
 
 
-@pytest.mark.slow
 def test_a_bad_backup_is_named_and_changes_nothing():
     take_part(make_study())
     good, before = backup(), everything()

@@ -14,6 +14,8 @@ from studies.models import Participant
 from studies.platforms import PROLIFIC
 from tests.studies.helpers import condition, make_study
 
+pytestmark = pytest.mark.slow
+
 LESSON = {
     "conditions": [
         condition(protocol={"cards": 1, "quiz": False, "quiz_trained": 1, "example_seconds": 0}, quota=1)
@@ -118,7 +120,6 @@ def worker(cookieless, live_server, platform):
     assert not faults
 
 
-@pytest.mark.slow
 def test_prolific_gets_the_code_of_each_ending(worker, platform, monkeypatch):
     monkeypatch.setitem(vars(PROLIFIC), "code_url", f"{platform}/submissions/complete")
     study = make_study(recruiter={"platform": "prolific"}, **LESSON)
@@ -135,7 +136,6 @@ def test_prolific_gets_the_code_of_each_ending(worker, platform, monkeypatch):
         assert study.participants.get(recruiter_id=ending).status == ending
 
 
-@pytest.mark.slow
 def test_connect_has_a_redirect_for_completion_and_one_for_a_screen_out(worker, platform):
     redirects = {"completed": f"{platform}/complete", "screened_out": f"{platform}/screen-out"}
     study = make_study(recruiter={"platform": "connect", "redirects": redirects}, **LESSON)
@@ -147,7 +147,6 @@ def test_connect_has_a_redirect_for_completion_and_one_for_a_screen_out(worker, 
     assert worker.go_back() == ["GET", "/complete", {}]
 
 
-@pytest.mark.slow
 def test_sona_grants_credit_to_the_survey_code(worker, platform):
     credit = f"{platform}/webstudy_credit.aspx?experiment_id=12&credit_token=abc&survey_code=XXXX"
     study = make_study(recruiter={"platform": "sona", "redirects": {"completed": credit}}, **LESSON)
@@ -157,7 +156,6 @@ def test_sona_grants_credit_to_the_survey_code(worker, platform):
     assert worker.go_back() == ["GET", "/webstudy_credit.aspx", expected]
 
 
-@pytest.mark.slow
 def test_mturks_protocol_previews_without_a_record_and_submits_a_form(worker, platform):
     study = make_study(recruiter={"platform": "mturk", "submit_hosts": [platform]}, **LESSON)
     worker.open(study, hitId="H", assignmentId="ASSIGNMENT_ID_NOT_AVAILABLE")
@@ -169,7 +167,6 @@ def test_mturks_protocol_previews_without_a_record_and_submits_a_form(worker, pl
     assert worker.go_back(stays_in_frame=True) == ["POST", "/mturk/externalSubmit", posted]
 
 
-@pytest.mark.slow
 def test_a_plain_link_ends_with_its_code_after_a_visible_retry_and_allows_withdrawal(worker):
     study = make_study(**LESSON)
     worker.open(study)

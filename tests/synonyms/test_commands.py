@@ -8,6 +8,8 @@ from django.core.management import call_command
 from cards.errors import InputError
 from tests.synonyms.words import LABELS, labelled_file
 
+pytestmark = pytest.mark.slow
+
 PAIRS = "target,response,references\nlimpid,crystalline,clear|transparent\nlimpid,,clear\ngelid,potato,\n"
 
 
@@ -71,7 +73,6 @@ def test_bad_input_names_the_file_and_cause(run, command, content, cause):
         run(command, content)
 
 
-@pytest.mark.slow
 def test_a_refit_scores_under_its_own_name(run, tmp_path):
     model = tmp_path / "ours.npz"
     assert "with 50 label(s)" in run("scorer fit", labelled_file(), "--out", model)
@@ -82,7 +83,6 @@ def test_a_refit_scores_under_its_own_name(run, tmp_path):
             run("score", PAIRS, "--model", model)
 
 
-@pytest.mark.slow
 def test_the_evaluation_has_all_that_the_paper_reports(run, tmp_path):
     header, *lines = labelled_file().splitlines()
     rated = "\n".join([f"{header},rater", *(f"{line},{rater}" for rater in "AB" for line in lines)])
