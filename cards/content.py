@@ -8,13 +8,14 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from cards.cells import Cell
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.ids import id_from
 from cards.item import Item
 
-FORMAT = 2  # 1 had no ids and no runs
-SETTINGS = ("title", "prompt_language", "answer_language", "forgive_accents")
+FORMAT = 3  # 1 had no ids and no runs, and 2 only text
+SETTINGS = ("title", "prompt_language", "answer_language", "forgive_accents", "with_prompt", "after_answer")
 # As in Mercurial's revlog, a version is stored whole once reading its chain would cost twice as much.
 _LONGEST_CHAIN = 1000  # versions; chosen by judgement
 _IDS = ("id", "known_as")
@@ -57,7 +58,9 @@ def from_content(*chain: Content) -> Deck:
         before, records = records, []
         for entry in content["items"]:
             records += before[slice(*entry)] if isinstance(entry, list) else [entry]
-    return Deck(tuple(map(_item, records)), **chain[-1]["settings"])
+    settings = chain[-1]["settings"]
+    lists = {name: tuple(value) for name, value in settings.items() if isinstance(value, list)}
+    return Deck(tuple(map(_item, records)), **settings | lists)
 
 
 def recorded_items(contents: Iterable[Content]) -> Iterator[Item]:
@@ -97,7 +100,11 @@ def _record(item: Item) -> dict[str, Any]:
 
 
 def _item(record: dict[str, Any]) -> Item:
-    lists = {"answers": tuple(record["answers"]), "tags": tuple(record.get("tags", ()))}
+    lists = {
+        "answers": tuple(record["answers"]),
+        "tags": tuple(record.get("tags", ())),
+        "columns": tuple((name, Cell(*cell)) for name, cell in record.get("columns", ())),
+    }
     return Item(**record | lists | {"id": record.get("id") or id_from(record["prompt"])})
 
 

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cards.ids import free_id
-from cards.item import Item
+from cards.item import DETAILS, Item
 from cards.paradigms import Paradigms
 from cards.text import normalise, without_accents
 
 RECOGNITION = "recognition"
 PRODUCTION = "production"
-# The fields of an item that a deck file may leave out.
-DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
 MOST_ACCENTED_LETTERS = 16  # chosen by judgement
 
 
@@ -24,6 +22,7 @@ class Deck:
     Attributes:
         prompt_language, answer_language: Codes such as `es`, where known.
         forgive_accents: Whether a typed answer with wrong accents is right.
+        with_prompt, after_answer: The columns that are shown beside the prompt, and once the answer is.
         position_of: From an id to an index. Reversing merges items, and each one's id leads to the merged.
     """
 
@@ -32,6 +31,8 @@ class Deck:
     prompt_language: str = ""
     answer_language: str = ""
     forgive_accents: bool = False
+    with_prompt: tuple[str, ...] = ()
+    after_answer: tuple[str, ...] = ()
     position_of: dict[str, int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -50,11 +51,18 @@ class Deck:
     def _hash(self) -> int:
         """Caches are keyed on decks, and a look-up must not read every item."""
         settings = self.title, self.prompt_language, self.answer_language, self.forgive_accents
-        return hash((self.items, settings))
+        return hash((self.items, settings, self.with_prompt, self.after_answer))
 
     @cached_property
     def index_of(self) -> dict[str, int]:
         return {item.prompt: index for index, item in enumerate(self.items)}
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The names of those in which any item has something."""
+        details = (name for name in DETAILS if any(getattr(item, name) for item in self.items))
+        others = dict.fromkeys(name for item in self.items for name, _ in item.columns)
+        return ("prompt", "answer", *details, *others)
 
     @cached_property
     def training(self) -> tuple[int, ...]:
@@ -128,12 +136,20 @@ class Deck:
                 lemma=group[0].lemma,
                 tags=group[0].tags,
                 quiz=any(item.quiz for item in group),
+                prompt_html=group[0].answer_html,
+                answer_html=group[0].prompt_html,
+                columns=group[0].columns,
                 id=group[0].id,
             )
             for answer, group in sharing.items()
         )
         turned = replace(
-            self, items=items, prompt_language=self.answer_language, answer_language=self.prompt_language
+            self,
+            items=items,
+            prompt_language=self.answer_language,
+            answer_language=self.prompt_language,
+            with_prompt=(),  # a reading of the prompt would now give the answer away
+            after_answer=self.with_prompt + self.after_answer,
         )
         turned.position_of.update((item.id, turned.index_of[item.answer]) for item in self.items)
         return turned

@@ -3,10 +3,10 @@
 import csv
 import io
 
-from cards.deck import DETAILS, Deck
+from cards.deck import Deck
 from cards.ids import ID_COLUMN, id_from
 from cards.importing.markup import escape
-from cards.item import Item
+from cards.item import DETAILS, Item
 from cards.text import join_cell, shield
 
 

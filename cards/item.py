@@ -3,6 +3,10 @@
 import unicodedata
 from dataclasses import dataclass, field
 
+from cards.cells import Cell
+
+# The fields of an item that a deck file may leave out.
+DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
 LONGEST_TYPED = 40  # characters; nobody types a longer answer to the letter
 
 
@@ -15,6 +19,8 @@ class Item:
         lemma, tags: The word that it is a form of, and which form.
         quiz: Whether it is kept out of training, for the quiz.
         definition, high_context, low_context: For synonym cards: a gloss, a telling sentence and a vague one.
+        prompt_html, answer_html: As in a `Cell`, where that side is more than text.
+        columns: The other columns of its file, each with its heading. Empty cells are left out.
         id: Lasts through the versions of a deck. A deck gives one to each item that lacks it.
         known_as: Its id in the file that it is updated from, such as an Anki package, where that differs.
     """
@@ -27,6 +33,9 @@ class Item:
     definition: str = ""
     high_context: str = ""
     low_context: str = ""
+    prompt_html: str = ""
+    answer_html: str = ""
+    columns: tuple[tuple[str, Cell], ...] = ()
     id: str = field(default="", compare=False)
     known_as: str = field(default="", compare=False)
 
@@ -39,6 +48,20 @@ class Item:
     def identity(self) -> str:
         """The prompt in one Unicode form. No two items of a deck have the same."""
         return unicodedata.normalize("NFC", self.prompt)
+
+    def cell(self, column: str) -> Cell:
+        """Of any column, Melil's own too. Empty where the item has none."""
+        if column == "prompt":
+            return Cell(self.prompt, self.prompt_html)
+        if column == "answer":
+            return Cell(self.answer, self.answer_html)
+        if column == "tags":
+            return Cell(";".join(self.tags))
+        if column == "quiz":
+            return Cell("true" if self.quiz else "false")
+        if column in DETAILS:
+            return Cell(getattr(self, column))
+        return next((cell for name, cell in self.columns if name == column), Cell())
 
     def is_label(self, text: str) -> bool:
         """Whether this side only names a cell of a table, as "hablar (present, yo)" does."""

@@ -10,6 +10,8 @@ from cards.deck import PRODUCTION, RECOGNITION
 from cards.errors import InputError
 from cards.settings import Number, OneOf, Switch, Whole, read, settings
 
+NATURAL, STRICT = "natural", "strict"
+GRADINGS = {NATURAL: "As a teacher would", STRICT: "Strict: only case and spacing are forgiven"}
 _ROUNDING = 0.011  # three thirds are written 0.33
 
 
@@ -44,6 +46,7 @@ class Protocol:
         default=0.0, title="Chance of a reveal after a last wrong choice", ge=0, le=1
     )
     closed_vocabulary: Switch = Field(default=True, title="Refuse typed guesses that are not in the deck")
+    grading: Annotated[str, OneOf(GRADINGS)] = Field(default=NATURAL, title="Grading of typed answers")
     explain_errors: Switch = Field(default=False, title="Say which part of an answer was wrong")
     show_knowledge: Switch = Field(default=True, title="Show learners what they know afterwards")
     policy: str = Field(default="paper", title="Card policy")

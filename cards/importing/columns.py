@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from cards.deck import DETAILS
 from cards.ids import ID_COLUMN
 from cards.importing import cloze, grammar, headings
 from cards.importing.markup import reduce
 from cards.importing.sheet import Choices, Report, Sheet
+from cards.item import DETAILS
 from cards.tables import column_key
 
 _FEATURES = re.compile(r"(?:[A-Z0-9][\w.+/{}(),*-]*+[;|])++[A-Z0-9][\w.+/{}(),*-]*+;?")
