@@ -88,6 +88,36 @@ class DeckVersion(models.Model):
         return DeckVersion.objects.filter(deck=self.deck_id, number__range=numbers).order_by("number")
 
 
+class MediaFile(models.Model):
+    """A picture or a sound, stored once however many decks use it.
+
+    Attributes:
+        name: The SHA-256 of its data, and the extension of the type that it was found to have.
+    """
+
+    name = models.CharField(max_length=72, primary_key=True)
+    size = models.PositiveIntegerField()
+    stored_at = models.DateTimeField(default=timezone.now)
+    data = models.BinaryField()  # last, so that SQLite reads the other columns without it
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class DeckMedia(models.Model):
+    """Some version of this deck uses this file."""
+
+    deck = models.ForeignKey(StoredDeck, models.CASCADE, related_name="media")
+    # Left to the database's own constraint: Django would read each file before deleting it.
+    file = models.ForeignKey(MediaFile, models.DO_NOTHING, related_name="uses")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["deck", "file"], name="one_use_per_deck")]
+
+    def __str__(self) -> str:
+        return f"{self.file_id} in {self.deck.name}"
+
+
 _LOADED = DeckCache(room=250 * 2**20)  # a quarter of a small server, and some fifteen decks of the most items
 
 

@@ -20,7 +20,9 @@ from cards.content import Chain, checksum, fingerprint, next_content, size_of, t
 from cards.deck import Deck
 from cards.editing import renew
 from cards.errors import InputError
-from cards.importing import read_deck
+from cards.importing import import_file, read_deck
+from cards.media.collecting import MediaFiles
+from cards.media_store.arrival import arriving
 from cards.models import DeckVersion, StoredDeck, deck_with
 from cards.quota import check_room
 from cards.tables import is_file
@@ -46,12 +48,14 @@ def save_deck(
     public: bool = False,
     based_on: int | None = None,
     key: Key | None = None,
+    files: MediaFiles | None = None,
 ) -> DeckVersion:
     """Make `deck` the current version of `name`. Unchanged content makes no new version.
 
     `owner` and `public` apply only to a new name. `based_on` is the version number that an edit began from.
     Without it, the items are matched to the stored ones and take their ids.
     `key` is the cipher that made the deck, kept so that it can be exported later.
+    `files` holds the pictures and sounds that came with it. Call this outside a transaction if they are many.
     """
     if not is_name(name):
         raise InputError(f"A deck's name is up to {MAX_NAME} letters, digits and hyphens, such as my-verbs.")
@@ -59,7 +63,7 @@ def save_deck(
         if not LANGUAGE_CODE.match(code):
             raise InputError(f"{code[:40]!r} is not a language code, such as es or pt-BR.")
     digest = checksum(to_content(deck))
-    with transaction.atomic():
+    with arriving(deck, files or MediaFiles(), name, owner) as attach, transaction.atomic():
         stored, _ = StoredDeck.objects.select_for_update().get_or_create(
             name=name, defaults={"owner": owner, "public": public, "for_staff": owner is None}
         )
@@ -74,6 +78,7 @@ def save_deck(
         if based_on is not None and based_on != number:
             raise EditConflict(f"Version {number} of this deck was saved while you were editing.")
         version = _next_version(stored, deck, digest, key)
+        attach(stored)
         if stored.owner:
             check_room(stored.owner, version)
         version.save()
@@ -100,17 +105,19 @@ def _next_version(stored: StoredDeck, deck: Deck, digest: str, key: Key | None) 
     )
 
 
-def create_deck(deck: Deck, owner: "User | None", *, key: Key | None = None) -> DeckVersion:
+def create_deck(
+    deck: Deck, owner: "User | None", *, key: Key | None = None, files: MediaFiles | None = None
+) -> DeckVersion:
     """Store it under a new name like its title."""
     while True:
         with suppress(EditConflict):  # someone else took the name just now
-            return save_deck(deck, free_name(deck.title), owner=owner, based_on=0, key=key)
+            return save_deck(deck, free_name(deck.title), owner=owner, based_on=0, key=key, files=files)
 
 
-def revise(stored: StoredDeck, deck: Deck) -> DeckVersion:
+def revise(stored: StoredDeck, deck: Deck, files: MediaFiles | None = None) -> DeckVersion:
     """Store the next version, unless another was stored since `stored` was read."""
     assert stored.current is not None
-    return save_deck(deck, stored.name, based_on=stored.current.number)
+    return save_deck(deck, stored.name, based_on=stored.current.number, files=files)
 
 
 def cipher_key(stored: StoredDeck) -> Key:
@@ -164,9 +171,10 @@ def stored_version(name_or_path: str | Path) -> DeckVersion:
         return save_deck(bundled.bundled_deck(wanted), wanted, public=True)
     if not is_file(wanted):
         return _named_version(wanted)
-    deck = replace(read_deck(wanted), title=Path(wanted).stem)
+    read, report = import_file(wanted)
+    deck = replace(read, title=Path(wanted).stem)
     same = DeckVersion.objects.filter(checksum=checksum(to_content(deck)), deck__for_staff=True).first()
-    return same or create_deck(deck, None)
+    return same or create_deck(deck, None, files=report.files)
 
 
 def _named_version(name: str) -> DeckVersion:

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 # Inline styles are allowed because charts and grids colour themselves from data. Inline script never is.
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "object-src 'none'; base-uri 'none'"
+    "media-src 'self' data:; object-src 'none'; base-uri 'none'"
 )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cards.errors import InputError
 from cards.importing.limits import MAX_CELLS, MAX_MARKS, MAX_ROWS
+from cards.media.collecting import MediaFiles
 from cards.tables import MAX_COLUMNS, row_error
 
 # Plain text is read in bulk. Each of these may begin something that takes a step of its own.
@@ -92,6 +93,7 @@ class Report:
         read_as: The guesses and choices, a phrase for each.
         skipped, changed: Row numbers, by cause.
         media: How many pictures and sounds were left out.
+        files: The pictures and sounds that came with it.
         headings, sample: The top of the table as it was split, for choosing columns.
     """
 
@@ -103,6 +105,7 @@ class Report:
     advice: list[str] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     sample: list[Line] = field(default_factory=list)
+    files: MediaFiles = field(default_factory=MediaFiles)
 
     def skip(self, row: int, cause: str) -> None:
         self.skipped.setdefault(cause, []).append(row)
@@ -124,7 +127,7 @@ class Report:
             found.append(
                 f"Left out {self.media:,} {'picture or sound' if self.media == 1 else 'pictures or sounds'}."
             )
-        return found + self.advice
+        return found + self.files.warnings + self.advice
 
 
 def _rows(rows: list[int]) -> str:

@@ -1,0 +1,1 @@
+"""Where pictures and sounds are kept, and how they are sent."""
