@@ -1,11 +1,12 @@
 """A deck as deck CSV, which imports back to the same items."""
 
 import csv
+import html
 import io
 
 from cards.deck import Deck
 from cards.ids import ID_COLUMN, id_from
-from cards.importing.markup import escape
+from cards.importing.markup import read_cell
 from cards.item import DETAILS, Item
 from cards.text import join_cell, shield
 
@@ -19,8 +20,14 @@ def deck_csv(deck: Deck, *, spare_ids: bool = False) -> str:
     writer = csv.DictWriter(out, ["prompt", "answer", *used], extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for item in deck.items:
-        writer.writerow({column: shield(escape(cell)) for column, cell in item_cells(item).items()})
+        writer.writerow({column: shield(_escape(cell)) for column, cell in item_cells(item).items()})
     return out.getvalue()
+
+
+def _escape(text: str) -> str:
+    if read_cell(text).text == text:
+        return text
+    return html.escape(text, quote=False).replace("[", "&#91;").replace("\\", "&#92;").replace("$", "&#36;")
 
 
 def item_cells(item: Item) -> dict[str, str]:

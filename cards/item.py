@@ -69,6 +69,8 @@ class Item:
 
     @property
     def can_be_typed(self) -> bool:
+        if "<math" in self.answer_html:
+            return False
         return min(map(len, self.answers)) <= LONGEST_TYPED and not self.is_label(self.answer)
 
     def sentence(self, context: str) -> str:

@@ -14,7 +14,8 @@ from zipfile import ZipFile
 import zstandard
 
 from cards.importing.limits import MAX_COLLECTION_BYTES, MAX_ITEMS, MAX_ROWS, MEGABYTE
-from cards.importing.sheet import Markup, Report, Sheet, gather
+from cards.importing.markup import Markup
+from cards.importing.sheet import Report, Sheet, gather
 
 # Newest first: beside a newer collection, the oldest is a placeholder that asks for an upgrade.
 COLLECTIONS = ("collection.anki21b", "collection.anki21", "collection.anki2")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from cards.ids import ID_COLUMN
 from cards.importing import cloze, grammar, headings
-from cards.importing.markup import reduce
+from cards.importing.markup import read_cell, tidy
 from cards.importing.sheet import Choices, Report, Sheet
 from cards.item import DETAILS
 from cards.tables import column_key
@@ -50,7 +50,7 @@ def make_plan(sheet: Sheet, choices: Choices, report: Report) -> ColumnPlan:
     rows = sheet.lines[:: len(sheet.lines) // _SAMPLE + 1]
     width = max([len(sheet.headings), *(len(line.cells) for line in sheet.lines)])
     columns = [
-        [reduce(line.cell(column)[:2000], sheet.markup)[0] for line in rows] for column in range(width)
+        [read_cell(line.cell(column)[:2000], sheet.markup).text for line in rows] for column in range(width)
     ]
     prompt, answer = (_chosen(choice, sheet.headings, width) for choice in (choices.prompt, choices.answer))
     if not (prompt and answer) and _is_stacked(sheet):
@@ -90,7 +90,7 @@ def label(sheet: Sheet, column: int) -> str:
 
 
 def _heading(sheet: Sheet, column: int) -> str:
-    return reduce(sheet.headings[column][:200])[0] if column < len(sheet.headings) else ""
+    return tidy(read_cell(sheet.headings[column][:200]).text) if column < len(sheet.headings) else ""
 
 
 def _chosen(choice: str, names: Sequence[str], width: int) -> list[int]:

@@ -10,7 +10,8 @@ from typing import IO
 
 from cards.importing import cloze, headings
 from cards.importing.limits import MAX_ROWS
-from cards.importing.sheet import Choices, Line, Markup, Report, Sheet, gather
+from cards.importing.markup import Markup
+from cards.importing.sheet import Choices, Line, Report, Sheet, gather
 from cards.tables import SEPARATORS, csv_cause, read_lines, row_error
 
 SEPARATOR_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}

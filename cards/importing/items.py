@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
+from cards.cells import Cell
 from cards.ids import ID_COLUMN, declared_id
 from cards.importing import cloze, grammar, headings
 from cards.importing.columns import ColumnPlan, label
 from cards.importing.limits import MAX_ANSWERS, MAX_DELETIONS, MAX_ITEMS, MAX_ROWS, MAX_TAGS, MAX_TEXT
-from cards.importing.markup import reduce
-from cards.importing.sheet import Choices, Line, Markup, Report, Sheet
+from cards.importing.markup import read_cell
+from cards.importing.sheet import Choices, Line, Report, Sheet
 from cards.item import Item
 from cards.tables import row_error
 from cards.text import split_cell, truth, unshield
@@ -95,19 +96,37 @@ class SheetReader:
         return line
 
     def _items(self, line: Line) -> Iterator[Item]:
-        cells = map(unshield, line.cells) if self.plan.is_deck_csv else line.cells
-        reduced = [reduce(cell, self.sheet.markup) for cell in cells]
-        self.report.media += sum(media for _, media in reduced)
-        line = Line(line.number, [text for text, _ in reduced])
+        fields = list(map(unshield, line.cells)) if self.plan.is_deck_csv else line.cells
+        cells = dict(
+            enumerate(
+                self.report.files.named_cell(f) or read_cell(f, self.sheet.markup, self.report.files.take)
+                for f in fields
+            )
+        )
+        line = Line(line.number, [cell.text for cell in cells.values()])
+        used = {*self.plan.prompt, *self.plan.answer, *self.plan.details.values(), *self.sheet.reserved}
+        others = tuple(
+            (label(self.sheet, c), cell) for c, cell in cells.items() if c not in used and cell.text
+        )
+        for item in self._sides(line, fields, cells):
+            yield replace(item, columns=others) if others else item
+
+    def _sides(self, line: Line, fields: list[str], cells: dict[int, Cell]) -> Iterator[Item]:
         head, *qualifiers = map(line.cell, self.plan.prompt)
         answers = {column: line.cell(column) for column in self.plan.answer}
         if cloze.OPENING.search(head) and not (self.plan.is_deck_csv and any(answers.values())):
-            yield from self._deletions(line, head)
+            yield from self._deletions(line, fields[self.plan.prompt[0]])
         elif self.plan.is_wide:
             yield from self._forms(line, head.strip("* "), qualifiers, answers)
         else:
             (answer,) = answers.values()
-            yield self._detailed(line, Item(_composed(head, qualifiers), self._answers(answer)))
+            item = self._detailed(line, Item(_composed(head, qualifiers), self._answers(answer)))
+            front, back = (cells.get(side[0], Cell()) for side in (self.plan.prompt, self.plan.answer))
+            yield replace(
+                item,
+                prompt_html="" if qualifiers else front.html,
+                answer_html=back.html if item.answers[:1] == (back.text,) else "",
+            )
 
     def _deletions(self, line: Line, text: str) -> Iterator[Item]:
         if "::image-occlusion:" in text:
@@ -118,8 +137,11 @@ class SheetReader:
             self.report.skip(line.number, f"more than {MAX_DELETIONS} cloze deletions")
         elif cards := list(cloze.cloze_cards(text)):
             for number, prompt, answer in cards:
-                prompt = reduce(prompt, Markup.NONE)[0]
-                yield Item(prompt, self._answers(answer), id=self._id(line, f"c{number}"))
+                front, back = (
+                    read_cell(side, self.sheet.markup, self.report.files.take) for side in (prompt, answer)
+                )
+                item = Item(front.text, self._answers(back.text), id=self._id(line, f"c{number}"))
+                yield replace(item, prompt_html=front.html, answer_html=back.html)
         else:
             self.report.skip(line.number, "a cloze deletion is not closed, or is nested too deep")
 

@@ -1,104 +1,193 @@
-"""Reducing a field to the text that a learner would have seen."""
+"""From a field as its author wrote it to a `Cell`: the text that a learner sees, and sanitised markup."""
 
 import html
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from enum import Enum
 
-from cards.importing.sheet import Markup
+import nh3
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_BLOCK = set(
+from cards.cells import Cell
+from cards.importing import notation
+from cards.importing.limits import MAX_FIELD_DEPTH, MAX_FIELD_TAGS
+from cards.media.naming import element
+
+# From a file's own name to its stored name, or None where there is no such picture or sound.
+FindMedia = Callable[[str], str | None]
+
+_LINES = set(
     """address article aside blockquote br center dd details div dl dt figcaption figure footer h1 h2 h3 h4 h5
-    h6 header hr li ol p pre section summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
+    h6 header hr li ol p pre section summary table tr ul""".split()  # noqa: SIM905
 )
-_MEDIA = {"img", "audio", "video", "embed", "object", "iframe", "svg"}
-_UNSEEN = {"script", "style", "rt", "rp", "svg"}
-_INLINE = set(
-    """a abbr b big body cite code del em font html i ins kbd link mark meta q rb ruby s small source span
-    strike strong sub sup tt u wbr""".split()  # noqa: SIM905
+_KEPT = {"strong": "b", "em": "i"} | {
+    tag: tag for tag in ("b", "i", "u", "s", "code", "mark", "sub", "sup", "ruby", "rt")
+}
+_MEDIA = {"img", "audio", "video"}
+_UNSEEN = {"script", "style", "rp", "svg", "annotation"}
+_READ = {*_LINES, *_KEPT, *_MEDIA, "source", "td", "th", *notation.MATHML}
+_IGNORED = set(
+    """a abbr big body cite del embed font html iframe ins kbd link meta object q rb small span strike tbody
+    tfoot thead tt wbr anki-mathjax""".split()  # noqa: SIM905
 )
-_KNOWN = _BLOCK | _MEDIA | _UNSEEN | _INLINE
-
-# No part can run past the next opening bracket, so the time taken is linear in the text.
-_ATTRIBUTES = r"""(?:"[^"<]*+"|[^<>])*+"""
-_TOKEN = re.compile(
-    # Anki's editor mends a tag that was left open by making the next one its attribute: <p <a="" href="…">
-    rf'<(?P<closing>/?)(?P<tag>[a-zA-Z][\w:-]*+)(?P<attributes>{_ATTRIBUTES}(?:<\w++=""{_ATTRIBUTES})?)>'
-    r"|(?P<sound>\[(?:sound|anki:play):[^\[\]]*+\])|<!--|-->|\[\[type:[^\[\]]*+\]\]"
+_cleaner = nh3.Cleaner(
+    tags=_READ,
+    clean_content_tags=_UNSEEN,
+    attributes={tag: {"src"} for tag in (*_MEDIA, "source")}
+    | dict.fromkeys(notation.MATHML, notation.MATHML_ATTRIBUTES)
+    | {"*": set()},
 )
+# "<noun>" and "a<b and c>d" are not among these.
+_SURE_TAG = re.compile(
+    rf"<(/?)({'|'.join(_READ | _UNSEEN | _IGNORED)})(?:\s*+/?>|\s[^=<>]*+(?:<\w++)?=[^<>]*+>)|<!--", re.I
+)
+_UNCLOSED = {"br", "hr", "img", "source", "wbr", "p", "li"}  # HTML that is written well may leave these open
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
-_unescape = lru_cache(maxsize=1024)(html.unescape)
+_SOUND = re.compile(r"\[sound:([^\[\]]*+)\]")
+_ANKI_CONTROL = re.compile(r"\[anki:play:[^\[\]]*+\]|\[\[type:[^\[\]]*+\]\]")
+_ANSWER_RULE = re.compile(r"""<hr id=["']?answer["']?\s?/?>""")  # Anki's backs repeat the front above it
 _NEVER_SHOWN = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufeff]")
+_MAY_BE_MARKUP = re.compile(r"[<&\[\\$\n\r]")
 
 
-class _Effect(NamedTuple):
-    """What one tag, sound or comment mark does to the text."""
+class Markup(Enum):
+    """Whether a file's cells hold HTML."""
 
-    leaves: str
-    is_media: bool
-    hides_until: str
-    starts_over: bool
+    NONE = "none"  # sounds, furigana and formulas are still read
+    HTML = "html"
+    UNDECLARED = "undeclared"  # only what is surely HTML is taken as such
+
+
+def no_media(_name: str) -> None:
+    return None
 
 
 def tidy(text: str) -> str:
+    """On one line."""
     return " ".join(_NEVER_SHOWN.sub("", text).split())
 
 
-def reduce(field: str, markup: Markup = Markup.UNDECLARED) -> tuple[str, int]:
-    """The text, and how many pictures and sounds were left out of it."""
-    if "<" not in field and "[" not in field and "&" not in field:
-        return tidy(field), 0
-    kept: list[str] = []
-    media = position = 0
-    hidden_until = ""
-    effects: dict[str, _Effect | None] = {}  # most tags repeat
-    for token in _TOKEN.finditer(field):
-        if (written := token[0]) not in effects:
-            effects[written] = _effect(token, markup)
-        if hidden_until:
-            if hidden_until == (f"/{token['tag'].lower()}" if token["closing"] else written):
-                hidden_until, position = "", token.end()
-        elif effect := effects[written]:
-            kept.append(field[position : token.start()] + effect.leaves)
-            position, hidden_until = token.end(), effect.hides_until
-            media += effect.is_media
-            if effect.starts_over:
-                kept.clear()
-    text = "".join(kept) + field[position:]
-    if markup is not Markup.NONE:
-        text = _ENTITY.sub(lambda entity: _unescape(entity[0]), text)
-    return tidy(text), media
+def plain_cell(text: str) -> Cell:
+    """Text that is taken as written, with its lines."""
+    lines = list(filter(None, map(tidy, text.splitlines())))
+    return Cell("\n".join(lines), "<br>".join(map(_escape, lines)) if len(lines) > 1 else "")
 
 
-def _effect(token: re.Match[str], markup: Markup) -> _Effect | None:
-    if not _is_markup(token, markup):
-        return None
-    tag, opens = (token["tag"] or "").lower(), not token["closing"]
-    is_media = bool(token["sound"]) or (tag in _MEDIA and opens)
-    comment_end = "-->" if token[0] == "<!--" else ""
-    return _Effect(
-        leaves=" " if is_media or tag in _BLOCK else "",
-        is_media=is_media,
-        hides_until=f"/{tag}" if tag in _UNSEEN and opens else comment_end,
-        # Anki's exported backs repeat the front above this rule.
-        starts_over=tag == "hr" and "answer" in token["attributes"],
-    )
+def read_cell(field: str, markup: Markup = Markup.UNDECLARED, media: FindMedia = no_media) -> Cell:
+    if not _MAY_BE_MARKUP.search(field) or field.count("<") > MAX_FIELD_TAGS:
+        return Cell(tidy(field))
+    source = _ANSWER_RULE.split(_as_html(_NEVER_SHOWN.sub("", field), markup))[-1]
+    source = _SOUND.sub(lambda sound: f'<audio src="{sound[1].replace(chr(34), "&quot;")}"></audio>', source)
+    source = notation.with_formulas(_ANKI_CONTROL.sub("", source))
+    return html_cell(notation.with_ruby(source, any_reading=markup is Markup.HTML), media)
 
 
-def _is_markup(token: re.Match[str], markup: Markup) -> bool:
-    if token[0].startswith("["):
-        return True
-    if markup is Markup.NONE or token[0] == "-->":
-        return False
-    if markup is Markup.HTML or not token["tag"]:
-        return True
-    # "<noun>" and "a<b and c>d" are text.
-    attributes = token["attributes"].strip(" /")
-    return token["tag"].lower() in _KNOWN and (not attributes or "=" in attributes)
+def html_cell(source: str, media: FindMedia = no_media) -> Cell:
+    """Of HTML alone, such as a cell's own: brackets and backslashes are text."""
+    if source.count("<") > MAX_FIELD_TAGS:
+        return Cell(tidy(source))
+    walk = _Walk(media)
+    text, shown = walk.inside(_body(_cleaner.clean(_NEVER_SHOWN.sub("", source))), 0)
+    text = plain_cell(text).text
+    shown = "<br>".join(filter(None, map(tidy, shown.splitlines())))
+    if "<" not in shown or not (text or walk.found):
+        return Cell(text)
+    return Cell(text or plain_cell(" ".join(walk.found)).text, _cleaner.clean(shown))
 
 
-def escape(text: str) -> str:
-    """A field that `reduce` turns into this text."""
-    if reduce(text)[0] == text:
-        return text
-    return html.escape(text, quote=False).replace("[", "&#91;")
+def reading(cell: Cell) -> str:
+    """The text with each ruby's reading in place of its base: のむ for 飲む. Empty without ruby."""
+    if "<rt>" not in cell.html:
+        return ""
+    return html_cell(re.sub(r"<ruby>(.*?)</ruby>", _readings, cell.html)).text
+
+
+def _readings(ruby: re.Match[str]) -> str:
+    return "".join(re.findall(r"<rt>(.*?)</rt>", ruby[1]))
+
+
+def without_readings(cell: Cell) -> Cell:
+    shown = re.sub(r"<rt>.*?</rt>|</?ruby>", "", cell.html)
+    return Cell(cell.text, shown if "<" in shown else "")
+
+
+def source_of(cell: Cell) -> str:
+    """HTML that `read_cell` turns into this cell, with formulas in TeX as people write them."""
+    return notation.as_written(cell.html or _escape(cell.text))
+
+
+def guess_markup(fields: Iterable[str]) -> Markup:
+    """A deck about HTML names tags, which then enclose nothing. Other decks use them."""
+    votes = 0
+    for field in fields:
+        if "<" in field and (tags := [tag for tag in _SURE_TAG.finditer(field[:2000]) if tag[2]]):
+            paired = [bool(tag[1]) for tag in tags if tag[2].lower() not in _UNCLOSED]
+            shows = _SURE_TAG.sub("", field[:2000]).strip() or "src=" in field
+            votes += 1 if shows and (any(paired) or not paired) else -1
+    return Markup.NONE if votes < 0 else Markup.UNDECLARED
+
+
+def _escape(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def _as_html(field: str, markup: Markup) -> str:
+    if markup is Markup.HTML:
+        return field
+
+    def unless_sure(mark: re.Match[str]) -> str:
+        is_sure = (_SURE_TAG if mark[0] == "<" else _ENTITY).match(field, mark.start())
+        return mark[0] if is_sure and markup is Markup.UNDECLARED else _escape(mark[0])
+
+    return "<br>".join(re.sub("[<&]", unless_sure, field).splitlines())
+
+
+def _body(clean: str) -> LexborNode:
+    body = LexborHTMLParser(f"<body>{clean}").body
+    assert body
+    return body
+
+
+class _Walk:
+    """Turns sanitised nodes into text and simpler markup, in both of which a new line is a line break.
+
+    Attributes:
+        found: The own names of the pictures and sounds that were kept.
+    """
+
+    def __init__(self, media: FindMedia) -> None:
+        self.media = media
+        self.found: list[str] = []
+
+    def inside(self, parent: LexborNode, depth: int) -> Cell:
+        cells = [self._node(node, depth + 1) for node in parent.iter(include_text=True)]
+        return Cell("".join(cell.text for cell in cells), "".join(cell.html for cell in cells))
+
+    def _node(self, node: LexborNode, depth: int) -> Cell:
+        tag = node.tag or ""
+        if tag == "-text" or depth > MAX_FIELD_DEPTH:
+            text = re.sub(r"\s+", " ", node.text())
+            return Cell(text, _escape(text))
+        if tag in _MEDIA:
+            return self._media(node)
+        if tag == "math":
+            return Cell(notation.linear(node), tidy(node.html or ""))
+        text, shown = self.inside(node, depth)
+        if tag in _LINES:
+            return Cell(f"\n{text}\n", f"\n{shown}\n")
+        if tag not in _KEPT:
+            return Cell(f"{text} ", f"{shown} ")
+        if tag in ("sup", "sub"):
+            text = notation.shifted(text, tag)
+        marked = (
+            f"<{_KEPT[tag]}>{line}</{_KEPT[tag]}>" if line.strip() else line for line in shown.split("\n")
+        )
+        return Cell("" if tag == "rt" else text, "\n".join(marked))
+
+    def _media(self, node: LexborNode) -> Cell:
+        named = node.css_first("[src]")
+        name = ((named and named.attributes["src"]) or "").strip()
+        if not (stored := name and self.media(name)):
+            return Cell(" ", " ")
+        self.found.append(name)
+        return Cell(" ", element(stored))

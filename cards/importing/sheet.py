@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum
 from typing import NamedTuple
 
 from cards.errors import InputError
 from cards.importing.limits import MAX_CELLS, MAX_MARKS, MAX_ROWS
+from cards.importing.markup import Markup
 from cards.media.collecting import MediaFiles
 from cards.tables import MAX_COLUMNS, row_error
 
@@ -33,14 +33,6 @@ class Choices:
     header: str = ""
     sheet: str = ""
     alternatives: str = ""
-
-
-class Markup(Enum):
-    """Whether a file's cells hold HTML."""
-
-    NONE = "none"
-    HTML = "html"
-    UNDECLARED = "undeclared"  # only what is surely HTML is taken as such
 
 
 class Line(NamedTuple):

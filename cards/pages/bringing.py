@@ -16,7 +16,7 @@ from cards.editing import difference, extend, renew
 from cards.errors import InputError
 from cards.importing import Report, read_stream
 from cards.importing.delimited import SEPARATOR_NAMES
-from cards.importing.markup import reduce
+from cards.importing.markup import read_cell
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable
 from cards.pages.forms import BringForm
@@ -81,5 +81,5 @@ def _raw_table(report: Report) -> dict[str, Any]:
     columns = range(min(width, _SHOWN_COLUMNS))
     return {
         "columns": [report.headings[c] if c < len(report.headings) else "" for c in columns],
-        "lines": [[reduce(line.cell(c)[:2000])[0] for c in columns] for line in report.sample],
+        "lines": [[read_cell(line.cell(c)[:2000]).text for c in columns] for line in report.sample],
     }

@@ -89,7 +89,7 @@ def test_another_encoding_must_be_named(encoding):
     ("field", "text"),
     [
         ("yo&nbsp;so<b>y</b>", "yo soy"),
-        ("one<br>two<div>three</div>", "one two three"),
+        ("one<br>two<div>three</div>", "one\ntwo\nthree"),
         ("<ruby>猫<rt>ねこ</rt></ruby>", "猫"),
         ("a<script>alert(1)</script><!-- b -->c", "ac"),
         ("give <noun> to [sth] if a<b and c>d", "give <noun> to [sth] if a<b and c>d"),
@@ -149,7 +149,9 @@ def test_several_accepted_answers():
 
 def test_deck_csv():
     deck, _ = read("Prompt,Answer,Lemma,Tags,Quiz,Other\nmiro,I watch,mirar,PRS; 1,TRUE,x")
-    assert deck.items == (Item("miro", ("I watch",), "mirar", ("PRS", "1"), quiz=True),)
+    assert deck.items == (
+        Item("miro", ("I watch",), "mirar", ("PRS", "1"), quiz=True, columns=(("Other", ("x", "")),)),
+    )
 
 
 def test_cloze_deletions():

@@ -72,4 +72,4 @@ def test_a_title_gets_a_free_name(db):
 
 def test_a_newer_format_is_not_misread():
     with pytest.raises(InputError, match="newer Melil"):
-        from_content(to_content(ANIMALS) | {"format": 3})
+        from_content(to_content(ANIMALS) | {"format": 99})

@@ -82,7 +82,7 @@ class Command(BaseCommand):
             self.stderr.write("\n".join(_in_lines(difference(earlier.latest, deck))), str)
         else:
             deck = replace(deck, title=deck.title or stem)
-        deck = replace(deck, **{key: options[key] for key in SETTINGS if options[key] is not None})
+        deck = replace(deck, **{key: options[key] for key in SETTINGS if options.get(key) is not None})
         if options["dry_run"]:
             self.stderr.write(f"Nothing was stored. It would {'update' if earlier else 'make'} {name}.", str)
             return
