@@ -25,6 +25,11 @@ def declared_id(key: str) -> str:
     return id_from(f"\0{key}") if key else ""
 
 
+def note_id(guid: str, asked_field: int, part: str = "") -> str:
+    """Of one of an Anki note's items. Asking a note from another of its fields makes other items."""
+    return declared_id(f"{guid} {asked_field} {part}") if guid else ""
+
+
 def free_id(prompt: str, taken: set[str]) -> str:
     """The prompt's own id, unless another item has it. It is added to `taken`."""
     found = id_from(prompt)

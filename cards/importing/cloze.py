@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cards.importing.limits import MAX_CLOZE_DEPTH
+from cards.importing.notation import is_in_formula
 
 OPENING = re.compile(r"\{\{c(\d{1,3}(?:,\d{1,3}){0,9})::", re.IGNORECASE)
 _BRACES = re.compile(OPENING.pattern + r"|\}\}", re.IGNORECASE)
@@ -17,11 +18,13 @@ class _Deletion:
     Attributes:
         numbers: Those cards.
         parts: Its text, and the deletions nested in it.
+        is_formula: Whether it is part of one.
     """
 
     numbers: set[int]
     parts: list["str | _Deletion"] = field(default_factory=list)
     hint: str = ""
+    is_formula: bool = False
 
 
 def cloze_cards(text: str) -> Iterator[tuple[int, str, str]]:
@@ -35,7 +38,9 @@ def cloze_cards(text: str) -> Iterator[tuple[int, str, str]]:
             continue
         before, position = text[position : brace.start()], brace.end()
         if brace[1]:
-            deletion = _Deletion(set(map(int, brace[1].split(","))))
+            deletion = _Deletion(
+                set(map(int, brace[1].split(","))), is_formula=is_in_formula(text[:position])
+            )
             numbers |= deletion.numbers
             stack[-1].parts += [before, deletion]
             stack.append(deletion)
@@ -58,6 +63,7 @@ def _show(part: "str | _Deletion", number: int | None, hidden: list[str]) -> str
     if isinstance(part, str):
         return part
     if number in part.numbers:
-        hidden.append(_show(part, None, hidden).strip())
+        answer = _show(part, None, hidden).strip()
+        hidden.append(rf"\({answer}\)" if part.is_formula else answer)
         return f"[{part.hint or '...'}]"
     return "".join(_show(inner, number, hidden) for inner in part.parts)

@@ -52,7 +52,7 @@ def make_plan(sheet: Sheet, choices: Choices, report: Report) -> ColumnPlan:
     columns = [
         [read_cell(line.cell(column)[:2000], sheet.markup).text for line in rows] for column in range(width)
     ]
-    prompt, answer = (_chosen(choice, sheet.headings, width) for choice in (choices.prompt, choices.answer))
+    prompt, answer = (chosen(choice, sheet.headings, width) for choice in (choices.prompt, choices.answer))
     if not (prompt and answer) and _is_stacked(sheet):
         raise report.error(
             "these are conjugation tables with a person to a row. Reshape them with a verb to a row and a"
@@ -93,7 +93,7 @@ def _heading(sheet: Sheet, column: int) -> str:
     return tidy(read_cell(sheet.headings[column][:200]).text) if column < len(sheet.headings) else ""
 
 
-def _chosen(choice: str, names: Sequence[str], width: int) -> list[int]:
+def chosen(choice: str, names: Sequence[str], width: int) -> list[int]:
     keys = [column_key(name) for name in names]
 
     def one(text: str) -> int | None:

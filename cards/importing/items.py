@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from cards.cells import Cell
-from cards.ids import ID_COLUMN, declared_id
+from cards.ids import ID_COLUMN, declared_id, note_id
 from cards.importing import cloze, grammar, headings
 from cards.importing.columns import ColumnPlan, label
 from cards.importing.limits import MAX_ANSWERS, MAX_DELETIONS, MAX_ITEMS, MAX_ROWS, MAX_TAGS, MAX_TEXT
@@ -114,8 +114,9 @@ class SheetReader:
     def _sides(self, line: Line, fields: list[str], cells: dict[int, Cell]) -> Iterator[Item]:
         head, *qualifiers = map(line.cell, self.plan.prompt)
         answers = {column: line.cell(column) for column in self.plan.answer}
-        if cloze.OPENING.search(head) and not (self.plan.is_deck_csv and any(answers.values())):
-            yield from self._deletions(line, fields[self.plan.prompt[0]])
+        written = "".join(fields[self.plan.prompt[0] :][:1])  # a formula would hide its deletions
+        if cloze.OPENING.search(written) and not (self.plan.is_deck_csv and any(answers.values())):
+            yield from self._deletions(line, written)
         elif self.plan.is_wide:
             yield from self._forms(line, head.strip("* "), qualifiers, answers)
         else:
@@ -164,9 +165,7 @@ class SheetReader:
         return Item(item.prompt, item.answers, tags=split_tags(tags), quiz=bool(truth(quiz)), **cells)
 
     def _id(self, line: Line, part: str = "") -> str:
-        """Of one of a note's items. Asking a note from another of its fields makes other items."""
-        guid = self.sheet.guids.get(line.number)
-        return declared_id(f"{guid} {self.asked_field} {part}") if guid else ""
+        return note_id(self.sheet.guids.get(line.number, ""), self.asked_field, part)
 
     def _answers(self, cell: str) -> tuple[str, ...]:
         # Outside Melil's own format, the bars in |x| and P(A|B) are text.

@@ -19,3 +19,6 @@ MAX_ANSWERS = 50
 MAX_TAGS = 50
 MAX_DELETIONS = 100  # in one note
 MAX_CLOZE_DEPTH = 10
+MAX_TEMPLATE = 200_000  # characters on one side of an Anki card; some carry a whole script
+MAX_LAYOUT_CHARACTERS = 50_000_000  # of templates read, once for each pattern of filled fields
+MAX_REVIEWS = 500_000

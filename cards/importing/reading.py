@@ -4,8 +4,6 @@ import io
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -18,11 +16,10 @@ from cards.importing import anki, columns, headings
 from cards.importing.delimited import read_text
 from cards.importing.items import SheetReader, collect
 from cards.importing.limits import MAX_ARCHIVE_BYTES, MAX_TEXT_BYTES, MEGABYTE
-from cards.importing.sheet import Choices, Report, Sheet
+from cards.importing.sheet import SAMPLE_ROWS, Choices, Report, Sheet
 from cards.item import Item
 from cards.tables import open_file
 
-_SAMPLE_ROWS = 5  # chosen by judgement
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -68,20 +65,21 @@ def import_file(path: str | Path, choices: Choices | None = None) -> Imported:
 def read_stream(stream: IO[bytes], choices: Choices, report: Report) -> Deck:
     """Fill in `report` on the way, so that it can help to correct a failure too."""
     sheets = _sheets(stream, choices, report)
+    if isinstance(sheets, Deck):
+        return sheets
     for sheet in sheets:
         headings.take_header(sheet, choices, report)
     sheets = [sheet for sheet in sheets if sheet.lines]
     if not sheets:
         raise report.error("it holds no cards.")
     main = sheets[0]
-    report.headings, report.sample = main.headings, main.lines[:_SAMPLE_ROWS]
+    report.headings, report.sample = main.headings, main.lines[:SAMPLE_ROWS]
     try:
         plan = columns.make_plan(main, choices, report)
     except columns.NoSuchColumn as error:
         raise report.error(str(error)) from error
     report.read_as.append(columns.describe(main, plan))
-    others = (_other_note_type(sheet, choices, report) for sheet in sheets[1:])
-    items = collect(chain(SheetReader(main, plan, choices, report), *others), report)
+    items = collect(SheetReader(main, plan, choices, report), report)
     if not items:
         raise report.error(" ".join(["no row has both a prompt and an answer.", *report.warnings]))
     if not choices.alternatives and not plan.is_deck_csv:
@@ -103,16 +101,7 @@ def _splitting_advice(items: tuple[Item, ...]) -> list[str]:
     ]
 
 
-def _other_note_type(sheet: Sheet, choices: Choices, report: Report) -> Iterator[tuple[int, Item]]:
-    try:
-        plan = columns.make_plan(sheet, choices, report)
-    except columns.NoSuchColumn:  # the choices were made for the commonest type
-        plan = columns.make_plan(sheet, Choices(), report)
-    report.read_as.append(f"In {len(sheet.lines):,} other notes: {columns.describe(sheet, plan)}")
-    yield from SheetReader(sheet, plan, choices, report)
-
-
-def _sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet]:
+def _sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet] | Deck:
     size = stream.seek(0, os.SEEK_END)
     stream.seek(0)
     opening = stream.read(16)
@@ -133,11 +122,11 @@ def _sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet]:
         raise report.error("it is damaged or cut short. Export it again.") from error
 
 
-def _archived_sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet]:
+def _archived_sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet] | Deck:
     with ZipFile(stream) as archive:
         names = set(archive.namelist())
         if names.intersection(anki.COLLECTIONS):
-            return anki.read_package(archive, report)
+            return anki.read_package(archive, choices, report)
         if "xl/workbook.xml" in names:
             from cards.importing.workbook import read_workbook  # openpyxl is slow to load
 

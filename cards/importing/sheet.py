@@ -7,9 +7,11 @@ from typing import NamedTuple
 from cards.errors import InputError
 from cards.importing.limits import MAX_CELLS, MAX_MARKS, MAX_ROWS
 from cards.importing.markup import Markup
+from cards.importing.progress import PastProgress
 from cards.media.collecting import MediaFiles
 from cards.tables import MAX_COLUMNS, row_error
 
+SAMPLE_ROWS = 5  # chosen by judgement
 # Plain text is read in bulk. Each of these may begin something that takes a step of its own.
 _MARKS = ("<", "&", "[", "(", "|", "\\", "{{", "}}", "-->")
 
@@ -86,6 +88,7 @@ class Report:
         skipped, changed: Row numbers, by cause.
         media: How many pictures and sounds were left out.
         files: The pictures and sounds that came with it.
+        progress: Its cards and reviews, if it is an Anki package.
         headings, sample: The top of the table as it was split, for choosing columns.
     """
 
@@ -98,6 +101,7 @@ class Report:
     headings: list[str] = field(default_factory=list)
     sample: list[Line] = field(default_factory=list)
     files: MediaFiles = field(default_factory=MediaFiles)
+    progress: PastProgress | None = None
 
     def skip(self, row: int, cause: str) -> None:
         self.skipped.setdefault(cause, []).append(row)

@@ -15,7 +15,7 @@ def test_a_package_gives_an_item_for_each_note_or_deletion(generation):
     ]
     content = package(notes, (BASIC, CLOZE), generation)
     assert pairs(content) == [("gato", "cat"), ("[...] soy", "Yo"), ("Yo [...]", "soy"), ("oso", "bear")]
-    assert read(content)[1].media == 1
+    assert "(g.mp3): not among the files" in read(content)[1].warnings[0]
 
 
 def test_the_newest_collection_wins():
