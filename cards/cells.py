@@ -1,6 +1,9 @@
 """What one column of an item holds."""
 
+import re
 from typing import NamedTuple
+
+_ONLY_TAGS = re.compile(r"(?:<[^>]*+>|\s)++")
 
 
 class Cell(NamedTuple):
@@ -14,3 +17,14 @@ class Cell(NamedTuple):
 
     text: str = ""
     html: str = ""
+
+    @property
+    def words(self) -> str:
+        """What a learner may read of the text. That of a lone picture or sound is its file's name."""
+        return "" if self.html and _ONLY_TAGS.fullmatch(self.html) else self.text
+
+    @property
+    def medium(self) -> str:
+        if self.words or not self.html:
+            return "text"
+        return "picture" if "<img" in self.html else "sound"

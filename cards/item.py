@@ -8,6 +8,7 @@ from cards.cells import Cell
 # The fields of an item that a deck file may leave out.
 DETAILS = ("lemma", "tags", "quiz", "definition", "high_context", "low_context")
 LONGEST_TYPED = 40  # characters; nobody types a longer answer to the letter
+LONGEST_OFFERED = 60  # characters; two lines of a button on a phone
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,20 @@ class Item:
         return bool(self.lemma) and text.startswith(f"{self.lemma} (")
 
     @property
+    def is_beyond_typing(self) -> bool:
+        """Whether the answer is too long, a formula, a picture or a sound."""
+        if self.answer_html and ("<math" in self.answer_html or not self.cell("answer").words):
+            return True
+        return min(map(len, self.answers)) > LONGEST_TYPED
+
+    @property
     def can_be_typed(self) -> bool:
-        if "<math" in self.answer_html:
-            return False
-        return min(map(len, self.answers)) <= LONGEST_TYPED and not self.is_label(self.answer)
+        return not (self.is_beyond_typing or self.is_label(self.answer))
+
+    @property
+    def can_be_offered(self) -> bool:
+        """Whether the answer is short enough to be an option."""
+        return len(self.cell("answer").words) <= LONGEST_OFFERED
 
     def sentence(self, context: str) -> str:
         """The "high" or "low" constraint sentence, or the other where it lacks one. The quiz has none."""

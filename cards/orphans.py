@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.db.models import ProtectedError
 
+from cards.media_store.storing import delete_deck
 from cards.models import StoredDeck
 
 
@@ -12,4 +13,4 @@ def delete_orphaned_decks() -> None:
     orphans = StoredDeck.objects.filter(owner=None, public=False, for_staff=False)
     for deck in orphans:
         with suppress(ProtectedError):  # a session, class, study or fit still uses it
-            deck.delete()
+            delete_deck(deck)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import F, Sum
+from django.db.models import F, IntegerField, Sum
 
 from cards.errors import InputError
 from cards.importing.limits import MEGABYTE
@@ -28,7 +28,7 @@ def bytes_taken() -> Sum:
 
 
 def media_bytes() -> Sum:
-    return Sum(F("file__size") + _ROW_BYTES, default=0)
+    return Sum(F("file__size") + _ROW_BYTES, default=0, output_field=IntegerField())
 
 
 def usage(user: User) -> Usage | None:

@@ -8,6 +8,7 @@ urlpatterns = [
     path("new/", bringing.new, name="new"),
     path("<slug:name>/", browsing.detail, name="detail"),
     path("<slug:name>/export.csv", browsing.export, name="export"),
+    path("<slug:name>/export.zip", browsing.export_zip, name="export-zip"),
     path("<slug:name>/versions/", browsing.versions, name="versions"),
     path("<slug:name>/edit/", editing.items, name="edit"),
     path("<slug:name>/settings/", editing.settings, name="settings"),

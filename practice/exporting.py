@@ -15,7 +15,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F
 
 from cards.exporting import deck_csv
-from cards.models import StoredDeck
+from cards.media_store.bundling import add_files
+from cards.models import DeckMedia, StoredDeck
 from cards.skills import skill
 from cards.text import shield
 from practice.courses import courses_of, target_of
@@ -48,6 +49,8 @@ def personal_archive(user: User | None, learner: Learner | None, now: datetime) 
             _write_csv(archive, "schedule.csv", _schedule_rows(learner, now))
         for stored in user.decks.all() if user else ():
             archive.writestr(f"decks/{stored.name}.csv", deck_csv(stored.latest))
+        used = DeckMedia.objects.filter(deck__owner=user).values_list("file", flat=True).distinct()
+        add_files(archive, used if user else (), "decks/media")
     file.seek(0)
     return file
 

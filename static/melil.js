@@ -17,6 +17,24 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question.replace(/\s+/g, " "))) event.preventDefault();
 });
 
+// <button class="sound"><audio></audio></button>, as cards/media/drawing.py writes it. One plays at a time.
+document.addEventListener("click", (event) => {
+  const audio = event.target.closest(".sound")?.querySelector("audio");
+  if (!audio) return;
+  if (audio.error) audio.load(); // the connection may be back
+  audio.currentTime = 0;
+  audio.play().catch(() => {}); // an `error` event follows
+});
+for (const name of ["play", "pause", "error"]) {
+  const mark = ({ target }) => {
+    if (!target.matches?.(".sound audio")) return;
+    target.parentElement.dataset.state = name;
+    if (name === "error") target.parentElement.title = "This sound could not be played";
+    if (name === "play") for (const other of document.querySelectorAll("audio")) if (other !== target) other.pause();
+  };
+  document.addEventListener(name, mark, true);
+}
+
 // The server takes a repeated form once. This spares it the second click, and a download its twin.
 document.addEventListener("click", (event) => {
   const form = event.target.closest("button:not([type=button])")?.form;

@@ -3,15 +3,19 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from io import BytesIO
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from cards import store
+from cards.cells import Cell
 from cards.deck import Deck
 from cards.item import Item
 from cards.kinds import Refused
+from cards.media.collecting import MediaFiles
+from cards.media.naming import element
 from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending
@@ -53,12 +57,16 @@ class BusySite:
     recall_refit: RecallRefit
     seat: Membership
     invitation: Invitation
+    picture: str
 
 
 def fill_site(owner):
     items = [Item(f"{TEXT} p{n}", (f"{TEXT} a{n}",), f"{TEXT} {n}", (TEXT,), quiz=n == 5) for n in range(6)]
+    files = MediaFiles()
+    picture = files.add("hush.svg", BytesIO(b"<svg><title>hush</title></svg>"))
+    items[0] = replace(items[0], columns=(("picture", Cell("hush.svg", element(picture))),))
     deck = Deck(tuple(items), title=TEXT)
-    version = store.save_deck(deck, DECK, owner=owner, key={"a": "e", "e": "a"})
+    version = store.save_deck(deck, DECK, owner=owner, key={"a": "e", "e": "a"}, files=files)
     study = _study(TEXT, owner, DECK, scripted("EX MC TP TP", example_seconds=0))
     people = [_take_part(study, f"hush-{number}") for number in range(4)]
     exclude(people[-1], TEXT, owner.username)
@@ -84,6 +92,7 @@ def fill_site(owner):
         recall_refit=_recall_refit(version),
         seat=_pupil(owner, version),
         invitation=_invitation(),
+        picture=picture,
     )
 
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tutor_site import views
+from tutor_site import media, views
 
 urlpatterns = [
     path("", include("students.urls")),  # first, since nearly every request is an answer
@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("studies.power.urls")),
     path("learn/", include("practice.urls")),
     path("decks/", include("cards.urls")),
+    path("media/<name>", media.deck_file, name="media"),
     path("logs/", include("studies.logs.urls")),
     path("", include("studies.exports.urls")),
     path("api/v1/", include("studies.api.urls")),

@@ -4,6 +4,7 @@ import io
 import os
 import sqlite3
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -12,7 +13,7 @@ import zstandard
 
 from cards.deck import Deck
 from cards.errors import InputError
-from cards.importing import anki, columns, headings
+from cards.importing import anki, bundle, columns, headings
 from cards.importing.delimited import read_text
 from cards.importing.items import SheetReader, collect
 from cards.importing.limits import MAX_ARCHIVE_BYTES, MAX_TEXT_BYTES, MEGABYTE
@@ -57,6 +58,7 @@ def read_deck(path: str | Path) -> Deck:
 
 def import_file(path: str | Path, choices: Choices | None = None) -> Imported:
     report = Report(str(path))
+    report.files.nearby = partial(bundle.files_beside, Path(path))
     with open_file(path) as stream:
         source = stream if stream.seekable() else io.BytesIO(stream.read(MAX_TEXT_BYTES + 1))
         return Imported(read_stream(source, choices or Choices(), report), report)
@@ -64,7 +66,7 @@ def import_file(path: str | Path, choices: Choices | None = None) -> Imported:
 
 def read_stream(stream: IO[bytes], choices: Choices, report: Report) -> Deck:
     """Fill in `report` on the way, so that it can help to correct a failure too."""
-    sheets = _sheets(stream, choices, report)
+    sheets = _sheets(bundle.unbundled(stream, report), choices, report)
     if isinstance(sheets, Deck):
         return sheets
     for sheet in sheets:
@@ -132,5 +134,5 @@ def _archived_sheets(stream: IO[bytes], choices: Choices, report: Report) -> lis
 
             return [read_workbook(stream, archive, choices, report)]
     raise report.error(
-        "this archive is neither a workbook nor an Anki package. Save the cards as CSV or xlsx."
+        "this archive is neither a workbook nor an Anki package, and holds no table. Add a CSV file."
     )

@@ -23,6 +23,7 @@ MAX_TOTAL_MB = 500
 MAX_FILES = 60_000
 _LARGEST_INLINE = 300_000  # bytes, of a file that a preview carries in itself
 _NAMES_SHOWN = 5
+_MOST_FOLDERS = 10
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -33,22 +34,33 @@ class MediaFiles:
     Attributes:
         sizes: Of those that wait, by stored name.
         known: Stored names that a cell may use without bringing the file: those of the deck being changed.
+        nearby: Gives files that merely lie beside a table. It is called once a cell names a file.
     """
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self.known = set(known)
+        self.nearby: Callable[[], Mapping[str, Opener]] | None = None
         self.sizes: dict[str, int] = {}
         self._offsets: dict[str, int] = {}
         self._offered: dict[str, Opener] = {}
         self._alike: dict[str, list[Opener]] = {}
         self._taken: dict[str, str | None] = {}
         self._left_out: dict[str, list[str]] = {}
+        self._as_text: dict[str, None] = {}
+        self._has_own_names = False
 
     def offer(self, files: Mapping[str, Opener]) -> None:
         """By their own names, with `/` after folders. Each is opened when a cell first names it."""
+        self._has_own_names |= any(
+            formats.is_file_name(n) and not formats.STORED_NAME.search(n) for n in files
+        )
+        self._index(files)
+        self.nearby = None  # a package's or a zip's own files are all that it has
+
+    def _index(self, files: Mapping[str, Opener]) -> None:
         for name, opener in files.items():
             self._offered[unicodedata.normalize("NFC", name)] = opener
-            parts = _loosely(name).split("/")
+            parts = _loosely(name).split("/")[-_MOST_FOLDERS:]
             for start in range(len(parts)):
                 self._alike.setdefault("/".join(parts[start:]), []).append(opener)
 
@@ -63,10 +75,13 @@ class MediaFiles:
         return element(stored) if (stored := self.take(name)) else ""
 
     def named_cell(self, text: str) -> Cell | None:
-        """For a cell that is only a file's name. In a table that came with no files, `cat.png` is text."""
-        if self._offered and formats.is_file_name(text) and (html := self.markup(text)):
-            return Cell(text, html)
-        return None
+        """For a cell that is only a file's name. Unless files were sent along, one of none stays text."""
+        if not formats.is_file_name(text):
+            return None
+        if not (self._has_own_names or text in self.known or self._find(text)):
+            self._as_text[text] = None
+            return None
+        return Cell(text, html) if (html := self.markup(text)) else Cell()
 
     def add(self, name: str, stream: IO[bytes]) -> str | None:
         """As `take`, for a file that is at hand."""
@@ -98,12 +113,24 @@ class MediaFiles:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"Left out {_files(names)}: {cause}." for cause, names in self._left_out.items()]
+        found = [f"Left out {_files(names)}: {cause}." for cause, names in self._left_out.items()]
+        if self._as_text:
+            found.append(
+                f"Kept as text: the name of {_files(list(self._as_text))} that did not come with the table."
+                " Put a table and its files in one zip."
+            )
+        return found
+
+    def _find(self, name: str) -> list[Opener]:
+        if self.nearby:
+            self._index(self.nearby())
+            self.nearby = None
+        if exact := self._offered.get(unicodedata.normalize("NFC", name)):
+            return [exact]
+        return self._alike.get(_loosely(name)) or self._alike.get(_loosely(unquote(name)), [])
 
     def _take(self, name: str) -> str | None:
-        exact = self._offered.get(unicodedata.normalize("NFC", name))
-        alike = self._alike.get(_loosely(name)) or self._alike.get(_loosely(unquote(name)), [])
-        match [exact] if exact else alike:
+        match self._find(name):
             case [opener]:
                 with opener() as stream:
                     return self.add(name, stream)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -46,6 +46,14 @@ def put(names: list[str], files: MediaFiles) -> None:
 def link(stored: StoredDeck, names: list[str]) -> None:
     """Those who may see the deck may now see these files."""
     DeckMedia.objects.bulk_create(DeckMedia(deck=stored, file_id=name) for name in names)
+
+
+def delete_deck(stored: StoredDeck) -> None:
+    """With the files that no other deck uses."""
+    names = names_of(stored)
+    stored.delete()
+    if names:
+        transaction.on_commit(lambda: discard(names), robust=True)  # or else `sweep` finds them
 
 
 def discard(names: Iterable[str]) -> None:

@@ -1,14 +1,18 @@
 """Pages that only read: the list of decks, a deck's items, its versions and its export."""
 
+from tempfile import TemporaryFile
+
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
-from django.http import HttpRequest, HttpResponse
+from django.db.models.functions import Coalesce
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from cards import quota, store
 from cards.editing import difference
 from cards.exporting import deck_csv
-from cards.models import DeckVersion
+from cards.media_store.bundling import write_zip
+from cards.models import DeckMedia, DeckVersion
 from cards.pages.common import ITEMS_PER_PAGE, deck_page, download, page_of_items, readable, version_of
 
 _VERSIONS_PER_PAGE = 10  # each is read whole, to say what changed; chosen by judgement
@@ -20,7 +24,9 @@ def deck_list(request: HttpRequest) -> HttpResponse:
         decks = decks.filter(title__icontains=wanted)
     versions = DeckVersion.objects.filter(deck=OuterRef("pk")).values("deck")
     taken = Subquery(versions.annotate(sum=quota.bytes_taken()).values("sum"))
-    ordered = decks.annotate(bytes=taken).order_by("public", "title", "name")
+    files = DeckMedia.objects.filter(deck=OuterRef("pk")).values("deck")
+    by_files = Coalesce(Subquery(files.annotate(sum=quota.media_bytes()).values("sum")), 0)
+    ordered = decks.annotate(bytes=taken + by_files).order_by("public", "title", "name")
     page = Paginator(ordered, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
     usage = quota.usage(request.user) if request.user.is_authenticated else None
     return render(request, "cards/list.html", {"page": page, "usage": usage})
@@ -38,6 +44,14 @@ def detail(request: HttpRequest, name: str) -> HttpResponse:
 def export(request: HttpRequest, name: str) -> HttpResponse:
     version = version_of(readable(request, name), request.GET.get("version"))
     return download(deck_csv(store.load(version.pk)), f"{name}-v{version.number}.csv")
+
+
+def export_zip(request: HttpRequest, name: str) -> FileResponse:
+    version = version_of(readable(request, name), request.GET.get("version"))
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_zip(store.load(version.pk), file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}-v{version.number}.zip")
 
 
 def versions(request: HttpRequest, name: str) -> HttpResponse:

@@ -18,6 +18,7 @@ from cards.editing import difference, edit
 from cards.errors import InputError
 from cards.exporting import item_cells
 from cards.item import Item
+from cards.media_store.storing import delete_deck
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable, page_of_items, readable, version_of
 from cards.pages.forms import DeckSettingsForm, ItemForm
@@ -116,7 +117,7 @@ def copy(request: HttpRequest, name: str) -> HttpResponse:
 def delete(request: HttpRequest, name: str) -> HttpResponse:
     stored = editable(request, name)
     try:
-        stored.delete()
+        delete_deck(stored)
     except ProtectedError:
         messages.error(request, "Sessions, a study or a class use this deck, so it has to stay.")
         return redirect("cards:settings", name)

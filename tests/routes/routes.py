@@ -128,12 +128,14 @@ def _models(site):
 
 def _learning(site):
     classroom = site.seat.classroom
-    of_a_deck = "detail export versions edit settings import restore copy delete encipher key"
+    of_a_deck = "detail export export-zip versions edit settings import restore copy delete encipher key"
     return [
         *_group(For.ANYONE, "", "home healthz status"),
         *_group(For.ANYONE, "students", "start api-sessions"),
         *_group(For.OWNER, "students", "start api-sessions", form={"deck": DECK}),
         *_group(For.LINK, "students", "play api-session api-answers", site.participant.session.token),
+        *_group(For.LINK, "students", "media", site.participant.session.token, site.picture),
+        *_group(For.MEMBERS, "", "media", site.picture),
         *_group(For.ITS_VIEWER, "cards", "list"),
         *_group(For.ANYONE, "cards", "new"),
         *_group(For.OWNER, "cards", of_a_deck, DECK),

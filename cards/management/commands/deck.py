@@ -14,6 +14,7 @@ from cards.errors import InputError
 from cards.exporting import deck_csv
 from cards.importing import Choices, import_file
 from cards.item import Item
+from cards.media_store.bundling import write_csv, write_zip
 from cards.models import StoredDeck
 from cards.tables import is_file, open_file, read_lines
 from cards.text import join_cell
@@ -28,6 +29,7 @@ _CHOICES = {
     "sheet": ("SHEET", "a workbook's sheet, by name or number"),
     "alternatives": ("CHARS", "characters that divide an answer into accepted ones, such as '/;'"),
 }
+_WRITERS = {".csv": write_csv, ".zip": write_zip}
 
 
 class Command(BaseCommand):
@@ -56,6 +58,7 @@ class Command(BaseCommand):
             keep.add_argument(f"--{side}-language", metavar="CODE", help="such as es or pt-BR")
         export.add_argument("name", metavar="NAME")
         export.add_argument("--version", dest="number", type=int, metavar="N", help="default: the latest")
+        export.add_argument("--out", type=Path, metavar="FILE", help="a .zip has its pictures and sounds too")
         source = encipher.add_mutually_exclusive_group(required=True)
         source.add_argument("--seed", help="any number or word")
         source.add_argument("--key", help="pairs such as 'a=i, c=k', or a file that --key-out wrote")
@@ -109,7 +112,10 @@ class Command(BaseCommand):
             deck = store.load(version.pk)
         else:
             raise InputError(f"{name} has no version {number}.")
-        self.stdout.write(deck_csv(deck))
+        if options["out"]:
+            _write(deck, options["out"])
+        else:
+            self.stdout.write(deck_csv(deck))
 
     def _encipher(self, options: dict[str, Any]) -> None:
         deck = self._read(options)
@@ -130,6 +136,16 @@ class Command(BaseCommand):
         count = f"{len(deck.items):,} item{'s' * (len(deck.items) != 1)}"
         self.stderr.write("\n".join([". ".join([count, *report.read_as]) + ".", *report.warnings]), str)
         return deck
+
+
+def _write(deck: Deck, path: Path) -> None:
+    if not (writer := _WRITERS.get(path.suffix.lower())):
+        raise InputError(f"{path}: end the file's name with {' or '.join(_WRITERS)}.")
+    try:
+        with path.open("wb") as out:
+            writer(deck, out)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
 
 
 def _in_lines(changes: Difference) -> Iterator[str]:
