@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from cards.answers.key import AnswerKey
 from cards.ids import free_id
 from cards.item import DETAILS, Item
 from cards.paradigms import Paradigms
@@ -73,8 +74,12 @@ class Deck:
         return tuple(index for index, item in enumerate(self.items) if item.quiz)
 
     @cached_property
+    def key(self) -> AnswerKey:
+        return AnswerKey(self.items, self.answer_language)
+
+    @cached_property
     def accepted(self) -> tuple[frozenset[str], ...]:
-        """Each item's accepted answers, normalised."""
+        """Each item's answers as they are written, normalised. Strict grading accepts only these."""
         return tuple(frozenset(map(normalise, item.answers)) for item in self.items)
 
     @cached_property

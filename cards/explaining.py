@@ -1,16 +1,21 @@
 """Saying which part of a wrong answer was wrong."""
 
 import unicodedata
+from collections.abc import Collection
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from cards.answers.languages import LEADS
+from cards.answers.leads import persons_of, split_lead
+from cards.answers.spelling import tidy
+from cards.answers.typos import FAR, changes_an_ending, slips
 from cards.deck import Deck
-from cards.grading import differs_in_accents
+from cards.grading import differs_in_accents, grade
 from cards.grammar import OTHER, WORD_CLASS, analyse
-from cards.importing import grammar as headings
 from cards.item import Item
 from cards.paradigms import Paradigms
+from cards.protocol import NATURAL, STRICT
 from cards.text import normalise, without_accents
 
 CHECK_ACCENTS = "Nearly: check the accents."
@@ -31,30 +36,33 @@ class Explanation(NamedTuple):
     is_slip: bool = False
 
 
-def explain(deck: Deck, index: int, response: str) -> Explanation | None:
+def explain(deck: Deck, index: int, response: str, grading: str = NATURAL) -> Explanation | None:
     """Why `response` is wrong for this item, in either direction. None where there is nothing to say."""
     item, guess, forms = deck.items[index], normalise(response), deck.paradigms
-    if not guess or guess in deck.accepted[index]:
+    graded = grade(deck, index, response, grading)
+    if not guess or graded.correct:
         return None
-    accents_only = differs_in_accents(deck, index, response)
-    if others := forms.by_answer.get(guess):
+    accents_only = differs_in_accents(deck, index, response, grading)
+    named = forms.by_answer.get(normalise(graded.response), []) if graded.in_deck else []
+    if others := [other for other in named if other is not item]:
         text = _contrast(forms, item, others)
         return Explanation(f"{text} The accent makes the difference." if accents_only else text)
     if accents_only:
         return Explanation(CHECK_ACCENTS, is_slip=True)
-    if _adds_its_pronoun(item, guess):
-        return Explanation("Nearly: the form is right, and this card wants no pronoun.", is_slip=True)
-    if any(answer.endswith(f" {guess}") for answer in deck.accepted[index]):
-        return Explanation(f"{_quoted(guess)} is right; something is missing before it.")
-    if forms.forms_are_answers and (fault := _built_wrongly(forms, item, guess)):
+    answers = deck.accepted[index] if grading == STRICT else deck.key.accepted(index).keys
+    if grading != STRICT:
+        guess = max(deck.key.spelling.keys(response), key=len) or guess
+    lead, rest = split_lead(guess)
+    if lead in LEADS and rest in answers and deck.key.gap(index, response) is not None:
+        extra = "pronoun" if persons_of(lead) else _quoted(lead)
+        return Explanation(f"Nearly: the form is right, and this card wants no {extra}.", is_slip=True)
+    if any(answer.endswith((f" {guess}", f"'{guess}")) for answer in answers):
+        return Explanation(f"{_quoted(tidy(response))} is right; something is missing before it.")
+    if forms.forms_are_answers and (fault := _built_wrongly(forms, item, normalise(response))):
         return Explanation(fault)
-    return _misspelt(forms, item, guess)
-
-
-def _adds_its_pronoun(item: Item, guess: str) -> bool:
-    first, _, rest = guess.partition(" ")
-    fits = headings.is_pronoun(first) and set(headings.tags(first)) <= set(item.tags)
-    return fits and rest in map(normalise, item.answers)
+    if lead in LEADS and any(first in LEADS and rest == last for first, last in map(split_lead, answers)):
+        return Explanation(f"{_quoted(split_lead(tidy(response))[1])} is right; check what comes before it.")
+    return _misspelt(forms, item, guess, answers)
 
 
 def _contrast(forms: Paradigms, item: Item, others: list[Item], *, last_word_only: bool = False) -> str:
@@ -138,7 +146,7 @@ def _borrowed_ending(forms: Paradigms, item: Item, word: str) -> str | None:
     for model in forms.by_tags.get(frozenset(item.tags), [])[: _MOST_COMPARED // 10]:
         stem, ending = forms.stem(model), forms.ending(model)
         dropped = normalise(model.lemma).removeprefix(stem)
-        if not ending or model.lemma == item.lemma:
+        if not (stem and ending) or model.lemma == item.lemma:
             continue
         if own_stem and word == without_accents(own_stem + ending):
             names = _isolated(model.lemma), _isolated(item.lemma)
@@ -162,40 +170,28 @@ def _mismatched_parts(forms: Paradigms, item: Item, word: str, wanted: str) -> s
     return None
 
 
-def _misspelt(forms: Paradigms, item: Item, guess: str) -> Explanation | None:
-    """A typo of the answer, unless it is as near to another form of the same word."""
-    own = _slips(guess, item)
+def _misspelt(forms: Paradigms, item: Item, guess: str, answers: Collection[str]) -> Explanation | None:
+    """A typo of the answer, unless it is in an ending, or as near to another form of the same word."""
+
+    def slips_from(other: Item) -> tuple[int, int]:
+        return slips(guess, map(normalise, other.answers))
+
+    own = slips(guess, answers)
     siblings = [other for other in forms.siblings(item)[:_MOST_COMPARED] if other.answers != item.answers]
-    nearest = min(siblings, key=lambda other: _slips(guess, other), default=None)
-    least = _slips(guess, nearest) if nearest else _FAR
+    nearest = min(siblings, key=slips_from, default=None)
+    least = slips_from(nearest) if nearest else FAR
+    stem, ending = (forms.stem(item), forms.ending(item)) if forms.forms_are_answers else ("", "")
     if own < least:
+        intended = min(sorted(answers), key=lambda answer: OSA.distance(guess, answer))
+        if changes_an_ending(guess, intended, len(ending)):
+            return Explanation(_CHECK_ENDING if ending else "Close, but check the ending.")
         return Explanation("Nearly: that looks like a typo.", is_slip=True)
-    stem = forms.stem(item) if forms.forms_are_answers else ""
-    if stem and guess.split()[-1].startswith(stem) and not guess.endswith(stem + forms.ending(item)):
+    if stem and guess.split()[-1].startswith(stem) and not guess.endswith(stem + ending):
         return Explanation(_CHECK_ENDING)
     if nearest and least < own:
         meant = min(nearest.answers, key=lambda answer: OSA.distance(guess, normalise(answer)))
         return Explanation(f"That is nearest to {_quoted(meant)}. {_contrast(forms, item, [nearest])}")
-    return None if own == _FAR else Explanation("Close, but it could also be another form.")
-
-
-_FAR = (3, 0)  # one slip more than `_slips` ever allows
-
-
-def _slips(guess: str, item: Item) -> tuple[int, int]:
-    """Letters mistyped, then the same with accents counted. `_FAR` if that is more than fingers explain."""
-    found = [_FAR]
-    for answer in map(normalise, item.answers):
-        allowed = 0 if len(answer) < 4 else 1 if len(answer) < 12 else 2
-        slips = OSA.distance(without_accents(guess), without_accents(answer), score_cutoff=allowed)
-        if slips <= allowed and _exact_parts(guess) == _exact_parts(answer):
-            found.append((slips, OSA.distance(guess, answer)))
-    return min(found)
-
-
-def _exact_parts(text: str) -> list[str]:
-    """Another digit is another number, and another ideograph another word."""
-    return [c for c in text if c.isdigit() or unicodedata.east_asian_width(c) == "W"]
+    return None if own == FAR else Explanation("Close, but it could also be another form.")
 
 
 def _listed(words: list[str]) -> str:

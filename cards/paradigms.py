@@ -29,6 +29,7 @@ class Paradigms:
         self.by_lemma: dict[str, list[Item]] = defaultdict(list)
         self.by_tags: dict[frozenset[str], list[Item]] = defaultdict(list)
         self._stems: dict[str, str] = {}
+        self._regular: dict[frozenset[str], set[str]] = {}
         inflected = [item for item in items if item.lemma and item.tags]
         for item, answers in zip(items, accepted, strict=True):
             for answer in answers:
@@ -63,6 +64,16 @@ class Paradigms:
         return stem if len(stem) >= max(2, len(lemma) - _LONGEST_LEMMA_ENDING) else ""
 
     def ending(self, item: Item) -> str:
+        """What follows the stem. Where that changes, as in pienso and pensamos, another word's ending."""
+        word, cell = normalise(self.words(item)[-1]), frozenset(item.tags)
+        if self.stem(item):
+            return self._after_stem(item)
+        if cell not in self._regular:
+            self._regular[cell] = set(map(self._after_stem, self.by_tags.get(cell, [])[:_PEERS]))
+        fitting = (each for each in self._regular[cell] if word.endswith(each) and len(word) > len(each) + 1)
+        return max(fitting, key=len, default="") if item.lemma else ""
+
+    def _after_stem(self, item: Item) -> str:
         stem, word = self.stem(item), normalise(self.words(item)[-1])
         return word.removeprefix(stem) if stem and word.startswith(stem) else ""
 

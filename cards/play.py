@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from cards import policies
+from cards.grading import is_also_right
 from cards.kinds import KINDS, TP, Kind
 from cards.outcomes import NO_FEEDBACK, Outcome
 from cards.policies import Choice, Policy, Setup
@@ -159,6 +160,10 @@ def _check(setup: Setup, choice: Choice) -> None:
         raise ValueError(f"unknown kind of card {choice.kind!r}")
     if any(deck.items[item].quiz for item in (choice.item, *choice.distractors)):
         raise ValueError("a quiz item was chosen for training")
-    wrong = {normalise(deck.items[other].answer) for other in choice.distractors} - deck.accepted[choice.item]
+    wrong = {
+        normalise(deck.items[other].answer)
+        for other in choice.distractors
+        if not is_also_right(deck, choice.item, other, setup.protocol.grading)
+    }
     if len(wrong) < len(choice.distractors):
         raise ValueError("a distractor is right, or appears twice")

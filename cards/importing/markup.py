@@ -95,17 +95,6 @@ def html_cell(source: str, media: FindMedia = no_media) -> Cell:
     return Cell(text or plain_cell(" ".join(walk.found)).text, _cleaner.clean(shown))
 
 
-def reading(cell: Cell) -> str:
-    """The text with each ruby's reading in place of its base: のむ for 飲む. Empty without ruby."""
-    if "<rt>" not in cell.html:
-        return ""
-    return html_cell(re.sub(r"<ruby>(.*?)</ruby>", _readings, cell.html)).text
-
-
-def _readings(ruby: re.Match[str]) -> str:
-    return "".join(re.findall(r"<rt>(.*?)</rt>", ruby[1]))
-
-
 def without_readings(cell: Cell) -> Cell:
     shown = re.sub(r"<rt>.*?</rt>|</?ruby>", "", cell.html)
     return Cell(cell.text, shown if "<" in shown else "")

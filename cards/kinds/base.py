@@ -101,7 +101,7 @@ class Kind(str):
 
     def hint(self, deck: Deck, protocol: Protocol, item: int, response: str) -> str | None:
         """About a wrong response."""
-        explanation = explain(deck, item, response) if protocol.explain_errors else None
+        explanation = explain(deck, item, response, protocol.grading) if protocol.explain_errors else None
         return explanation.text if explanation else None
 
     def is_slip(self, deck: Deck, item: int, response: str) -> bool:

@@ -19,7 +19,8 @@ class ChoiceCard(Kind):
     def grade(self, deck: Deck, protocol: Protocol, item: int, options: Sequence[int], typed: str) -> Graded:
         if not (guess := normalise(typed)):
             return PASS
-        for option in options:
+        # The very text first, since two options may differ only as Maße and Masse do.
+        for option in sorted(options, key=lambda option: deck.items[option].answer != typed):
             if normalise(deck.items[option].answer) == guess:
                 return Graded(deck.items[option].answer, Outcome.of(option == item))
         raise Refused("That is not one of the open options.")

@@ -20,7 +20,7 @@ class TypingCard(Kind):
     def grade(self, deck: Deck, protocol: Protocol, item: int, options: Sequence[int], typed: str) -> Graded:
         if not normalise(typed):
             return PASS
-        result = grade(deck, item, typed)
+        result = grade(deck, item, typed, protocol.grading)
         if protocol.closed_vocabulary and not result.in_deck:
             raise Refused(
                 "That is not one of this lesson’s phrases. Check the spelling, or try another guess."
@@ -31,8 +31,10 @@ class TypingCard(Kind):
         # Under a closed vocabulary the response is another phrase of the deck, and a hint would be a reveal.
         if protocol.explain_errors or protocol.closed_vocabulary:
             return super().hint(deck, protocol, item, response)
-        return CHECK_ACCENTS if differs_in_accents(deck, item, response) else None
+        return CHECK_ACCENTS if differs_in_accents(deck, item, response, protocol.grading) else None
 
     def is_slip(self, deck: Deck, item: int, response: str) -> bool:
-        explanation = explain(deck, item, response)
-        return bool(explanation and explanation.is_slip)
+        if explanation := explain(deck, item, response):
+            return explanation.is_slip
+        # Strict grading marked it wrong, unless the deck has been corrected since.
+        return normalise(response) not in deck.accepted[item] and grade(deck, item, response).correct

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cards.deck import Deck
+from cards.grading import is_also_right
 from cards.kinds import SYN, TP, Kind
 from cards.protocol import Protocol
 from cards.settings import read, settings, under
@@ -132,7 +133,7 @@ class Policy(Generic[Settings]):
 def draw_distractors(setup: Setup, item: int, rng: Random) -> list[int]:
     """Training items whose answers differ from each other and are all wrong for this one."""
     deck, wanted = setup.deck, setup.protocol.options - 1
-    taken = set(deck.accepted[item])
+    taken: set[str] = set()
     chosen: list[int] = []
     # A small sample nearly always does, which keeps a card cheap on a large deck.
     for source, size in (
@@ -141,7 +142,8 @@ def draw_distractors(setup: Setup, item: int, rng: Random) -> list[int]:
         (deck.training, len(deck.items)),
     ):
         for other in rng.sample(source, min(size, len(source))):
-            if (shown := normalise(deck.items[other].answer)) not in taken:
+            shown = normalise(deck.items[other].answer)
+            if shown not in taken and not is_also_right(deck, item, other, setup.protocol.grading):
                 taken.add(shown)
                 chosen.append(other)
                 if len(chosen) == wanted:

@@ -1,11 +1,13 @@
 """The part of a deck that one choice looks at, so that its cost does not grow with the deck."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
+from cards.grading import signs
 from cards.policies import Setup, Turn
 from cards.text import normalise
 from models_pkt.lexicon import Lexicon
@@ -54,9 +56,14 @@ def in_scope(setup: Setup, lexicon: Lexicon, items: Sequence[int]) -> InScope:
     }
     allowed = np.zeros((len(items), len(answers)), bool)
     allowed[:, [option for option, _ in by_text.values()]] = True
+    showing = defaultdict(list)
+    for option, item in by_text.values():
+        for sign in signs(deck, item, setup.protocol.grading).shown:
+            showing[sign].append(option)
     for row, item in enumerate(items):
-        for text in deck.accepted[item] & by_text.keys():
-            allowed[row, by_text[text][0]] = False
+        for sign in signs(deck, item, setup.protocol.grading).right:
+            for option in showing.get(sign, ()):
+                allowed[row, option] = False
     teachable = np.isin(prompts, setup.pool)
     options = min(setup.protocol.options, 1 + int(allowed[teachable].sum(axis=1).min()))
     shown_by = {int(answers[option]): item for option, item in by_text.values()}

@@ -6,6 +6,8 @@ from cards.deck import Deck
 from cards.errors import InputError
 from cards.grading import grade
 from cards.kinds import KINDS
+from cards.outcomes import INCORRECT
+from cards.protocol import STRICT
 from cards.tables import row_error
 from cards.text import normalise
 from students.logs.rows import LogRow, quoted
@@ -76,8 +78,9 @@ class Speller:
         response = row.response
         # A logged response that is already a deck answer was chosen or graded as that answer.
         if response and KINDS[row.kind].is_traced and response not in self._answers:
-            graded = grade(deck, index, response)
-            response = graded.response if graded.in_deck else response
+            graded = grade(deck, index, response, STRICT)
+            is_near_miss = graded.correct and row.feedback == INCORRECT and response == row.details.typed
+            response = graded.response if graded.in_deck and not is_near_miss else response
         options = tuple(self._option(deck, index, option) for option in row.options)
         options = row.options if options == row.options else options  # shared between rows, to save memory
         return row._replace(
@@ -87,7 +90,7 @@ class Speller:
     def _option(self, deck: Deck, index: int, option: str) -> str:
         if option in self._answers:
             return option
-        if not (graded := grade(deck, index, option)).in_deck:
+        if not (graded := grade(deck, index, option, STRICT)).in_deck:
             raise InputError(f"the option {quoted(option)} is not an answer in the deck.")
         return graded.response
 

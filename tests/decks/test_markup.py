@@ -1,7 +1,7 @@
 import pytest
 
 from cards.cells import Cell
-from cards.importing.markup import Markup, read_cell, reading, source_of, without_readings
+from cards.importing.markup import Markup, read_cell, source_of, without_readings
 
 FILES = {"cat.png": "aa.png", "miau.mp3": "bb.mp3"}.get
 CELLS = [
@@ -48,7 +48,7 @@ def test_a_formula_cannot_bring_links_or_script():
 
 def test_readings_can_be_typed_or_hidden():
     cell = read_cell("書[か]き 方[かた]")
-    assert (reading(cell), without_readings(cell)) == ("かきかた", Cell("書き方"))
+    assert without_readings(cell) == Cell("書き方")
 
 
 @pytest.mark.parametrize("text", ["書[か]く", r"\(x\)", "[sound:a.mp3]", "<b> &amp;"])

@@ -7,6 +7,7 @@ from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.explaining import explain
 from cards.grading import grade
 from cards.item import Item
+from cards.protocol import STRICT
 from students.sessions.answers import submit_answer
 from tests.playing import start_scripted
 from tests.practice.helpers import VERBS
@@ -54,10 +55,9 @@ def test_an_error_of_grammar_is_named_and_is_no_slip(deck, prompt, typed, text):
     ("prompt", "typed", "cause"),
     [
         ("he spoke", "hbaló", "typo"),
-        ("we eat", "comemso", "typo"),
+        ("we eat", "cmoemos", "typo"),
         ("habló", "he spoek", "typo"),
         ("I will have", "tendre", "accents"),
-        ("I have", "yo tengo", "no pronoun"),
     ],
 )
 def test_a_slip_is_told_from_another_form(prompt, typed, cause):
@@ -71,6 +71,12 @@ def test_a_slip_is_told_from_another_form(prompt, typed, cause):
 )
 def test_a_small_difference_is_not_always_a_slip(answer, typed):
     assert told(Deck((Item("prompt", (answer,), tags=("1", "SG")),)), "prompt", typed) is None
+
+
+def test_a_pronoun_is_a_slip_only_to_strict_grading():
+    deck = bundled_deck("spanish").facing(PRODUCTION)
+    assert explain(deck, deck.index_of["I have"], "yo tengo") is None
+    assert "no pronoun" in explain(deck, deck.index_of["I have"], "yo tengo", STRICT).text
 
 
 def test_a_quiz_item_is_not_given_away():
