@@ -13,6 +13,7 @@ from cards.text import normalise, without_accents
 
 Key = dict[str, str]
 
+SIDES = ("prompt", "answer")
 _VOWELS = "aeiouæøœıəɛɔ"
 # Every keyboard has these, so the cipher of a small deck may use them though the deck does not.
 _SPARE = "aeiou" + "bdfgklmnprstvz"
@@ -21,9 +22,20 @@ _HEADER = re.compile(r"\A\s*letter\s*[,;\t]\s*becomes\s*")
 _ATTEMPTS = 100  # chosen by judgement
 
 
-def make_key(deck: Deck, seed: int | str) -> Key:
+def foreign_side(deck: Deck) -> str:
+    """The prompts, except in a table of forms, and where only the answers are not English."""
+    if deck.paradigms.forms_are_answers:
+        return "answer"
+    if "en" in (codes := [code.partition("-")[0] for code in (deck.prompt_language, deck.answer_language)]):
+        return "prompt" if codes[1] == "en" else "answer"
+    prompts, answers = ("".join(filter(str.isalpha, "".join(_phrases(deck, side)))) for side in SIDES)
+    return "answer" if prompts.isascii() and not answers.isascii() else "prompt"
+
+
+def make_key(deck: Deck, seed: int | str, side: str = "") -> Key:
     """Vowels become other vowels and consonants other consonants, and no two letters become one."""
-    letters = _letters(deck)
+    side = side or foreign_side(deck)
+    letters = _letters(deck, side)
     alphabet = sorted(letters | set(_SPARE))
     vowels = [letter for letter in alphabet if without_accents(letter) in _VOWELS]
     consonants = [letter for letter in alphabet if letter not in vowels]
@@ -32,35 +44,41 @@ def make_key(deck: Deck, seed: int | str) -> Key:
         cycles = _cycle(vowels, generator) | _cycle(consonants, generator)
         key = {letter: cycles[letter] for letter in sorted(letters)}
         # Distinct letters can still make phrases that are graded alike, as ß and ss are.
-        if not _merged(deck, key):
+        if not _merged(deck, key, side):
             break
     return key
 
 
-def encipher(deck: Deck, key: Key) -> Deck:
-    """Change the foreign side and the lemmas. A letter that the key leaves out stays as it is."""
-    _letters(deck)
+def encipher(deck: Deck, key: Key, side: str = "") -> Deck:
+    """Change one side, and the lemmas if they are its words. A letter that the key leaves out stays.
+
+    Recordings, readings and examples would give the language away, so the side loses its markup and cards
+    show no further columns.
+    """
+    side = side or foreign_side(deck)
+    letters = _letters(deck, side)
     if deck.sentence_share:
         raise InputError("A deck of synonym cards cannot be enciphered: its sentences would give it away.")
-    if merged := _merged(deck, key):
+    if all(key.get(letter, letter) == letter for letter in letters):
+        raise InputError(f"This key changes nothing: it turns no letter of the {side}s into another.")
+    if merged := _merged(deck, key, side):
         first, second = merged
         raise InputError(f"With this key “{first}” and “{second}” both become “{_apply(key, first)}”.")
-    if deck.paradigms.forms_are_answers:
-        return replace(deck, items=tuple(_table_cell(key, item) for item in deck.items), answer_language="")
-    items = (
-        replace(item, prompt=_apply(key, item.prompt), lemma=_apply(key, item.lemma)) for item in deck.items
-    )
-    return replace(deck, items=tuple(items), prompt_language="")
+    lemma_key = key if _lemmas(deck, side) else {}
+    items = tuple(_enciphered(item, side, key, lemma_key) for item in deck.items)
+    deck = replace(deck, items=items, with_prompt=(), after_answer=())
+    return replace(deck, prompt_language="") if side == "prompt" else replace(deck, answer_language="")
 
 
-def _table_cell(key: Key, item: Item) -> Item:
-    """In "hablar (present, 1s)" the label stays readable, or the card could not be answered."""
-    lemma, prompt = _apply(key, item.lemma), item.prompt
-    if item.lemma and f"{prompt} (".startswith(f"{item.lemma} ("):
-        prompt = lemma + prompt.removeprefix(item.lemma)
-    return replace(
-        item, prompt=prompt, answers=tuple(_apply(key, form) for form in item.answers), lemma=lemma
-    )
+def _enciphered(item: Item, side: str, key: Key, lemma_key: Key) -> Item:
+    lemma = _apply(lemma_key, item.lemma)
+    if side == "prompt":
+        return replace(item, prompt=_apply(key, item.prompt), prompt_html="", lemma=lemma)
+    # In "hablar (present, 1s)" the label stays readable, or the card could not be answered.
+    if item.lemma and f"{item.prompt} (".startswith(f"{item.lemma} ("):
+        item = replace(item, prompt=lemma + item.prompt.removeprefix(item.lemma), prompt_html="")
+    answers = tuple(_apply(key, form) for form in item.answers)
+    return replace(item, answers=answers, answer_html="", lemma=lemma)
 
 
 def parse_key(text: str) -> Key:
@@ -89,21 +107,28 @@ def _is_latin(letter: str) -> bool:
     return letter.isalpha() and unicodedata.name(letter, "").startswith("LATIN")
 
 
-def _phrases(deck: Deck) -> list[str]:
-    """The foreign side: the prompts, except in a table of forms."""
-    if deck.paradigms.forms_are_answers:
-        return [phrase for item in deck.items for phrase in (*item.answers, item.lemma)]
-    return [item.prompt for item in deck.items]
+def _phrases(deck: Deck, side: str) -> list[str]:
+    if side == "prompt":
+        return [item.prompt for item in deck.items]
+    return [answer for item in deck.items for answer in item.answers] + _lemmas(deck, side)
 
 
-def _letters(deck: Deck) -> set[str]:
-    text = unicodedata.normalize("NFC", " ".join([*_phrases(deck), *(item.lemma for item in deck.items)]))
+def _lemmas(deck: Deck, side: str) -> list[str]:
+    """They are in the language of the side that holds the forms."""
+    is_theirs = deck.paradigms.forms_are_answers == (side == "answer")
+    return [item.lemma for item in deck.items if item.lemma] if is_theirs else []
+
+
+def _letters(deck: Deck, side: str) -> set[str]:
+    text = unicodedata.normalize("NFC", " ".join([*_phrases(deck, side), *_lemmas(deck, side)]))
     # Modifier letters and ordinal marks (ʼ, º) are punctuation here.
     letters = {c for c in set(text.lower()) - set("ªº") if c.isalpha() and unicodedata.category(c) != "Lm"}
     if others := sorted(letter for letter in letters if not _is_latin(letter)):
-        raise InputError(f"Only Latin letters can be enciphered, and the deck has {' '.join(others[:5])}.")
+        raise InputError(
+            f"Only Latin letters can be enciphered, and the {side}s have {' '.join(others[:5])}."
+        )
     if not letters:
-        raise InputError("The prompts have no letters to encipher.")
+        raise InputError(f"The {side}s have no letters to encipher.")
     return letters
 
 
@@ -121,11 +146,11 @@ def _apply(key: Key, text: str) -> str:
     return "".join(map(substitute, unicodedata.normalize("NFC", text)))
 
 
-def _merged(deck: Deck, key: Key) -> tuple[str, str] | None:
+def _merged(deck: Deck, key: Key, side: str) -> tuple[str, str] | None:
     """Two phrases that could be told apart, and cannot under the key."""
     exact: dict[str, str] = {}
     graded: dict[str, str] = {}
-    for phrase in _phrases(deck):
+    for phrase in _phrases(deck, side):
         hidden = _apply(key, phrase)
         if (other := exact.setdefault(hidden, phrase)) != phrase:
             return other, phrase

@@ -17,6 +17,8 @@ _DETAILS = {
     "definition": "definition",
     "high_context": "telling sentence",
     "low_context": "vague sentence",
+    "prompt_html": "prompt's markup",
+    "answer_html": "answer's markup",
 }
 
 
@@ -29,9 +31,10 @@ class Revision(NamedTuple):
     @property
     def other_fields(self) -> list[str]:
         """What changed beside the prompt and the answers."""
-        return [
-            word for name, word in _DETAILS.items() if getattr(self.before, name) != getattr(self.after, name)
-        ]
+        before, after = self
+        details = [word for name, word in _DETAILS.items() if getattr(before, name) != getattr(after, name)]
+        columns = dict(before.columns) | dict(after.columns)
+        return details + [name for name in columns if before.cell(name) != after.cell(name)]
 
 
 class Difference(NamedTuple):

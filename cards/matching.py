@@ -83,6 +83,7 @@ class _Pairs:
         # When "banco" is dropped, the importer calls "banco (2)" by that name.
         self.match(lambda item: (_NUMBER.sub("", item.identity), item.answer))
         self.match(lambda item: item.identity)
+        self.match(lambda item: " ".join(item.identity.split()))  # as earlier releases read a line break
         self.match(lambda old: old.id, lambda new: new.id)
 
     def match(self, of_old: _Key, of_new: _Key | None = None) -> None:

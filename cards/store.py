@@ -172,7 +172,7 @@ def stored_version(name_or_path: str | Path) -> DeckVersion:
     if not is_file(wanted):
         return _named_version(wanted)
     read, report = import_file(wanted)
-    deck = replace(read, title=Path(wanted).stem)
+    deck = replace(read, title=read.title or Path(wanted).stem)
     same = DeckVersion.objects.filter(checksum=checksum(to_content(deck)), deck__for_staff=True).first()
     return same or create_deck(deck, None, files=report.files)
 

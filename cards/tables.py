@@ -1,5 +1,6 @@
 """The one streaming reader for tables with a header, as people and spreadsheets save them."""
 
+import codecs
 import csv
 import io
 import os.path
@@ -10,6 +11,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+import webencodings
+
 from cards.errors import InputError
 from cards.text import UNSTORABLE
 
@@ -19,6 +22,7 @@ MAX_LINE = 1_000_000  # characters
 MAX_COLUMNS = 1000
 MAX_ROWS = 10_000_000
 HEADER_WITHIN = 50  # lines
+_PIECE = 65_536  # bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,30 +65,39 @@ def open_file(path: str | Path) -> IO[bytes]:
         raise InputError(f"{path}: {error.strerror}.") from error
 
 
-def read_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
-    """Decode the stream a line at a time, and leave it open."""
+def read_lines(stream: IO[bytes], name: str, encoding: str = "") -> Iterator[str]:
+    """Decode the stream a line at a time: as its byte-order mark says, else as `encoding`, else as UTF-8."""
+    encoding = encoding or "utf-8"
     try:
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+        "a".encode(encoding)  # refuses codecs that are not for text
     except (LookupError, ValueError) as error:
         raise InputError(
             f"{encoding[:40]!r} is not an encoding. Try utf-8, cp1252 or utf-16.", "--encoding"
         ) from error
-    number = 1
+    number, rest = 1, ""
     try:
-        while line := text.readline(MAX_LINE + 1):
-            if UNSTORABLE.search(line):
-                raise UnicodeError
-            if len(line) > MAX_LINE:
-                raise row_error(name, number, f"the row is longer than {MAX_LINE:,} characters.")
-            yield line
-            number += 1
+        named = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        pieces, _ = webencodings.iter_decode(iter(lambda: stream.read(_PIECE), b""), named, "surrogateescape")
+        for piece in chain(pieces, [""]):
+            lines = io.StringIO(rest + piece, newline="").readlines()
+            rest = lines.pop() if piece else ""
+            for line in lines:
+                if UNSTORABLE.search(line):
+                    raise UnicodeError
+                if len(line) > MAX_LINE:
+                    raise _too_long(name, number)
+                yield line
+                number += 1
+            if len(rest) > MAX_LINE:
+                raise _too_long(name, number)
     except UnicodeError as error:
         cause = f"this is not {encoding.removesuffix('-sig').upper()} text."
-        advice = "Save it as CSV UTF-8, or name its encoding, which is often cp1252 or utf-16."
+        advice = "Save it as CSV UTF-8, or name its encoding, which is often cp1252."
         raise row_error(name, number, f"{cause} {advice}", "--encoding") from error
-    finally:
-        if not stream.closed:
-            text.detach()
+
+
+def _too_long(name: str, line: int) -> InputError:
+    return row_error(name, line, f"the row is longer than {MAX_LINE:,} characters.")
 
 
 def read_table(

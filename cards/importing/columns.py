@@ -1,15 +1,19 @@
 """Deciding which columns make the prompt and which the answer."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from cards.ids import ID_COLUMN
-from cards.importing import cloze, grammar, headings
+from cards.importing import cloze, extras, grammar, headings, languages
+from cards.importing.limits import MAX_KEPT_COLUMNS
 from cards.importing.markup import read_cell, tidy
 from cards.importing.sheet import Choices, Report, Sheet
 from cards.item import DETAILS
+from cards.own_columns import HTML_SUFFIX, SETTING_COLUMNS
 from cards.tables import column_key
+from cards.text import unshield
 
 _FEATURES = re.compile(r"(?:[A-Z0-9][\w.+/{}(),*-]*+[;|])++[A-Z0-9][\w.+/{}(),*-]*+;?")
 _NOT_WORDS = re.compile(
@@ -30,12 +34,14 @@ class ColumnPlan:
         answer: Each makes an item of its own.
         details: By the field of `Item` that each fills.
         is_deck_csv: Whether the sheet is in Melil's own format.
+        others: The names of the other columns that items keep.
     """
 
     prompt: list[int]
     answer: list[int]
     details: dict[str, int] = field(default_factory=dict)
     is_deck_csv: bool = False
+    others: dict[int, str] = field(default_factory=dict)
 
     @property
     def is_wide(self) -> bool:
@@ -52,12 +58,51 @@ def make_plan(sheet: Sheet, choices: Choices, report: Report) -> ColumnPlan:
     columns = [
         [read_cell(line.cell(column)[:2000], sheet.markup).text for line in rows] for column in range(width)
     ]
-    prompt, answer = (chosen(choice, sheet.headings, width) for choice in (choices.prompt, choices.answer))
-    if not (prompt and answer) and _is_stacked(sheet):
-        raise report.error(
-            "these are conjugation tables with a person to a row. Reshape them with a verb to a row and a"
-            " form to a column, under one header such as: verb, present je, present tu, … future ils."
-        )
+    plan = _sides(sheet, columns, choices, report)
+    readings = [c for c, cells in enumerate(columns) if languages.is_reading(cells, columns[plan.prompt[0]])]
+    return with_others(sheet, plan, report, readings)
+
+
+def with_others(sheet: Sheet, plan: ColumnPlan, report: Report, readings: Collection[int] = ()) -> ColumnPlan:
+    """The plan, keeping the columns that it does not use. That beside a cloze deletion is a note on it."""
+    asked = (line.cell(plan.prompt[0]) for line in sheet.lines)
+    is_cloze = not plan.is_deck_csv and _share(map(cloze.OPENING.search, asked)) > 0.5
+    used = {
+        *plan.prompt,
+        *plan.answer[is_cloze:],
+        *plan.details.values(),
+        *sheet.reserved - set(sheet.labels),
+    }
+    unheaded = {column for line in sheet.lines for column, cell in enumerate(line.cells) if cell}
+    names = {
+        column: sheet.labels.get(column) or ("reading" if column in readings else label(sheet, column))
+        for column in (() if is_answer_cut(sheet, plan) else unheaded)
+    }
+    for column, heading in enumerate(sheet.headings):
+        if name := unshield(heading) if plan.is_deck_csv else _heading(sheet, column):
+            names[column] = name
+        if plan.is_deck_csv and (
+            column_key(name) in SETTING_COLUMNS or column_key(name).endswith(HTML_SUFFIX)
+        ):
+            used.add(column)
+    kept = sorted(names.keys() - used)
+    if len(kept) > MAX_KEPT_COLUMNS:
+        report.advice.append(f"Only {MAX_KEPT_COLUMNS} of the {len(kept):,} other columns were kept.")
+    distinct = extras.column_names(names[column] for column in kept[:MAX_KEPT_COLUMNS])
+    return replace(plan, others=dict(zip(kept, distinct, strict=False)))
+
+
+def is_answer_cut(sheet: Sheet, plan: ColumnPlan) -> bool:
+    """Whether a third cell in a row is only more of the second, as after a comma that was left unquoted."""
+    width = len(sheet.headings) or headings.usual_width(sheet.lines)
+    is_punctuation = sheet.separator not in "\t;|" and not sheet.declared
+    return width == 2 and is_punctuation and plan.prompt + plan.answer in ([0, 1], [1, 0])
+
+
+def _sides(sheet: Sheet, columns: list[list[str]], choices: Choices, report: Report) -> ColumnPlan:
+    prompt, answer = (
+        chosen(choice, sheet.headings, len(columns)) for choice in (choices.prompt, choices.answer)
+    )
     if not (prompt or answer) and (lacking := _lacking_side(sheet)):
         raise report.error(
             f"the header has no column named {lacking}. Add it, or choose the columns.", "--prompt, --answer"
@@ -79,10 +124,8 @@ def describe(sheet: Sheet, plan: ColumnPlan) -> str:
 
     if all(cloze.OPENING.search(line.cell(plan.prompt[0])) for line in sheet.lines):
         return f"Cloze deletions: {listed(plan.prompt)}"
-    used = {*plan.prompt, *plan.answer, *plan.details.values(), *sheet.reserved}
-    unused = [column for column in range(headings.usual_width(sheet.lines)) if column not in used]
     sides = f"Prompt: {listed(plan.prompt)}. Answer: {listed(plan.answer)}"
-    return f"{sides}. Not used: {listed(unused)}" if unused else sides
+    return f"{sides}. Also kept: {', '.join(plan.others.values())}" if plan.others else sides
 
 
 def label(sheet: Sheet, column: int) -> str:
@@ -155,7 +198,7 @@ def _wide(sheet: Sheet, columns: list[list[str]]) -> ColumnPlan | None:
     others = [column for column in range(len(sheet.headings)) if column not in forms]
     meanings = [headings.meaning(sheet.headings[column]) for column in others]
     is_verb_table = any(words & {"infinitive", "infinitiv", "verb", "base"} for words in meanings)
-    if len(forms) < (2 if is_verb_table else 3) or sheet.front:
+    if len(forms) < (2 if is_verb_table else 3):
         return None
     qualifiers = _qualifiers(sheet, others)
     if qualifiers:  # a participle beside them would only repeat on each of the verb's rows
@@ -176,17 +219,8 @@ def _qualifiers(sheet: Sheet, among: Iterable[int]) -> list[int]:
     return sorted(set(found.values()))
 
 
-def _is_stacked(sheet: Sheet) -> bool:
-    top = sheet.lines[:_SAMPLE]
-    persons = [line for line in top if line.filled > 1 and grammar.is_pronoun(line.cell(0))]
-    if len(persons) < 4 or 2 * len(persons) < len(top) or headings.is_deck_csv(sheet.headings):
-        return False
-    repeated = len({line.cell(0) for line in persons}) <= len(persons) / 2
-    return repeated or len(headings.form_columns(sheet.headings)) > 1 or headings.usual_width(persons) > 3
-
-
 def _pair(sheet: Sheet, columns: list[list[str]], prompt: list[int], answer: list[int]) -> ColumnPlan:
-    """Prefer what the author's cards show, then telling headings, then the first columns with words."""
+    """Prefer telling headings, then the first columns with words."""
     free = [c for c in range(len(columns)) if c not in sheet.reserved and c not in prompt + answer]
     # Ids, lesson names and pictures come last. A deck of numbers still has its two columns, in order.
     good = [c for c in free if not _is_aside(sheet, c) and _has_words(columns[c]) and _varies(columns[c])]
@@ -195,22 +229,23 @@ def _pair(sheet: Sheet, columns: list[list[str]], prompt: list[int], answer: lis
             good = wider
     if not prompt:
         deletions = [c for c in free if _share(map(cloze.OPENING.search, columns[c])) > 0.5]
-        shown = [c for c in sheet.front if c in good]
         named = _best_named(sheet, good, headings.PROMPTS)
-        if named is not None and headings.language(_heading(sheet, good[0])) and len(good) == 2:
+        if named is not None and languages.of_heading(_heading(sheet, good[0])) and len(good) == 2:
             named = good[0]
-        prompt = (deletions or shown or ([] if named is None else [named]) or good or [0])[:1]
+        prompt = (deletions or ([] if named is None else [named]) or good or [0])[:1]
         top = [line.cell(prompt[0]) for line in sheet.lines[:_SAMPLE]]
         if len(set(top)) <= len(top) / 2:  # one row for each form of a verb
             prompt += _qualifiers(sheet, (c for c in free if c != prompt[0]))
     if not answer:
         rest = [c for c in good if c not in prompt]
-        shown = [c for c in sheet.back if c in rest]
-        named = _best_named(sheet, shown or rest, [*headings.ANSWERS, "english"])
-        answer = (([] if named is None else [named]) or shown or rest or [len(columns)])[:1]
+        named = _best_named(sheet, rest, [*headings.ANSWERS, "english"])
+        telling = [c for c in rest if not _restates(columns[c], columns[prompt[0]])]
+        answer = (([] if named is None else [named]) or telling or rest or [len(columns)])[:1]
     details = _details(sheet)
     # Without a lemma, a `tags` column holds topics rather than morphemes.
-    wanted = ("quiz", ID_COLUMN, *(("lemma", "tags") if "lemma" in details else ()))
+    wanted = ["quiz", ID_COLUMN, *(("lemma", "tags") if "lemma" in details else ())]
+    if details.keys() & {"high_context", "low_context"}:
+        wanted += ["definition", "high_context", "low_context"]
     return ColumnPlan(prompt, answer, {key: column for key, column in details.items() if key in wanted})
 
 
@@ -225,6 +260,16 @@ def _best_named(sheet: Sheet, among: list[int], names: Sequence[str]) -> int | N
         if word in names and not words & rivals
     ]
     return min(ranked)[2] if ranked else None
+
+
+def _restates(cells: list[str], prompts: list[str]) -> bool:
+    """Whether these are the prompts again: simplified, without their marks, or spelled out."""
+    same = (bool(cell) and _bare(cell) == _bare(prompt) for cell, prompt in zip(cells, prompts, strict=False))
+    return _share(same) > 0.25 or languages.is_reading(cells, prompts)
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text))).casefold()
 
 
 def _is_aside(sheet: Sheet, column: int) -> bool:

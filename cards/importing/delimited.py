@@ -9,9 +9,9 @@ from itertools import islice
 from typing import IO
 
 from cards.importing import cloze, headings
-from cards.importing.limits import MAX_ROWS
+from cards.importing.limits import MAX_ROWS, MAX_TEXT
 from cards.importing.markup import Markup
-from cards.importing.sheet import Choices, Line, Report, Sheet, gather
+from cards.importing.sheet import Choices, Line, Report, Rows, Sheet, gather
 from cards.tables import SEPARATORS, csv_cause, read_lines, row_error
 
 SEPARATOR_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}
@@ -20,13 +20,16 @@ _PRIORS = {"\t": 0.7, ";": 0.1, ",": 0.05, "|": 0.0} | dict.fromkeys(
     (" - ", " – ", " — ", " -> ", " => ", " → ", "=", ":", "：", "，", "；"), -0.1
 )
 _RUN = re.compile(r"([/|:#*=~@$%^+>_-])\1+")
+_NOT_SEPARATORS = re.compile(r"&#?\w+;|</?[a-z][^<>]*>|\{\{c\d+::[^{}]*\}\}")
 _DIRECTIVE = re.compile(
     r'"?#(separator|html|columns|tags|deck|notetype|if matches|match scope'
     r"|(?:guid|notetype|deck|tags) column)\s*:(.*)",
     re.IGNORECASE,
 )
 _EXCEL_DIRECTIVE = re.compile(r'"?sep=(.)[\s",;]*', re.IGNORECASE)
-_STRUCTURED = re.compile(r'\s*(\[\s*[\[{]\s*"|\{\s*"|<\?xml|<!doctype|<html|\{\\rtf)', re.IGNORECASE)
+_STRUCTURED = re.compile(
+    r'\s*(\[\s*[\[{]\s*"|\{\s*"|<\?xml|<!doctype html[^>]*>\s*<|<html[^>]*>\s*<|\{\\rtf)', re.IGNORECASE
+)
 _LIST_MARK = re.compile(r"(?:[-*•–]|\d{1,5}[.)])\s+")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _OPENS_IN_BOLD = re.compile(rf"[|\s]*+(?:{_LIST_MARK.pattern})?{_BOLD.pattern}")
@@ -48,7 +51,9 @@ def read_text(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet
     )
     names = {symbol: name for name, symbol in SEPARATOR_NAMES.items()}
     report.read_as.append(f"Separator: {names.get(separator) or repr(separator)}")
-    sheet = Sheet(gather(_records(lines, separator, report), report), separator=separator)
+    sheet = Sheet([], separator=separator)
+    records = _joined(_records(lines, separator, report), sheet.undivided, choices, report)
+    sheet.lines = gather(records, report)
     if separator not in SEPARATORS:
         _tidy_written_list(sheet, report)
     if html := directives.get("html"):
@@ -59,6 +64,7 @@ def read_text(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet
         if key.endswith(" column") and (number := re.match(r"\s*([1-9]\d{0,3})", value))
     }
     sheet.reserved = set(reserved.values())
+    sheet.labels = {reserved[key]: key[:4] for key in ("deck column", "tags column") if key in reserved}
     if "guid column" in reserved:
         sheet.guids = {line.number: line.cell(reserved["guid column"]) for line in sheet.lines}
     if "columns" in directives:
@@ -67,6 +73,22 @@ def read_text(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet
     if "notetype column" in reserved and sheet.declared and not sheet.headings:
         return _by_note_type(sheet, reserved["notetype column"])
     return [sheet]
+
+
+def _joined(records: Rows, undivided: set[int], choices: Choices, report: Report) -> Rows:
+    """Quizlet writes a definition of several lines with no quotation marks around it."""
+    above: tuple[int, list[str]] = (0, [])
+    for number, cells in records:
+        if len(cells) == 1 and cells[0].strip():
+            undivided.add(number)
+            has_room = len(above[1]) > 1 and len(above[1][-1]) <= MAX_TEXT
+            if choices.join_lines == "yes" and has_room and _may_be_card(cells[0]):
+                above[1][-1] += cells[0] if above[1][-1].endswith("\n") else f"\n{cells[0]}"
+                report.note(number, "the line has no separator, and was joined to the row above")
+                continue
+        yield above
+        above = number, cells
+    yield above
 
 
 def _by_note_type(sheet: Sheet, column: int) -> list[Sheet]:
@@ -112,7 +134,7 @@ def _tidy_written_list(sheet: Sheet, report: Report) -> None:
 
 
 def _lines(stream: IO[bytes], choices: Choices, report: Report) -> list[str]:
-    lines = list(islice(read_lines(stream, report.name, choices.encoding or "utf-8-sig"), 10 * MAX_ROWS + 1))
+    lines = list(islice(read_lines(stream, report.name, choices.encoding), 10 * MAX_ROWS + 1))
     if len(lines) > 10 * MAX_ROWS:  # a row may take several lines
         raise report.too_large(f"{MAX_ROWS:,} rows")
     text = "".join(lines).lstrip("\ufeff")
@@ -128,9 +150,7 @@ def _lines(stream: IO[bytes], choices: Choices, report: Report) -> list[str]:
     rows = text.replace("\r\n", "\n").split(ending, MAX_ROWS + 1)
     if len(rows) > MAX_ROWS + 1:
         raise report.too_large(f"{MAX_ROWS:,} rows")
-    if _spelled(choices.separator) == "\n":
-        return [row.strip() for row in rows]
-    return [row.replace("\r", " ").replace("\n", " ") for row in rows]
+    return [row.strip("\r\n") for row in rows]
 
 
 def _guess_row_separator(text: str, choices: Choices) -> str:
@@ -166,13 +186,13 @@ def _declared_separator(value: str) -> str:
 
 
 def _guess_separator(lines: list[str], report: Report) -> str:
-    wanted = (line for line in lines if line.strip(" \t\r\n,;") and not headings.is_comment(line))
-    sample = [line[:2000] for line in islice(wanted, _SAMPLE)] or lines[:1]
+    wanted = filter(_may_be_card, lines)
+    sample = [" ".join(line[:2000].splitlines()) + "\n" for line in islice(wanted, _SAMPLE)] or lines[:1]
     only_cloze = sum(bool(cloze.OPENING.search(line)) for line in sample) > 0.8 * len(sample)
     priors = dict(_PRIORS)
     if only_cloze:
         priors = {mark: prior for mark, prior in priors.items() if mark in "\t;,|"}
-    elif runs := Counter(run[0] for line in sample for run in _RUN.finditer(line)):
+    elif runs := Counter(run[0] for line in sample for run in _RUN.finditer(_NOT_SEPARATORS.sub("x", line))):
         priors[runs.most_common(1)[0][0]] = 0.15
     scores = {
         mark: fit + prior
@@ -183,16 +203,20 @@ def _guess_separator(lines: list[str], report: Report) -> str:
         return max(scores, key=scores.__getitem__)
     if only_cloze:
         return "\t"
-    first = next(number for number, line in enumerate(lines, 1) if line.startswith(sample[0]))
+    first = next((number for number, line in enumerate(lines, 1) if _may_be_card(line)), 1)
     cause = "no separator divides most rows into a prompt and an answer. Name the separator."
     if len(lines) > 4 and not lines[2].strip() and all(lines[n].strip() for n in (0, 1, 3, 4)):
         cause += r" For cards of two lines it is \n, with \n\n between cards."
     raise row_error(report.name, first, cause, "--separator")
 
 
+def _may_be_card(line: str) -> bool:
+    return bool(line.strip(" \t\r\n,;")) and not headings.is_comment(line)
+
+
 def _fit(sample: list[str], separator: str, only_cloze: bool, name: str) -> float:
     """A separator is in nearly every row, as often in each, and unlike punctuation has no space after it."""
-    text = re.sub(r"&#?\w+;|<[a-z][^<>]*>|\{\{c\d+::[^{}]*\}\}", "x", "".join(sample))
+    text = _NOT_SEPARATORS.sub("x", "".join(sample))
     if separator not in text:
         return 0
     rows = [cells for _, cells in _records(text.splitlines(keepends=True), separator, Report(name))]
@@ -217,9 +241,12 @@ def _records(lines: list[str], separator: str, report: Report) -> Iterator[tuple
     index = 0
     while index < len(lines):
         cells, taken = lines[index].split(separator), 1
-        if can_quote and '"' in lines[index]:
-            # What looks like a comment may be a card, but it never swallows the lines below.
-            is_comment = headings.is_comment(lines[index])
+        # What looks like a comment may be a card, but it never swallows the lines below.
+        is_comment = headings.is_comment(lines[index])
+        is_prose = separator not in SEPARATORS or all(cell.startswith(" ") for cell in cells[1:])
+        if is_comment and is_prose and cells[0].strip() != "#":
+            cells = [lines[index]]
+        elif can_quote and '"' in lines[index]:
             rest = (lines[later] for later in range(index, index + 1 if is_comment else len(lines)))
             reader = csv.reader(rest, delimiter=separator, skipinitialspace=separator != " ", strict=True)
             try:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from string import digits
 
-from django.conf.locale import LANG_INFO
-
 from cards.importing import grammar
+from cards.importing.languages import CODE_OF, ENGLISH, of_heading
 from cards.importing.sheet import Choices, Line, Report, Sheet
 from cards.tables import HEADER_WITHIN, column_key
 
@@ -27,38 +26,22 @@ ANSWERS = """
     перевод значение 意味 释义 뜻 conjugation conjugated inflected form
 """.split()  # noqa: SIM905
 QUALIFIERS = set("mood tense aspect voice modo tiempo temps tempus person pronoun case".split())  # noqa: SIM905
+READINGS = set(
+    """reading kana hiragana furigana romaji pinyin jyutping zhuyin ipa pronunciation transcription
+    transliteration romanization""".split()  # noqa: SIM905
+)
 # Columns that are neither side of a card, unless there is nothing else.
-ASIDES = set(
+ASIDES = READINGS | set(
     """id guid uuid no nr num number index rank frequency tag tags deck lesson lektion chapter unit level
     category topic type pos speech gender article note notes comment extra hint example examples beispiel
-    ejemplo sentence audio sound image picture url reading kana hiragana furigana romaji pinyin ipa
-    pronunciation transcription transliteration romanization traditional quiz features date""".split()  # noqa: SIM905
+    ejemplo sentence audio sound image picture url traditional quiz features date""".split()  # noqa: SIM905
 )
-_OTHER_LANGUAGE_NAMES = {
-    "en": "englisch ingles anglais inglese engels engelsk engelska englanti ingilizce anglicky angol"
-    " англиискии angielski 英語 英语 英文 영어",
-    "de": "aleman allemand tedesco duits tyska niemiecki немецкии",
-    "es": "spanisch espagnol spagnolo castellano",
-    "fr": "franzosisch frances francese frans",
-    "it": "italienisch italien",
-    "la": "latin latein lateinisch",
-    "pt": "portugues",
-    "ru": "russisch",
-    "sw": "swahili",
-    "zh": "chinese mandarin 中文",
-}
-_LANGUAGES = {
-    name: code
-    for code, info in LANG_INFO.items()
-    if "name" in info and "-" not in code
-    for name in (" ".join(grammar.words(info["name"])), " ".join(grammar.words(info["name_local"])))
-} | {name: code for code, names in _OTHER_LANGUAGE_NAMES.items() for name in names.split()}
-_CODES = {*_LANGUAGES.values(), "eng", "spa", "ger", "deu", "fra", "jp", "cn"}
-_KNOWN = {*PROMPTS, *ANSWERS, *QUALIFIERS, *ASIDES, *_LANGUAGES}
+_CODES = {*CODE_OF.values(), "eng", "spa", "ger", "deu", "fra", "jp", "cn"}
+KNOWN = {*PROMPTS, *ANSWERS, *QUALIFIERS, *ASIDES, *CODE_OF}
 _FILLERS = {"in", "of", "part", "text", "side", "language", "main", "primary", "correct"}
 _TERSE_HEADERS = (["q", "a"], ["side_1", "side_2"], ["side_a", "side_b"], ["l1", "l2"], ["l2", "l1"])
 _PLACEHOLDER = re.compile(r"(column|col|field|spalte|colonne|columna|feld)_?\d{1,3}")
-_CONCLUSIVE = {"english", "translation", "meaning", "definition", *_OTHER_LANGUAGE_NAMES["en"].split()}
+_CONCLUSIVE = {"english", "translation", "meaning", "definition", *ENGLISH}
 _COMMENT = re.compile(r"#[ #]|#\s*$|// ")
 
 
@@ -74,13 +57,8 @@ def meaning(heading: str) -> set[str]:
     """The heading's words, singular and without padding."""
     found = {word.rstrip(digits) for word in grammar.words(heading)} - _FILLERS - {""}
     return {
-        word[:-1] if word not in _KNOWN and word[:-1] in _KNOWN and word[-1] == "s" else word
-        for word in found
+        word[:-1] if word not in KNOWN and word[:-1] in KNOWN and word[-1] == "s" else word for word in found
     }
-
-
-def language(heading: str) -> str:
-    return next((_LANGUAGES[word] for word in grammar.words(heading) if word in _LANGUAGES), "")
 
 
 def form_columns(cells: Sequence[str]) -> list[int]:
@@ -88,7 +66,7 @@ def form_columns(cells: Sequence[str]) -> list[int]:
     return [
         column
         for column, cell in enumerate(cells)
-        if grammar.names_a_form(cell) and not language(cell) and not meaning(cell) & _CONCLUSIVE
+        if grammar.names_a_form(cell) and not of_heading(cell) and not meaning(cell) & _CONCLUSIVE
     ]
 
 
@@ -97,7 +75,7 @@ def is_header(cells: Sequence[str]) -> bool:
     if len(named) < 2:
         return False
     keys = list(map(column_key, cells))
-    known = sum(bool(words & _KNOWN) and words <= _KNOWN | _CODES for words in named)
+    known = sum(bool(words & KNOWN) and words <= KNOWN | _CODES for words in named)
     forms = len({grammar.tags(cells[column]) for column in form_columns(cells)})
     return (
         known >= max(2, len(named) / 4)
@@ -151,8 +129,7 @@ def take_header(sheet: Sheet, choices: Choices, report: Report) -> None:
 def _is_phrasebook(top: list[Line]) -> bool:
     """Google Translate's saved phrases have no header. Each row begins with its two languages."""
     return len(top) > 1 and all(
-        len(line.cells) == 4
-        and all(" ".join(grammar.words(cell)[:1]) in _LANGUAGES for cell in line.cells[:2])
+        len(line.cells) == 4 and all(" ".join(grammar.words(cell)[:1]) in CODE_OF for cell in line.cells[:2])
         for line in top
     )
 
@@ -171,10 +148,13 @@ def usual_width(lines: Sequence[Line]) -> int:
 
 
 def _without_comments(lines: list[Line], report: Report) -> list[Line]:
-    kept = []
+    """A row that fills the table is a card, however it starts."""
+    kept, width = [], max(2, usual_width(lines))
     for line in lines:
         first = line.cells[0]
-        if (is_comment(first) and first != "#") or (first.startswith("#") and line.filled == 1):
+        if (is_comment(first) and first != "#" and len(line.cells) != width) or (
+            first.startswith("#") and line.filled == 1
+        ):
             report.skip(line.number, "a comment")
         elif not all(re.fullmatch(r"(:?-{3,}:?)?", cell) for cell in line.cells):  # a Markdown table's rule
             kept.append(line)

@@ -56,6 +56,7 @@ class Markup(Enum):
     NONE = "none"  # sounds, furigana and formulas are still read
     HTML = "html"
     UNDECLARED = "undeclared"  # only what is surely HTML is taken as such
+    EXPORTED = "exported"  # the same, in Melil's export, where brackets and backslashes are text
 
 
 def no_media(_name: str) -> None:
@@ -78,6 +79,8 @@ def read_cell(field: str, markup: Markup = Markup.UNDECLARED, media: FindMedia =
         return Cell(tidy(field))
     source = _ANSWER_RULE.split(_as_html(_NEVER_SHOWN.sub("", field), markup))[-1]
     source = _SOUND.sub(lambda sound: f'<audio src="{sound[1].replace(chr(34), "&quot;")}"></audio>', source)
+    if markup is Markup.EXPORTED:
+        return html_cell(source, media)
     source = notation.with_formulas(_ANKI_CONTROL.sub("", source))
     return html_cell(notation.with_ruby(source, any_reading=markup is Markup.HTML), media)
 
@@ -126,7 +129,7 @@ def _as_html(field: str, markup: Markup) -> str:
 
     def unless_sure(mark: re.Match[str]) -> str:
         is_sure = (_SURE_TAG if mark[0] == "<" else _ENTITY).match(field, mark.start())
-        return mark[0] if is_sure and markup is Markup.UNDECLARED else _escape(mark[0])
+        return mark[0] if is_sure and markup is not Markup.NONE else _escape(mark[0])
 
     return "<br>".join(re.sub("[<&]", unless_sure, field).splitlines())
 

@@ -3,8 +3,12 @@
 import io
 import os
 import sqlite3
+import struct
 import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -13,16 +17,22 @@ import zstandard
 
 from cards.deck import Deck
 from cards.errors import InputError
-from cards.importing import anki, bundle, columns, headings
+from cards.ids import ID_COLUMN
+from cards.importing import anki, bundle, columns, extras, headings, own_format, workbook
 from cards.importing.delimited import read_text
-from cards.importing.items import SheetReader, collect
+from cards.importing.items import collect
+from cards.importing.languages import of_heading
 from cards.importing.limits import MAX_ARCHIVE_BYTES, MAX_TEXT_BYTES, MEGABYTE
+from cards.importing.markup import Markup, guess_markup
+from cards.importing.rows import SheetReader
 from cards.importing.sheet import SAMPLE_ROWS, Choices, Report, Sheet
+from cards.importing.stacked import unstacked
 from cards.item import Item
-from cards.tables import open_file
+from cards.tables import column_key, open_file
 
+_NAMED = 8  # items, in a warning; chosen by judgement
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
     b"SQLite format 3": "a database",
     b"\x1f\x8b": "a gzip archive",
@@ -33,6 +43,7 @@ _DAMAGE = (
     zlib.error,
     zstandard.ZstdError,
     sqlite3.Error,
+    struct.error,
     ArithmeticError,
     AttributeError,
     EOFError,
@@ -56,9 +67,13 @@ def read_deck(path: str | Path) -> Deck:
     return import_file(path).deck
 
 
-def import_file(path: str | Path, choices: Choices | None = None) -> Imported:
+def import_file(
+    path: str | Path, choices: Choices | None = None, known_files: Iterable[str] = ()
+) -> Imported:
+    """`known_files` are the stored pictures and sounds that it may name."""
     report = Report(str(path))
     report.files.nearby = partial(bundle.files_beside, Path(path))
+    report.files.known = set(known_files)
     with open_file(path) as stream:
         source = stream if stream.seekable() else io.BytesIO(stream.read(MAX_TEXT_BYTES + 1))
         return Imported(read_stream(source, choices or Choices(), report), report)
@@ -66,11 +81,31 @@ def import_file(path: str | Path, choices: Choices | None = None) -> Imported:
 
 def read_stream(stream: IO[bytes], choices: Choices, report: Report) -> Deck:
     """Fill in `report` on the way, so that it can help to correct a failure too."""
-    sheets = _sheets(bundle.unbundled(stream, report), choices, report)
-    if isinstance(sheets, Deck):
-        return sheets
+    read = _sheets(bundle.unbundled(stream, report), choices, report)
+    deck = read if isinstance(read, Deck) else _from_sheets(read, choices, report)
+    if deck.sentence_share:
+        _report_synonyms(deck, report)
+    # An export states its languages, or has none.
+    return deck if report.settings or ID_COLUMN in report.columns else extras.with_languages(deck)
+
+
+def _report_synonyms(deck: Deck, report: Report) -> None:
+    report.read_as.append("Synonym cards: learners read a sentence, and give a word's meaning freely")
+    if bare := [item.prompt[:40] for item in deck.items if not item.sentence("high")]:
+        named = ", ".join(bare[:_NAMED]) + f" and {len(bare) - _NAMED:,} more" * (len(bare) > _NAMED)
+        report.advice.append(f"No sentence for {named}. Fill in high_context or low_context.")
+
+
+def _from_sheets(sheets: list[Sheet], choices: Choices, report: Report) -> Deck:
+    if (
+        len(sheets) == 1
+        and not (choices.prompt or choices.answer)
+        and (forms := unstacked(sheets[0], report))
+    ):
+        sheets, choices = [forms], replace(choices, prompt="1-3", answer="4")
     for sheet in sheets:
         headings.take_header(sheet, choices, report)
+        sheet.markup = _markup(sheet, choices, report)
     sheets = [sheet for sheet in sheets if sheet.lines]
     if not sheets:
         raise report.error("it holds no cards.")
@@ -81,26 +116,41 @@ def read_stream(stream: IO[bytes], choices: Choices, report: Report) -> Deck:
     except columns.NoSuchColumn as error:
         raise report.error(str(error)) from error
     report.read_as.append(columns.describe(main, plan))
-    items = collect(SheetReader(main, plan, choices, report), report)
+    report.columns |= {*plan.details, *plan.others.values(), *own_format.markup_columns(main)}
+    others = (_other_note_type(sheet, choices, report) for sheet in sheets[1:])
+    items = collect(chain(SheetReader(main, plan, choices, report), *others), report)
     if not items:
         raise report.error(" ".join(["no row has both a prompt and an answer.", *report.warnings]))
-    if not choices.alternatives and not plan.is_deck_csv:
-        report.advice += _splitting_advice(items)
-    prompt_language, answer_language = (
-        headings.language(columns.label(main, side[0])) for side in (plan.prompt, plan.answer)
-    )
-    return Deck(items, prompt_language=prompt_language, answer_language=answer_language)
+    if not (choices.alternatives or plan.is_deck_csv) and (barred := sum("|" in i.answer for i in items)):
+        report.advice.append(
+            f"A bar is part of the answer in {barred:,} of the items. If | divides answers, split them at it."
+        )
+    front, back = (columns.label(main, side[0]) for side in (plan.prompt, plan.answer))
+    deck = Deck(items, prompt_language=of_heading(front), answer_language=of_heading(back))
+    deck = extras.with_default_showing(deck, back)
+    return own_format.with_settings(deck, main, report) if plan.is_deck_csv else deck
 
 
-def _splitting_advice(items: tuple[Item, ...]) -> list[str]:
-    counts = {mark: sum(mark in item.answer for item in items) for mark in "/;,"}
-    mark = max(counts, key=counts.__getitem__)
-    if counts[mark] < max(3, len(items) / 10):
-        return []
-    return [
-        f"{counts[mark]:,} answers have “{mark}” in them, and must be typed whole."
-        " If it divides alternatives, split answers at it."
-    ]
+def _markup(sheet: Sheet, choices: Choices, report: Report) -> Markup:
+    if choices.html:
+        return Markup.HTML if choices.html == "yes" else Markup.NONE
+    if sheet.markup is not Markup.UNDECLARED or own_format.markup_columns(sheet):
+        return sheet.markup
+    if ID_COLUMN in map(column_key, sheet.headings):
+        return Markup.EXPORTED
+    if (guess := guess_markup(cell for line in sheet.lines for cell in line.cells)) is Markup.NONE:
+        report.read_as.append("HTML tags kept as text")
+    return guess
+
+
+def _other_note_type(sheet: Sheet, choices: Choices, report: Report) -> Iterator[tuple[int, Item]]:
+    """Of an Anki text export."""
+    try:
+        plan = columns.make_plan(sheet, choices, report)
+    except columns.NoSuchColumn:  # the choices were made for the commonest type
+        plan = columns.make_plan(sheet, Choices(), report)
+    report.read_as.append(f"In {len(sheet.lines):,} other notes: {columns.describe(sheet, plan)}")
+    yield from SheetReader(sheet, plan, choices, report)
 
 
 def _sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet] | Deck:
@@ -114,10 +164,14 @@ def _sheets(stream: IO[bytes], choices: Choices, report: Report) -> list[Sheet] 
     is_archive = opening.startswith(b"PK\x03\x04")
     if size > (limit := MAX_ARCHIVE_BYTES if is_archive else MAX_TEXT_BYTES):
         raise report.too_large(f"{limit // MEGABYTE} MB")
-    if not is_archive:
+    if not (is_archive or opening.startswith(_OLD_OFFICE)):
         return read_text(stream, choices, report)
     try:
-        return _archived_sheets(stream, choices, report)
+        return (
+            _archived_sheets(stream, choices, report)
+            if is_archive
+            else [workbook.read_xls(stream, choices, report)]
+        )
     except InputError:
         raise
     except _DAMAGE as error:
@@ -130,9 +184,9 @@ def _archived_sheets(stream: IO[bytes], choices: Choices, report: Report) -> lis
         if names.intersection(anki.COLLECTIONS):
             return anki.read_package(archive, choices, report)
         if "xl/workbook.xml" in names:
-            from cards.importing.workbook import read_workbook  # openpyxl is slow to load
-
-            return [read_workbook(stream, archive, choices, report)]
+            return [workbook.read_xlsx(stream, archive, choices, report)]
+        if {"content.xml", "mimetype"} <= names:
+            return [workbook.read_ods(archive, choices, report)]
     raise report.error(
         "this archive is neither a workbook nor an Anki package, and holds no table. Add a CSV file."
     )

@@ -25,6 +25,8 @@ class Choices:
         header: "yes" or "no".
         sheet: Of a workbook, by name or number.
         alternatives: Characters that divide an answer into several accepted ones.
+        html: "yes" or "no": whether tags in the cells are markup.
+        join_lines: "yes" makes a line with no separator part of the row above.
     """
 
     prompt: str = ""
@@ -35,6 +37,23 @@ class Choices:
     header: str = ""
     sheet: str = ""
     alternatives: str = ""
+    html: str = ""
+    join_lines: str = ""
+
+
+Rows = Iterable[tuple[int, list[str]]]
+
+
+class Page(NamedTuple):
+    """One sheet of a workbook, not yet read.
+
+    Attributes:
+        rows: Each with its number.
+    """
+
+    title: str
+    is_visible: bool
+    rows: Rows
 
 
 class Line(NamedTuple):
@@ -63,8 +82,9 @@ class Sheet:
     Attributes:
         declared: Whether the file says what its columns are, as Anki's do. Then no row is a header.
         reserved: The columns of ids, deck names and the like.
-        front, back: The columns on each side of the author's cards.
         guids: Anki's lasting key for each note, by row number.
+        labels: The names of the reserved columns that items keep.
+        undivided: The numbers of the rows that have no separator.
     """
 
     lines: list[Line]
@@ -73,9 +93,9 @@ class Sheet:
     separator: str = ""
     declared: bool = False
     reserved: set[int] = field(default_factory=set)
-    front: list[int] = field(default_factory=list)
-    back: list[int] = field(default_factory=list)
     guids: dict[int, str] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)
+    undivided: set[int] = field(default_factory=set)
 
 
 @dataclass
@@ -86,7 +106,8 @@ class Report:
         name: The file's.
         read_as: The guesses and choices, a phrase for each.
         skipped, changed: Row numbers, by cause.
-        media: How many pictures and sounds were left out.
+        columns: Those of an item that the file has, even if they are empty.
+        settings: The deck's settings that the file states.
         files: The pictures and sounds that came with it.
         progress: Its cards and reviews, if it is an Anki package.
         headings, sample: The top of the table as it was split, for choosing columns.
@@ -96,7 +117,8 @@ class Report:
     read_as: list[str] = field(default_factory=list)
     skipped: dict[str, list[int]] = field(default_factory=dict)
     changed: dict[str, list[int]] = field(default_factory=dict)
-    media: int = 0
+    columns: set[str] = field(default_factory=set)
+    settings: set[str] = field(default_factory=set)
     advice: list[str] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     sample: list[Line] = field(default_factory=list)
@@ -119,10 +141,6 @@ class Report:
     def warnings(self) -> list[str]:
         found = [f"Skipped {_rows(rows)}: {cause}." for cause, rows in self.skipped.items()]
         found += [f"In {_rows(rows)}, {change}." for change, rows in self.changed.items()]
-        if self.media:
-            found.append(
-                f"Left out {self.media:,} {'picture or sound' if self.media == 1 else 'pictures or sounds'}."
-            )
         return found + self.files.warnings + self.advice
 
 
@@ -133,7 +151,7 @@ def _rows(rows: list[int]) -> str:
     return f"{len(rows):,} rows ({', '.join(map(str, rows[:8]))}{', …' if len(rows) > 8 else ''})"
 
 
-def gather(rows: Iterable[tuple[int, list[str]]], report: Report) -> list[Line]:
+def gather(rows: Rows, report: Report) -> list[Line]:
     """The rows that hold something, within the limits."""
     lines = []
     cells_seen = marks = 0

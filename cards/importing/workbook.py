@@ -1,42 +1,94 @@
-"""Excel workbooks."""
+"""Workbooks: xlsx, xls and ods."""
 
+import io
 import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from datetime import datetime, time
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 from xml.parsers import expat
 from zipfile import ZipFile
 
-import openpyxl
-
+from cards.importing import opendocument
 from cards.importing.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_DEPTH, MAX_WORKBOOK_ELEMENTS, MEGABYTE
-from cards.importing.sheet import Choices, Report, Sheet, gather
+from cards.importing.notation import shifted
+from cards.importing.number_formats import shown
+from cards.importing.sheet import Choices, Page, Report, Rows, Sheet, gather
 
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384  # Excel's own limits
 _MOST_STYLE_ELEMENTS = 300_000  # each becomes a large object; Excel allows 65,490 styles
 
 
-def read_workbook(stream: IO[bytes], archive: ZipFile, choices: Choices, report: Report) -> Sheet:
-    """The chosen sheet, else the first visible one with two columns."""
+def read_xlsx(stream: IO[bytes], archive: ZipFile, choices: Choices, report: Report) -> Sheet:
+    import openpyxl  # slow to load
+
+    def rows(page: Any) -> Rows:
+        page.reset_dimensions()  # many programs write them wrong
+        for number, cells in enumerate(islice(page.iter_rows(), _EXCEL_ROWS), 1):
+            yield number, ["" if cell.value is None else _xlsx_text(cell) for cell in cells]
+
     _check_size(archive, report)
-    report.media += sum(name.startswith("xl/media/") for name in archive.namelist())
     with (
         warnings.catch_warnings(action="ignore"),  # about styles and other things that a deck does not use
-        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book,
+        closing(
+            openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False, rich_text=True)
+        ) as book,
     ):
-        titles = ", ".join(page.title for page in book.worksheets)
-        for number, page in enumerate(book.worksheets, 1):
-            if choices.sheet:
-                if choices.sheet.strip().lower() not in (page.title.strip().lower(), str(number)):
-                    continue
-            elif page.sheet_state != "visible":
-                continue
-            page.reset_dimensions()  # many programs write them wrong
-            rows = enumerate(islice(page.iter_rows(values_only=True), _EXCEL_ROWS), 1)
-            lines = gather(((row, [_text(value) for value in values]) for row, values in rows), report)
+        pages = [Page(page.title, page.sheet_state == "visible", rows(page)) for page in book.worksheets]
+        return _chosen_sheet(pages, choices, report)
+
+
+def _xlsx_text(cell: Any) -> str:
+    def runs() -> Iterator[str]:
+        for run in cell.value:
+            place = "" if isinstance(run, str) else (run.font.vertAlign or "")[:3]
+            yield shifted(str(run), place) if place in ("sup", "sub") else str(run)
+
+    return "".join(runs()) if isinstance(cell.value, list) else shown(cell.value, cell.number_format)
+
+
+def read_ods(archive: ZipFile, choices: Choices, report: Report) -> Sheet:
+    _check_size(archive, report)
+    return _chosen_sheet(opendocument.pages(archive), choices, report)
+
+
+def read_xls(stream: IO[bytes], choices: Choices, report: Report) -> Sheet:
+    import xlrd
+
+    def text(cell: Any) -> str:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return str(xlrd.error_text_from_code[cell.value])
+        value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            value = xlrd.xldate_as_datetime(value, book.datemode)
+        return shown(value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str or "General")
+
+    def rows(index: int) -> Rows:
+        yield from enumerate((list(map(text, row)) for row in book.sheet_by_index(index).get_rows()), 1)
+        book.unload_sheet(index)
+
+    options = {"formatting_info": True, "on_demand": True, "ragged_rows": True, "logfile": io.StringIO()}
+    try:
+        book = xlrd.open_workbook(file_contents=stream.read(), **options)
+        pages = [
+            Page(name, not book._sheet_visibility[n], rows(n)) for n, name in enumerate(book.sheet_names())
+        ]
+        return _chosen_sheet(pages, choices, report)
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError) as error:
+        raise report.error(
+            "this Office file is password-protected, damaged or no workbook. Save the cards as CSV or xlsx."
+        ) from error
+
+
+def _chosen_sheet(pages: Sequence[Page], choices: Choices, report: Report) -> Sheet:
+    """Else the first visible one with two columns."""
+    titles = ", ".join(page.title for page in pages)
+    for number, page in enumerate(pages, 1):
+        is_named = choices.sheet.strip().lower() in (page.title.strip().lower(), str(number))
+        if is_named if choices.sheet else page.is_visible:
+            lines = gather(page.rows, report)
             if choices.sheet or any(line.filled > 1 for line in lines):
-                others = f" (only this one of {titles})" if len(book.worksheets) > 1 else ""
+                others = f" (only this one of {titles})" if len(pages) > 1 else ""
                 report.read_as.append(f"Sheet: {page.title}{others}")
                 return Sheet(lines)
     wanted = f"is named {choices.sheet}" if choices.sheet else "has two columns"
@@ -44,7 +96,9 @@ def read_workbook(stream: IO[bytes], archive: ZipFile, choices: Choices, report:
 
 
 def _check_size(archive: ZipFile, report: Report) -> None:
-    """openpyxl holds a whole row or style sheet in memory, so their size is measured before it starts."""
+    """The readers hold a whole row, style sheet or document in memory, so its size is measured first."""
+    if any(name.startswith(("xl/media/", "Pictures/")) for name in archive.namelist()):
+        report.advice.append("Left out the pictures in the workbook. Name their files in cells instead.")
     unpacked = sum(entry.file_size for entry in archive.infolist() if "/media/" not in entry.filename)
     if max(unpacked, *(entry.file_size for entry in archive.infolist())) > MAX_WORKBOOK_BYTES:
         raise report.too_large(f"{MAX_WORKBOOK_BYTES // MEGABYTE} MB when unpacked")
@@ -81,13 +135,3 @@ def _check_size(archive: ZipFile, report: Report) -> None:
             while piece:
                 parser.Parse(piece)
                 piece = part.read(4 * MEGABYTE)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value)

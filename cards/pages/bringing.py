@@ -12,14 +12,17 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from cards import store
 from cards.deck import Deck
-from cards.editing import difference, extend, renew
+from cards.editing import difference
 from cards.errors import InputError
 from cards.importing import Report, read_stream
 from cards.importing.delimited import SEPARATOR_NAMES
 from cards.importing.markup import read_cell
+from cards.media_store.storing import names_of
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable
 from cards.pages.forms import BringForm
+from cards.pages.showing import PLACES, as_chosen, shown_columns
+from cards.updating import updated
 
 _SHOWN_ITEMS = 12  # chosen by judgement
 _SHOWN_COLUMNS = 40  # chosen by judgement
@@ -43,20 +46,24 @@ def _bring(request: HttpRequest, stored: StoredDeck | None) -> HttpResponse:
         user = author(request)
         name, stream, choices = form.source()
         report = Report(name)
+        if stored:
+            report.files.known = names_of(stored)
         try:
             read = read_stream(stream, choices, report)
-            deck = _outcome(read, form, stored)
+            guessed = _outcome(read, report, form, stored)
+            deck = as_chosen(form.with_languages(guessed), form.data)
             changes = difference(stored.latest, deck) if stored else None
-            context |= {"deck": read, "changes": changes, "shown": _SHOWN_ITEMS}
+            context |= {"deck": deck, "read": read, "changes": changes, "shown": _SHOWN_ITEMS}
+            context |= {"showing": list(shown_columns(guessed, form.data)), "places": PLACES}
             if "save" in request.POST:
-                path = _save(deck, stored, user).get_absolute_url()
+                path = _save(deck, report, stored, user).get_absolute_url()
                 messages.success(
                     request, " ".join([f"Saved: {changes}." if changes else "Saved.", *report.warnings])
                 )
                 return HttpResponseClientRedirect(path) if in_place else redirect(path)
         except InputError as error:
             context["error"] = str(error)
-        context |= {"report": report, **_raw_table(report)}
+        context |= {"report": report, "files": report.files, **_raw_table(report)}
     if in_place:
         return render(request, "cards/_preview.html", context)
     if stored:
@@ -64,15 +71,16 @@ def _bring(request: HttpRequest, stored: StoredDeck | None) -> HttpResponse:
     return render(request, "cards/new.html", context)
 
 
-def _outcome(read: Deck, form: BringForm, stored: StoredDeck | None) -> Deck:
+def _outcome(read: Deck, report: Report, form: BringForm, stored: StoredDeck | None) -> Deck:
     if stored is None:
-        return replace(read, title=form.deck_title())
-    merge = renew if form.cleaned_data["replace"] else extend
-    return merge(stored.latest, read.items, stored.former_items())
+        return replace(read, title=form.deck_title(read.title))
+    return updated(stored.latest, read, report, stored.former_items(), replacing=form.cleaned_data["replace"])
 
 
-def _save(deck: Deck, stored: StoredDeck | None, user: User) -> StoredDeck:
-    return (store.revise(stored, deck) if stored else store.create_deck(deck, user)).deck
+def _save(deck: Deck, report: Report, stored: StoredDeck | None, user: User) -> StoredDeck:
+    if stored:
+        return store.revise(stored, deck, report.files).deck
+    return store.create_deck(deck, user, files=report.files).deck
 
 
 def _raw_table(report: Report) -> dict[str, Any]:
@@ -81,5 +89,7 @@ def _raw_table(report: Report) -> dict[str, Any]:
     columns = range(min(width, _SHOWN_COLUMNS))
     return {
         "columns": [report.headings[c] if c < len(report.headings) else "" for c in columns],
-        "lines": [[read_cell(line.cell(c)[:2000]).text for c in columns] for line in report.sample],
+        "lines": [
+            [read_cell(line.cell(c)[:2000]).text or line.cell(c) for c in columns] for line in report.sample
+        ],
     }

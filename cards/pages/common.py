@@ -13,6 +13,7 @@ from django.utils.http import content_disposition_header
 from cards import store
 from cards.deck import Deck
 from cards.item import Item
+from cards.media.drawing import FOR_ACCOUNTS
 from cards.models import DeckVersion, StoredDeck
 from cards.rates import limit
 from cards.text import normalise, without_accents
@@ -59,7 +60,15 @@ def page_of_items(request: HttpRequest, deck: Deck) -> "Page[Item]":
 
 
 def _text(item: Item) -> str:
-    return " ".join([item.prompt, *item.answers, item.lemma, ";".join(item.tags)])
+    return " ".join(
+        [
+            item.prompt,
+            *item.answers,
+            item.lemma,
+            ";".join(item.tags),
+            *(cell.text for _, cell in item.columns),
+        ]
+    )
 
 
 def _searchable(text: str) -> str:
@@ -67,7 +76,8 @@ def _searchable(text: str) -> str:
 
 
 def deck_page(request: HttpRequest, stored: StoredDeck, tab: str, **context: Any) -> HttpResponse:
-    shared = {"stored": stored, "tab": tab, "may_edit": store.may_edit(request.user, stored)}
+    may_edit = store.may_edit(request.user, stored)
+    shared = {"stored": stored, "tab": tab, "may_edit": may_edit, "files": FOR_ACCOUNTS}
     return render(request, f"cards/{tab}.html", shared | context)
 
 

@@ -16,14 +16,17 @@ from cards.content import SETTINGS
 from cards.deck import Deck
 from cards.editing import difference, edit
 from cards.errors import InputError
-from cards.exporting import item_cells
-from cards.item import Item
-from cards.media_store.storing import delete_deck
+from cards.item import DETAILS, Item
+from cards.media.collecting import MediaFiles
+from cards.media_store.storing import delete_deck, names_of
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable, page_of_items, readable, version_of
-from cards.pages.forms import DeckSettingsForm, ItemForm
+from cards.pages.forms import DeckSettingsForm
+from cards.pages.item_form import ItemForm
+from cards.pages.showing import PLACES, as_chosen, shown_columns
 
 _BLANK_ROWS = 3  # chosen by judgement
+_MOST_COLUMNS = 8  # beside Melil's own; with more, a page would pass Django's limit of 1,000 fields
 
 
 @login_required
@@ -33,24 +36,31 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
     base = version_of(stored, request.POST.get("version"))
     deck = store.load(base.pk)
     page = page_of_items(request, deck)
-    rows = {
-        item: ItemForm(posted, prefix=f"item{n}", initial=item_cells(item) | {"quiz": item.quiz})
-        for n, item in enumerate(page)
-    }
-    blanks = [ItemForm(posted, prefix=f"new{n}") for n in range(_BLANK_ROWS)]
+    columns, files = _edited_columns(deck), MediaFiles(names_of(stored))
+    rows = {item: ItemForm(posted, f"item{n}", item, columns, files) for n, item in enumerate(page)}
+    blanks = [ItemForm(posted, f"new{n}", None, columns, files) for n in range(_BLANK_ROWS)]
     error = ""
     if posted is not None:
         author(request)
         try:
             _save(request, stored, _edited(stored, rows, blanks))
+            for warning in files.warnings:
+                messages.warning(request, warning)
         except InputError as refusal:
             error = str(refusal)
         else:
             place = urlencode({"q": request.GET.get("q", ""), "page": str(page.number)})
             return redirect(f"{reverse('cards:edit', args=[name])}?{place}")
-    has_sentences = any(item.definition or item.sentence("high") for item in deck.items)
-    context = {"rows": rows.values(), "blanks": blanks, "error": error, "has_sentences": has_sentences}
+    context = {"rows": rows.values(), "blanks": blanks, "error": error}
     return deck_page(request, stored, "edit", version=base, page=page, **context)
+
+
+def _edited_columns(deck: Deck) -> list[str]:
+    """Those that cards show come first."""
+    has_sentences = deck.sentence_share or "definition" in deck.columns
+    named = dict.fromkeys([*deck.with_prompt, *deck.after_answer, *deck.columns])
+    others = [name for name in named if name not in ("prompt", "answer", *DETAILS)]
+    return ["definition", "high_context", "low_context"] * bool(has_sentences) + others[:_MOST_COLUMNS]
 
 
 def _edited(stored: StoredDeck, rows: dict[Item, ItemForm], blanks: list[ItemForm]) -> Deck:
@@ -80,14 +90,16 @@ def settings(request: HttpRequest, name: str) -> HttpResponse:
     )
     if not request.user.is_staff:
         del form.fields["public"]
+    context = {"form": form, "showing": list(shown_columns(stored.latest, request.POST)), "places": PLACES}
     if not form.is_valid():
-        return deck_page(request, stored, "settings", form=form)
+        return deck_page(request, stored, "settings", **context)
+    chosen = {key: value for key, value in form.cleaned_data.items() if key in SETTINGS}
     author(request)
     try:
-        store.revise(stored, replace(stored.latest, **{key: form.cleaned_data[key] for key in SETTINGS}))
+        store.revise(stored, as_chosen(replace(stored.latest, **chosen), request.POST))
     except InputError as refusal:
         form.add_error(None, str(refusal))
-        return deck_page(request, stored, "settings", form=form)
+        return deck_page(request, stored, "settings", **context)
     StoredDeck.objects.filter(pk=stored.pk).update(public=form.cleaned_data.get("public", stored.public))
     messages.success(request, "The settings are saved.")
     return redirect(stored)

@@ -16,13 +16,14 @@ _SHOWN_ITEMS = 8  # chosen by judgement
 @login_required
 def encipher(request: HttpRequest, name: str) -> HttpResponse:
     stored = readable(request, name)
-    form = CipherForm(request.POST or {"seed": "1"})
+    form = CipherForm(request.POST or {"seed": "1", "side": cipher.foreign_side(stored.latest)})
     if not form.is_valid():
         return deck_page(request, stored, "encipher", form=form)
     user, plain, given = author(request), stored.latest, form.cleaned_data["key"]
+    side = form.cleaned_data["side"]
     try:
-        key = cipher.parse_key(given) if given else cipher.make_key(plain, form.cleaned_data["seed"])
-        hidden = cipher.encipher(plain, key)
+        key = cipher.parse_key(given) if given else cipher.make_key(plain, form.cleaned_data["seed"], side)
+        hidden = cipher.encipher(plain, key, side)
         title = f"{stored.title[: store.MAX_TITLE - 20]}, enciphered"
         saved = "save" in request.POST and store.create_deck(replace(hidden, title=title), user, key=key)
     except InputError as error:

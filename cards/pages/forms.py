@@ -1,19 +1,19 @@
 import io
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import PurePath
 from typing import IO, Any
 
 from django import forms
 
+from cards.deck import Deck
 from cards.importing import Choices
-from cards.importing.items import fault, split_answers, split_tags
+from cards.importing.languages import NAME_OF
 from cards.importing.markup import tidy
-from cards.item import Item
 from cards.store import LANGUAGE_CODE, MAX_TITLE
 
 _ENCODINGS = [
-    ("", "UTF-8"),
-    ("utf-16", "UTF-16 (Excel's Unicode text)"),
+    ("", "Unicode"),
+    ("utf-16", "UTF-16 with no byte-order mark"),
     ("cp1252", "Western European (cp1252)"),
     ("mac_roman", "Western European (old Mac)"),
     ("cp1250", "Central European (cp1250)"),
@@ -32,6 +32,7 @@ _ENCODINGS = [
     ("big5", "Traditional Chinese (Big5)"),
     ("cp949", "Korean (EUC-KR)"),
 ]
+_LANGUAGES = sorted(NAME_OF.items(), key=lambda language: language[1])
 
 
 def _guessed(label: str, suggestions: str = "", **options: Any) -> forms.CharField:
@@ -52,7 +53,7 @@ class BringForm(forms.Form):
     file = forms.FileField(
         required=False,
         allow_empty_file=True,
-        help_text="CSV, TSV, xlsx, Anki (.apkg or text), Quizlet text, UniMorph, or a conjugation table.",
+        help_text="A spreadsheet, CSV, Anki or Quizlet file, or a zip of a table, pictures and sounds.",
     )
     text = forms.CharField(
         label="Or paste the cards",
@@ -70,8 +71,18 @@ class BringForm(forms.Form):
     sheet = _guessed("Workbook sheet")
     row_separator = _guessed("Between cards", strip=False)
     alternatives = forms.CharField(
-        label="Split answers at", required=False, max_length=10, help_text="Such as / or ;"
+        label="Split answers at", required=False, max_length=10, help_text="Such as | or ;"
     )
+    html = forms.ChoiceField(
+        label="HTML tags", required=False, choices=[("", "Automatic"), ("yes", "Markup"), ("no", "Text")]
+    )
+    join_lines = forms.ChoiceField(
+        label="Lines with no separator",
+        required=False,
+        choices=[("", "Skip"), ("yes", "Join to the card above")],
+    )
+    prompt_language = forms.ChoiceField(label="Prompts are in", required=False, choices=_LANGUAGES)
+    answer_language = forms.ChoiceField(label="Answers are in", required=False, choices=_LANGUAGES)
     title = forms.CharField(required=False, max_length=MAX_TITLE)
     replace = forms.BooleanField(label="Remove the deck's other items", required=False)
 
@@ -89,40 +100,20 @@ class BringForm(forms.Form):
         pasted = io.BytesIO(self.cleaned_data["text"].encode())
         return "The pasted text", pasted, Choices(**chosen | {"encoding": ""})
 
-    def deck_title(self) -> str:
+    def deck_title(self, own: str) -> str:
         file = self.cleaned_data["file"]
-        return tidy(self.cleaned_data["title"] or (PurePath(file.name).stem if file else "")) or "My cards"
+        return (
+            tidy(self.cleaned_data["title"] or own or (PurePath(file.name).stem if file else ""))
+            or "My cards"
+        )
 
-
-def _cell(label: str, **options: Any) -> forms.CharField:
-    attrs = {"dir": "auto", "autocapitalize": "off", "autocomplete": "off", "translate": "no"}
-    return forms.CharField(label=label, required=False, widget=forms.TextInput(attrs), **options)
-
-
-class ItemForm(forms.Form):
-    """One row of the deck editor."""
-
-    prompt = _cell("Prompt")
-    answer = _cell("Answers")
-    lemma = _cell("Lemma")
-    tags = _cell("Tags")
-    definition = _cell("Definition")
-    high_context = _cell("Telling sentence")
-    low_context = _cell("Vague sentence")
-    quiz = forms.BooleanField(label="Quiz only", required=False)
-    remove = forms.BooleanField(required=False)
-
-    def clean(self) -> None:
-        if not self.errors and (item := self.item()) and (cause := fault(item)):
-            raise forms.ValidationError(f"This item has {cause}.")
-
-    def item(self) -> Item | None:
-        """None for a row that is removed or empty."""
-        texts = {name: tidy(value) for name, value in self.cleaned_data.items() if isinstance(value, str)}
-        if self.cleaned_data["remove"] or not any(texts.values()):
-            return None
-        answers, tags = split_answers(texts.pop("answer")), split_tags(texts.pop("tags"))
-        return Item(answers=answers, tags=tags, quiz=self.cleaned_data["quiz"], **texts)
+    def with_languages(self, deck: Deck) -> Deck:
+        """Those that were chosen. Each field then offers the deck's own as its first choice."""
+        for name in "prompt_language", "answer_language":
+            code = getattr(deck, name)
+            self.fields[name].widget.choices = [("", NAME_OF.get(code, code) or "Not known"), *_LANGUAGES]
+            deck = replace(deck, **{name: self.cleaned_data[name] or code})
+        return deck
 
 
 def _language(side: str) -> forms.RegexField:
@@ -131,7 +122,7 @@ def _language(side: str) -> forms.RegexField:
         label=f"Language of the {side}",
         required=False,
         strip=True,
-        help_text="A code such as es, ja or pt-BR. It picks the right letter shapes and screen-reader voice.",
+        help_text="A code such as es, ja or pt-BR. Grading, speech and letter shapes follow it.",
         error_messages={"invalid": "Write a language code, such as es or pt-BR."},
     )
 
@@ -149,6 +140,9 @@ class DeckSettingsForm(forms.Form):
 
 
 class CipherForm(forms.Form):
+    side = forms.ChoiceField(
+        label="Encipher", required=False, choices=[("prompt", "The prompts"), ("answer", "The answers")]
+    )
     seed = forms.CharField(
         required=False, max_length=100, help_text="Any number or word. The same seed gives the same key."
     )

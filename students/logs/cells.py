@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from sys import intern
 from typing import Any
@@ -17,6 +17,10 @@ DEEPEST_REASON = 20  # chosen by judgement
 
 _ROUND = re.compile(r"\d(?:\.\d+)?[eE]\+0\d")  # R writes 100000 as 1e+05
 _WHOLE = re.compile(r"\+?(\d{1,18}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4})(?:[.,]0{1,2})?")
+_DECIMAL = re.compile(r"(.{1,24})[.,](\d{1,30})")
+# Unix time from 2001 to 2286, in seconds, milliseconds, microseconds or nanoseconds. No two have one length.
+_EPOCH = re.compile(r"([1-9]\d{9})((?:\d{3}){0,3})(?:[.,](\d{1,9}))?")
+_ONLY_A_NUMBER = re.compile(r"(?!(?:19|20)\d{6}(?:\d{6})?$)[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 
 
 def label(cell: str, longest: int = LONGEST_LABEL) -> str:
@@ -50,6 +54,15 @@ def whole(cell: str) -> int:
     return int(match[1] if match[1].isdigit() else re.sub(r"\D", "", match[1]))
 
 
+def milliseconds(cell: str) -> int:
+    """Browsers measure fractions of one. As in `whole`, 1.234 and 1,234 are over a thousand."""
+    with suppress(ValueError):
+        return whole(cell)
+    if not (match := _DECIMAL.fullmatch(cell)):
+        raise ValueError("a number of milliseconds")
+    return whole(match[1]) + (match[2] >= "5")
+
+
 def position(cell: str, last: int = 1_000_000) -> int:
     with suppress(ValueError):
         if 1 <= (number := whole(cell)) <= last:
@@ -67,6 +80,11 @@ def probability(cell: str) -> float:
 
 def moment(cell: str) -> datetime:
     """A time with no zone is in UTC."""
+    if epoch := _EPOCH.fullmatch(cell):
+        fraction = float(f"0.{epoch[2]}{epoch[3] or 0}")
+        return datetime.fromtimestamp(int(epoch[1]), UTC) + timedelta(seconds=fraction)
+    if _ONLY_A_NUMBER.fullmatch(cell):  # a spreadsheet's day number, or a Unix time that it has rounded
+        raise ValueError("a time such as 2025-03-14T09:30:00Z, or a Unix time with all its digits")
     try:
         value = datetime.fromisoformat(cell)
     except ValueError:

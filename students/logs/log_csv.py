@@ -39,7 +39,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "direction": cells.one_of((RECOGNITION, PRODUCTION)),
     "context": cells.one_of(("high", "low")),
     "reason": cells.json_value,
-    "client_ms": cells.whole,
+    "client_ms": cells.milliseconds,
     "score_level": partial(cells.position, last=4),
     "score_note": partial(cells.label, longest=20),
 }
@@ -55,6 +55,8 @@ _IF_EMPTY = {
 }
 _NEVER_EMPTY = [column for column in REQUIRED if column not in _IF_EMPTY]
 _LONG_CELL = 1000  # characters; the cache must not keep a file of such cells; chosen by judgement
+# What R, JavaScript, Python and SQL write for an empty cell. A learner might type one.
+_MISSING = {"NA", "null", "undefined", "NaN", "nan", "None", "<NA>", "NaT", "NULL"}
 _FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
 
 
@@ -83,8 +85,7 @@ _read_again = lru_cache(maxsize=8192)(_read)  # most cells repeat
 def _values(row: Row) -> dict[str, Any]:
     values = _IF_EMPTY.copy()
     for column, cell in row.cells.items():
-        # R writes NA for an empty cell; a learner might type it.
-        if cell and column in _READERS and (cell != "NA" or column in _FREE_TEXT):
+        if cell and column in _READERS and (cell not in _MISSING or column in _FREE_TEXT):
             try:
                 values[column] = (_read_again if len(cell) < _LONG_CELL else _read)(column, cell)
             except ValueError as wanted:

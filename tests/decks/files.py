@@ -34,6 +34,14 @@ def zipped(members):
     return out.getvalue()
 
 
+def ods(rows):
+    names = {"o": "office", "t": "table", "x": "text", "s": "style"}
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{names[n]}:1.0"' for n in names)
+    style = '<s:style s:name="low"><s:text-properties s:text-position="sub 58%"/></s:style>'
+    content = f'<o:document-content {spaces}>{style}<t:table t:name="A">{rows}</t:table></o:document-content>'
+    return zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content})
+
+
 def workbook(**sheets):
     book, out = openpyxl.Workbook(write_only=True), io.BytesIO()
     for title, rows in sheets.items():

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date
 
 import pytest
 
@@ -40,7 +40,7 @@ def test_a_workbook():
             ["Word", "Meaning"],
             ["uno", 1],
             ["medio", 0.5],
-            ["hoy", datetime(2020, 1, 2)],
+            ["hoy", date(2020, 1, 2)],
         ],
         More=[["gato", "cat"]],
     )

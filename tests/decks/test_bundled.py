@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from cards import bundled
@@ -34,7 +36,8 @@ def test_a_few_hundred_forms_with_tags_that_can_be_explained(name):
 
 
 def test_the_papers_deck_is_the_one_that_its_learners_saw(shared):
-    assert set(bundled_deck("verbs").items) == set(read_deck(shared / "learners/verbs-deck.csv").items)
+    seen = read_deck(shared / "learners/verbs-deck.csv").items
+    assert set(bundled_deck("verbs").items) == {replace(item, columns=()) for item in seen}
 
 
 def test_spanish_forms():

@@ -49,7 +49,10 @@ def test_importing_again_makes_the_next_version_and_keeps_the_settings(db, pets)
     assert deck("import", pets) == "my-pets\n"
     latest = store.find_deck("my-pets")
     assert (latest.title, latest.forgive_accents, latest.answer_language) == ("My pets", True, "es")
-    assert deck("export", "my-pets") == f"prompt,answer,melil_id\ncow,vaca,{latest.items[0].id}\n"
+    assert deck("export", "my-pets") == (
+        "prompt,answer,melil_id,deck_title,deck_answer_language,deck_forgive_accents\n"
+        f"cow,vaca,{latest.items[0].id},My pets,es,true\n"
+    )
     assert pairs(deck("export", "my-pets", "--version", 1)) == [("cat", "gato"), ("dog", "perro")]
     assert ["my-pets", "2", "1", "My", "pets"] in map(str.split, deck("list").splitlines())
 

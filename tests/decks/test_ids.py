@@ -70,7 +70,7 @@ def test_a_file_is_matched_by_an_unchanged_side(before, after, expected):
 
 def test_adding_a_synonym_overwrites_nothing_but_a_whole_file_corrects():
     assert str(difference(ANIMALS, extend(ANIMALS, deck_of("minino,cat").items))) == "1 new"
-    corrected = read(deck_csv(ANIMALS, spare_ids=True).replace("gato", "minino"))[0]
+    corrected = read(deck_csv(ANIMALS, brief=True).replace("gato", "minino"))[0]
     assert str(difference(ANIMALS, extend(ANIMALS, corrected.items))) == "1 changed"
 
 

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import pytest
 import zstandard
 
-from tests.decks.files import collection, package, workbook, zipped
+from tests.decks.files import collection, ods, package, workbook, zipped
 
 MB = 2**20
 SHEET = "xl/worksheets/sheet1.xml"
@@ -50,7 +50,7 @@ CASES = {
     "many cells": (lambda: ("a," * 900 + "\n") * 3000, "2,000,000 cells"),
     "open quotes": (lambda: 'a,"b\n' + 'c,""d\n' * 50_000, "2 items"),
     "open tags": (lambda: "a\tb\nc\t" + '<a b="' * 100_000, "1 items"),
-    "nested tags": (lambda: "a\t" + "<b>" * 100_000 + "c", "1 items"),
+    "nested tags": (lambda: "a\tb\nc\t" + "<b>" * 100_000 + "c", "1 items"),
     "many tags": (lambda: f"a,{'<b>' * 40_000}c\n" * 200, "more than 5,000,000 HTML tags"),
     "many bars": (lambda: f"a,{'b|' * 2400}c\n" * 5000, "more than 5,000,000 HTML tags"),
     "packed tags": (lambda: package([(0, "a", "<b>" * 40_000)] * 1500), "more than 5,000,000 HTML tags"),
@@ -79,6 +79,13 @@ CASES = {
     ),
     "many elements": (lambda: sheet("<a/>" * 2_000_001), "too many cells"),
     "a far row": (lambda: sheet('<row r="999999999999"><c><v>1</v></c></row>'), "no sheet has two columns"),
+    "repeated cells": (
+        lambda: ods(
+            '<t:table-row t:number-rows-repeated="999999999"><t:table-cell t:number-columns-repeated="999">'
+            "<x:p>a</x:p></t:table-cell></t:table-row>"
+        ),
+        "2,000,000 cells",
+    ),
     "far cells": (lambda: sheet('<row><c r="ZZZ1"/></row>' * 100_000), "2,000,000 cells"),
 }
 

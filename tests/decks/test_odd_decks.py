@@ -17,7 +17,7 @@ FILES = {
     "one item": "gato,cat",
     "three items": "gato,cat\nperro,dog\npez,fish",
     "one answer": "ser,to be\nestar,to be",
-    "shared answers": "ser,be\nestar,Be\nhaber,have|be\ntener,have\nir,go\nandar,walk|go",
+    "shared answers": "prompt,answer\nser,be\nestar,Be\nhaber,have|be\ntener,have\nir,go\nandar,walk|go",
     "prompts alike": "Sie,you\nsie,she\nsie,they\ner,he",
     "right to left": "כלב,كلب\nחתול,قطة\n1 דג,سمكة (1)",
     "bars": "prompt,answer\nor,a\\|b\na|b,\\\\\nand,a|b",

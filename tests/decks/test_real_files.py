@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from cards.errors import InputError
 from cards.exporting import deck_csv
 from cards.importing import Choices, import_file
 from tests.decks.files import read
@@ -20,6 +19,7 @@ NAMED_CHOICES = {
     "jlpt-ja.csv": {"prompt": "expression", "answer": "meaning"},
     "quizlet-custom-sep-en.txt": {"separator": "/////"},
     "semicolon-sections-la-de.csv": {},
+    "stacked-tables-fr.csv": {},
     "unimorph-he.tsv": {},
     "wide-html-es.csv": {"prompt": "1", "answer": "3-8"},
 }
@@ -36,15 +36,9 @@ def test_it_reads_as_the_manifest_says(shared, manifest, name, choices):
     deck = import_file(path, Choices(**choices)).deck
     assert len(deck.items) == len(deck.index_of) == expected["expected_items"]
     assert deck.items[0].prompt == expected["first_prompt"]
-    assert deck.items[0].answer[:200] == expected["first_answer"][:200]
+    assert " ".join(deck.items[0].answer.split())[:200] == expected["first_answer"][:200]
     assert import_file(path, Choices(encoding=choices.get("encoding", ""))).deck == deck
-    assert read(deck_csv(deck))[0].items == deck.items
-
-
-def test_the_stacked_tables_are_refused_with_advice(shared, manifest):
-    (name,) = manifest.keys() - NAMED_CHOICES.keys()
-    with pytest.raises(InputError, match="Reshape them with a verb to a row"):
-        import_file(shared / "decks" / name)
+    assert read(deck_csv(deck))[0] == deck
 
 
 def test_one_answer_column_of_a_wide_table(shared):

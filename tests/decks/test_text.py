@@ -77,7 +77,7 @@ def test_choices_overrule_the_guesses():
     assert pairs("word,meaning\ngato,cat", header="no") == [("word", "meaning"), ("gato", "cat")]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_must_be_named(encoding):
     content = "gato,cat\nperro,dog\nñu,gnu".encode(encoding)
     with pytest.raises(InputError, match=r"deck, row \d: this is not UTF-8.*name its encoding"):
@@ -108,7 +108,7 @@ def test_what_is_left_out_is_counted():
         "Skipped 1 row (2): no answer.",
         "Skipped 1 row (3): no prompt.",
         "Skipped 1 row (4): the same as an earlier row.",
-        "Left out 2 pictures or sounds.",
+        "Left out 2 pictures or sounds (a.mp3, a.png): not among the files that came with the deck.",
     ]
 
 
@@ -126,10 +126,10 @@ def test_ankis_tags_are_not_stray_cells():
     assert read("#tags column:3\nfront\tback\ngato\tcat\tpets")[1].warnings == []
 
 
-def test_answers_that_look_like_lists_get_advice_until_they_are_split():
-    text = "ir\tgo / leave\nver\tsee / watch\nhacer\tdo / make"
-    assert "3 answers have “/”" in read(text)[1].warnings[0]
-    assert read(text, alternatives="/")[1].warnings == []
+def test_answers_with_bars_get_advice_until_they_are_split():
+    text = "ir\tgo|leave\nver\tsee|watch\nhacer\tdo"
+    assert "A bar is part of the answer in 2" in read(text)[1].warnings[0]
+    assert read(text, alternatives="|")[1].warnings == []
 
 
 def test_a_repeated_prompt_accepts_both_senses():
@@ -140,7 +140,8 @@ def test_several_accepted_answers():
     def answers(text, **choices):
         return read(text, **choices)[0].items[0].answers
 
-    assert answers("were\tfuera|fuese") == ("fuera", "fuese")
+    assert answers("leave\tab|fahren") == ("ab|fahren",)
+    assert answers("were\tfuera|fuese", alternatives="|")[1:] == ("fuera", "fuese")
     assert answers("given\tP(A|B)") == ("P(A|B)",)
     assert answers("prompt,answer\nor,a\\|b|c") == ("a|b", "c")
     assert answers("sedet\ter/sie sitzt") == ("er/sie sitzt",)
@@ -169,7 +170,7 @@ def test_unimorph():
 
 
 def test_the_headings_of_a_wide_table_become_tags():
-    deck, _ = read("verb,English,present yo,Present tú,past 3pl\nmirar,watch,miro,-,miraron")
+    deck, _ = read("verb,present yo,Present tú,past 3pl\nmirar,miro,-,miraron")
     assert deck.items == (
         Item("mirar (present yo)", ("miro",), "mirar", ("PRS", "1", "SG")),
         Item("mirar (past 3pl)", ("miraron",), "mirar", ("PST", "3", "PL")),
@@ -236,7 +237,7 @@ def test_languages_come_from_the_headings():
         ("Q: gato\nA: cat\n\nQ: perro\nA: dog", {}, "several labelled lines"),
         ("gato\ncat\n\nperro\ndog", {}, "cards of two lines"),
         ("%PDF-1.7", {}, "a PDF"),
-        (",ser,ir\nyo,soy,voy\ntú,eres,vas\n,ver,dar\nyo,veo,doy\ntú,ves,das", {}, "Reshape"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), {}, "password-protected, damaged or no workbook"),
     ],
 )
 def test_a_refusal_names_its_cause(content, choices, message):

@@ -166,3 +166,26 @@ def test_the_papers_log(shared):
 def test_round_numbers_are_read_as_r_writes_them():
     rows = read(log_of(f"{ROWS[0]},1e+05", f"{ROWS[1]},1.2E+07", header=f"{HEADER},client_ms")).attempts
     assert [row.details.client_ms for row in rows] == [100_000, 12_000_000]
+
+
+@pytest.mark.parametrize("cell", ["1700000000.25", "1700000000250", "1700000000250.0", "1700000000250000"])
+def test_a_unix_time(cell):
+    assert cells.moment(cell) == datetime(2023, 11, 14, 22, 13, 20, 250_000, UTC)
+
+
+@pytest.mark.parametrize("cell", ["1.7E+12", "45720.41", "170000000025", "12345678"])
+def test_another_number_is_no_time(cell):
+    with pytest.raises(ValueError, match="Unix time with all its digits"):
+        cells.moment(cell)
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"), [("812.5", 813), ("812,4", 812), ("1503.299", 1503), ("1,503", 1503), ("null", None)]
+)
+def test_milliseconds_as_a_browser_gives_them(cell, value):
+    [row] = read(log_of(f'{ROWS[0]},"{cell}"', header=f"{HEADER},client_ms")).attempts
+    assert row.details.client_ms == value
+
+
+def test_excels_unicode_text():
+    assert read(LOG.replace(",", "\t").encode("utf-16")).attempts == read(LOG).attempts

@@ -8,16 +8,18 @@ from zipfile import ZipFile
 
 from cards.content import SETTINGS
 from cards.deck import RECOGNITION, Deck
-from cards.importing import columns, headings
+from cards.importing import columns
 from cards.importing.anki import own
 from cards.importing.anki.collection import AnkiCard, AnkiNote, NoteType, open_collection
 from cards.importing.anki.media import offer_media
 from cards.importing.anki.sheets import Directed, QuestionSheet, chosen_columns, labels_of, question_sheets
 from cards.importing.columns import ColumnPlan
-from cards.importing.items import SheetReader, collect, fault
+from cards.importing.items import collect, fault
+from cards.importing.languages import of_heading
 from cards.importing.limits import MAX_ROWS
 from cards.importing.markup import tidy
 from cards.importing.progress import PastCard, PastProgress
+from cards.importing.rows import SheetReader
 from cards.importing.sheet import SAMPLE_ROWS, Choices, Line, Report, gather
 from cards.item import Item
 
@@ -96,11 +98,13 @@ class _PackageItems:
             yield from self._of_melil(notes, manifest)
             return
         for asked in question_sheets(notes, chosen, self.top, self.report):
-            yield from self._of_sheet(asked, asked.plan(chosen))
+            yield from self._of_sheet(
+                asked, columns.with_others(asked.sheet, asked.plan(chosen), self.report)
+            )
 
     def _of_sheet(self, asked: QuestionSheet, plan: ColumnPlan) -> Iterator[tuple[int, Item, Directed]]:
         question, sides = asked.question, asked.describe(plan)
-        front, back = asked.names_of(question.front), asked.names_of(question.back)
+        front, back = asked.names_of(question.front, plan), asked.names_of(question.back, plan)
         languages = _language(asked, question.prompt.field), _language(asked, question.answer.field)
         for row, item in SheetReader(asked.sheet, plan, self.choices, self.report):
             self._sides[sides] += 1
@@ -163,4 +167,4 @@ def _text(item: Item) -> tuple[str, tuple[str, ...]]:
 def _language(asked: QuestionSheet, field: str) -> str:
     """That in which the card reads the field aloud, or else one that the field is named for."""
     spoken = (each.language for each in asked.question.spoken if each.field == field)
-    return next(spoken, "") or headings.language(field)
+    return next(spoken, "") or of_heading(field)

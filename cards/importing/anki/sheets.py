@@ -64,9 +64,9 @@ class QuestionSheet:
         """Past the last, for a side that is missing."""
         return self.views.index(shown.written) if shown.field else len(self.sheet.headings)
 
-    def names_of(self, side: tuple[Reference, ...]) -> set[str]:
+    def names_of(self, side: tuple[Reference, ...], plan: ColumnPlan) -> set[str]:
         """As an item calls those columns."""
-        return {columns.label(self.sheet, self.column(each)) for each in side}
+        return {plan.others.get(self.column(each), "") for each in side}
 
     def describe(self, plan: ColumnPlan) -> str:
         prompt, answer = (

@@ -1,3 +1,4 @@
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
@@ -9,15 +10,18 @@ from django.core.management.base import BaseCommand, CommandParser
 from cards import bundled, cipher, store
 from cards.content import SETTINGS
 from cards.deck import Deck
-from cards.editing import Difference, difference, renew
+from cards.editing import Difference, difference
 from cards.errors import InputError
 from cards.exporting import deck_csv
-from cards.importing import Choices, import_file
+from cards.importing import Choices, Imported, Report, import_file
+from cards.importing.extras import chosen_columns
 from cards.item import Item
 from cards.media_store.bundling import write_csv, write_zip
+from cards.media_store.storing import names_of
 from cards.models import StoredDeck
 from cards.tables import is_file, open_file, read_lines
 from cards.text import join_cell
+from cards.updating import updated
 
 _LISTED = 10  # of each kind of change; chosen by judgement
 _CHOICES = {
@@ -25,11 +29,12 @@ _CHOICES = {
     "answer": ("COL", "the same; several, such as 3-8, make an item each"),
     "separator": ("S", "between cells: any text, or tab, comma, semicolon, pipe, colon, space"),
     "row-separator": ("S", "between rows, where it is not a new line"),
-    "encoding": ("E", "default: utf-8"),
+    "encoding": ("E", "default: UTF-8, or UTF-16 with a byte-order mark"),
     "sheet": ("SHEET", "a workbook's sheet, by name or number"),
-    "alternatives": ("CHARS", "characters that divide an answer into accepted ones, such as '/;'"),
+    "alternatives": ("CHARS", "characters that divide an answer into accepted ones, such as '|;'"),
 }
 _WRITERS = {".csv": write_csv, ".zip": write_zip}
+_SHOWING = {"with_prompt": "with the prompt", "after_answer": "after the answer"}
 
 
 class Command(BaseCommand):
@@ -42,36 +47,31 @@ class Command(BaseCommand):
         keep = actions.add_parser("import", help="store a file as a deck, or as its next version")
         actions.add_parser("list", help="print the stored decks")
         export = actions.add_parser("export", help="print a stored deck as deck CSV")
-        encipher = actions.add_parser("encipher", help="print a deck with its prompts enciphered")
+        encipher = actions.add_parser("encipher", help="print a deck with one side enciphered")
         for action in show, keep, encipher:
-            action.add_argument("file", metavar="FILE", help="a file, or a deck's name")
-            for name, (metavar, explanation) in _CHOICES.items():
-                action.add_argument(f"--{name}", default="", metavar=metavar, help=explanation)
-            action.add_argument("--header", choices=["yes", "no"], default="", help="default: guessed")
+            _add_reading_flags(action)
         keep.add_argument("--name", help="default: the file's name")
         keep.add_argument("--title")
         keep.add_argument("--dry-run", action="store_true", help="say what would change, and store nothing")
         keep.add_argument("--owner", metavar="USER", help="default: all experimenters")
         keep.add_argument("--public", action="store_true", help="let every visitor see and practise it")
-        keep.add_argument("--forgive-accents", action="store_true", default=None)
-        for side in "prompt", "answer":
-            keep.add_argument(f"--{side}-language", metavar="CODE", help="such as es or pt-BR")
         export.add_argument("name", metavar="NAME")
         export.add_argument("--version", dest="number", type=int, metavar="N", help="default: the latest")
         export.add_argument("--out", type=Path, metavar="FILE", help="a .zip has its pictures and sounds too")
         source = encipher.add_mutually_exclusive_group(required=True)
         source.add_argument("--seed", help="any number or word")
         source.add_argument("--key", help="pairs such as 'a=i, c=k', or a file that --key-out wrote")
+        encipher.add_argument("--side", choices=cipher.SIDES, default="", help="default: the foreign one")
         encipher.add_argument("--key-out", type=Path, metavar="FILE", help="write the key here")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         getattr(self, f"_{action}")(options)
 
     def _show(self, options: dict[str, Any]) -> None:
-        self.stdout.write(deck_csv(self._read(options), spare_ids=True))
+        self.stdout.write(deck_csv(self._read(options), brief=True))
 
     def _import(self, options: dict[str, Any]) -> None:
-        deck, stem = self._read(options), Path(options["file"]).stem
+        stem = Path(options["file"]).stem
         owner = _user(options["owner"]) if options["owner"] else None
         name = options["name"] or store.name_like(stem)
         earlier = StoredDeck.objects.filter(name=name).first() if store.is_name(name) else None
@@ -80,16 +80,20 @@ class Command(BaseCommand):
             if options["name"]:
                 raise InputError(f"{name} is a bundled deck, which cannot be changed. Choose another name.")
             name, earlier = store.free_name(stem), None
+        deck, report = self._read_file(options, names_of(earlier) if earlier else set())
         if earlier:
-            deck = renew(earlier.latest, deck.items, earlier.former_items())
+            deck = updated(earlier.latest, deck, report, earlier.former_items(), replacing=True)
             self.stderr.write("\n".join(_in_lines(difference(earlier.latest, deck))), str)
         else:
             deck = replace(deck, title=deck.title or stem)
-        deck = replace(deck, **{key: options[key] for key in SETTINGS if options.get(key) is not None})
+        deck = self._with_flags(deck, options)
         if options["dry_run"]:
             self.stderr.write(f"Nothing was stored. It would {'update' if earlier else 'make'} {name}.", str)
             return
-        version = store.revise(earlier, deck) if earlier else store.save_deck(deck, name, owner=owner)
+        if earlier:
+            version = store.revise(earlier, deck, report.files)
+        else:
+            version = store.save_deck(deck, name, owner=owner, files=report.files)
         if options["public"]:
             StoredDeck.objects.filter(name=name).update(public=True)
         self.stderr.write(f"Stored as version {version.number} of:", str)
@@ -119,22 +123,44 @@ class Command(BaseCommand):
 
     def _encipher(self, options: dict[str, Any]) -> None:
         deck = self._read(options)
-        key = cipher.make_key(deck, options["seed"]) if options["key"] is None else _key(options["key"])
-        hidden = cipher.encipher(deck, key)
+        side = options["side"] or cipher.foreign_side(deck)
+        key = cipher.make_key(deck, options["seed"], side) if options["key"] is None else _key(options["key"])
+        hidden = cipher.encipher(deck, key, side)
+        self.stderr.write(f"Enciphered the {side}s. --side chooses the other.", str)
         if path := options["key_out"]:
             try:
                 path.write_text(cipher.key_csv(key), encoding="utf-8")
             except OSError as error:
                 raise InputError(f"{path}: {error.strerror}.") from error
-        self.stdout.write(deck_csv(hidden, spare_ids=True))
+        self.stdout.write(deck_csv(hidden, brief=True))
 
     def _read(self, options: dict[str, Any]) -> Deck:
+        return self._with_flags(self._read_file(options, set()).deck, options)
+
+    def _read_file(self, options: dict[str, Any], known_files: set[str]) -> Imported:
         if not is_file(options["file"]):
-            return store.find_deck(options["file"])
+            return Imported(store.find_deck(options["file"]), Report(options["file"]))
         choices = Choices(**{choice.name: options[choice.name] for choice in fields(Choices)})
-        deck, report = import_file(options["file"], choices)
+        deck, report = import_file(options["file"], choices, known_files)
         count = f"{len(deck.items):,} item{'s' * (len(deck.items) != 1)}"
         self.stderr.write("\n".join([". ".join([count, *report.read_as]) + ".", *report.warnings]), str)
+        return Imported(deck, report)
+
+    def _with_flags(self, deck: Deck, options: dict[str, Any]) -> Deck:
+        chosen = {key: options[key] for key in SETTINGS if options.get(key) is not None}
+        moved = {key: chosen_columns(deck, chosen[key]) for key in _SHOWING if key in chosen}
+        taken = {name for names in moved.values() for name in names}
+        staying = {key: tuple(name for name in getattr(deck, key) if name not in taken) for key in _SHOWING}
+        deck = replace(deck, **chosen | staying | moved)
+        facts = [
+            f"Shown {when}: {', '.join(names)}."
+            for key, when in _SHOWING.items()
+            if (names := getattr(deck, key))
+        ]
+        if any(codes := (deck.prompt_language, deck.answer_language)):
+            facts.insert(0, f"Languages: {' to '.join(code or 'unknown' for code in codes)}.")
+        if facts and is_file(options["file"]):
+            self.stderr.write(" ".join(facts), str)
         return deck
 
 
@@ -146,6 +172,23 @@ def _write(deck: Deck, path: Path) -> None:
             writer(deck, out)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
+
+
+def _add_reading_flags(action: ArgumentParser) -> None:
+    action.add_argument("file", metavar="FILE", help="a file, or a deck's name")
+    for name, (metavar, explanation) in _CHOICES.items():
+        action.add_argument(f"--{name}", default="", metavar=metavar, help=explanation)
+    action.add_argument("--header", choices=["yes", "no"], default="", help="default: guessed")
+    action.add_argument("--html", choices=["yes", "no"], default="", help="whether tags are markup")
+    joining = "make a line with no separator part of the card above"
+    action.add_argument("--join-lines", action="store_const", const="yes", default="", help=joining)
+    action.add_argument("--forgive-accents", action="store_true", default=None)
+    for side in "prompt", "answer":
+        action.add_argument(f"--{side}-language", metavar="CODE", help="such as es or pt-BR")
+    for key, when in _SHOWING.items():
+        action.add_argument(
+            f"--{key.replace('_', '-')}", metavar="COLS", help=f"columns shown {when}, or none"
+        )
 
 
 def _in_lines(changes: Difference) -> Iterator[str]:
@@ -172,4 +215,4 @@ def _key(pairs_or_path: str) -> cipher.Key:
     if not is_file(pairs_or_path):
         return cipher.parse_key(pairs_or_path)
     with open_file(pairs_or_path) as stream:
-        return cipher.parse_key("".join(read_lines(stream, pairs_or_path, "utf-8-sig")))
+        return cipher.parse_key("".join(read_lines(stream, pairs_or_path)))

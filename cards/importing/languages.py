@@ -1,0 +1,111 @@
+"""The language of a side, from its heading or its letters, and columns that only say how it sounds."""
+
+import re
+from collections.abc import Sequence
+
+from django.conf.locale import LANG_INFO
+
+from cards.importing import grammar
+from cards.text import without_accents
+
+_OTHER_NAMES = {
+    "en": "englisch ingles anglais inglese engels engelsk engelska englanti ingilizce anglicky angol"
+    " англиискии angielski 英語 英语 英文 영어",
+    "de": "aleman allemand tedesco duits tyska niemiecki немецкии",
+    "es": "spanisch espagnol spagnolo castellano",
+    "fr": "franzosisch frances francese frans",
+    "it": "italienisch italien",
+    "la": "latin latein lateinisch",
+    "pt": "portugues",
+    "ru": "russisch",
+    "sw": "swahili",
+    "zh": "chinese mandarin 中文",
+}
+_DJANGOS = {code: info for code, info in LANG_INFO.items() if "name" in info and "-" not in code}
+NAME_OF = {code: info["name"] for code, info in _DJANGOS.items()} | {"la": "Latin", "zh": "Chinese"}
+CODE_OF = {
+    " ".join(grammar.words(name)): code
+    for code, info in _DJANGOS.items()
+    for name in (info["name"], info["name_local"])
+} | {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
+ENGLISH = {name for name, code in CODE_OF.items() if code == "en"}
+
+_KANA = "[\u3041-\u30ff]"
+_HAN = "[\u3400-\u9fff]"
+_NOT_LATIN = "[\u0370-\u1dff\u3041-\ud7af]"
+# What one language alone writes, and in what share of a side's cells. The shares were chosen by judgement.
+_SCRIPTS = [
+    ("ja", _KANA, 0.15),
+    ("ko", "[가-힣]", 0.5),
+    ("el", "[ά-ώ]{3}", 0.5),
+    ("he", "[א-ת]", 0.5),
+    ("th", "[ก-ฮ]", 0.5),
+    ("hy", "[ա-ֆ]", 0.5),
+    ("ka", "[ა-ჰ]", 0.5),
+    ("ta", "[அ-ஹ]", 0.5),
+    ("ur", "[ٹڈڑںے]", 0.05),
+    ("fa", "[پچژگکی]", 0.2),
+    ("ar", "[ةيك]", 0.2),
+    ("", "[ўәғқңөүұ]", 0.05),  # several other languages write the letters of the next two
+    ("uk", "[іїє]", 0.1),
+    ("ru", "[ыэё]|ть$", 0.1),
+]
+_LATIN_SIGNS = [
+    ("vi", "[ơư\u1ea0-\u1ef9]", 0.2),
+    ("tr", "[ıİğ]", 0.1),
+    ("pl", "[łśźń]", 0.1),
+    ("cs", "[řěů]", 0.1),
+    ("hu", "[őű]", 0.05),
+    ("es", "[¿¡]|^(los|las) ", 0.1),
+    ("es", "^el ", 0.2),
+    ("de", "ß|^(der|die|das) ", 0.2),
+    ("en", "^([Tt]o|[Tt]he) [a-z]", 0.2),
+]
+_PINYIN = (
+    r"(?:[zcs]h|[b-df-hj-np-tw-z])?+[aeiouv:]{1,3}+(?:(?:ng|[nr])(?![aeiou]))?+[0-5]?+|[\u3105-\u312fˇˊˋ]"
+)
+_ROMAJI = r"(?:[kgsztdnhbpmr]y|[sc]h|ts|[kgszjtdnhfbpmyrw])?+[aeiou]|n|k(?=k)|s(?=s)|t(?=t|ch)|p(?=p)"
+_TONE = "[1-4āēīōūǎěǐǒǔˊˇˋ]"  # not é or à, which French has too
+_SAMPLE = 300  # cells; chosen by judgement
+
+
+def of_heading(heading: str) -> str:
+    known = CODE_OF | {"kanji": "ja", "kana": "ja", "hanzi": "zh", "simplified": "zh", "hangul": "ko"}
+    return next((known[word] for word in grammar.words(heading) if word in known), "")
+
+
+def of_texts(texts: Sequence[str], readings: Sequence[str] = ()) -> str:
+    """Empty where the letters leave it open. Han characters need their `readings` to say."""
+    sample = _sample(texts)
+    if is_mostly(_HAN, sample) and (spelled := spelled_in(readings)):
+        return spelled
+    for code, sign, share in _SCRIPTS if is_mostly(_NOT_LATIN, sample) else _LATIN_SIGNS:
+        if sum(bool(re.search(sign, text)) for text in sample) >= max(2, share * len(sample)):
+            return code
+    return ""
+
+
+def is_reading(cells: Sequence[str], of: Sequence[str]) -> bool:
+    """Whether these only spell out Chinese or Japanese words."""
+    return is_mostly(f"{_HAN}|{_KANA}", of) and spelled_in(cells) is not None
+
+
+def spelled_in(cells: Sequence[str]) -> str | None:
+    """The language, for kana and for pinyin with its tones. Empty for romaji, which many words resemble."""
+    sample = [text.lower() for text in _sample(cells) if any(map(str.isalpha, text))]
+    has_tones = sum(bool(re.search(_TONE, text)) for text in sample) > len(sample) / 4
+    for code, syllable in ("ja", _KANA), ("zh", _PINYIN if has_tones else "$^"), ("", _ROMAJI):
+        fitting = (re.fullmatch(rf"(?:{syllable}|\W)++", without_accents(text)) for text in sample)
+        if sum(map(bool, fitting)) > 0.8 * len(sample):
+            return code
+    return None
+
+
+def is_mostly(pattern: str, texts: Sequence[str]) -> bool:
+    sample = _sample(texts)
+    return 2 * sum(bool(re.search(pattern, text)) for text in sample) > len(sample)
+
+
+def _sample(texts: Sequence[str]) -> list[str]:
+    filled = list(filter(None, texts))
+    return [text[:200] for text in filled[:: len(filled) // _SAMPLE + 1]]

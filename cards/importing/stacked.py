@@ -1,0 +1,81 @@
+"""Tables as textbooks print them: a person or a case to a row, under the word and its tenses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from cards.importing import grammar, headings
+from cards.importing.sheet import Line, Report, Sheet, gather
+
+_FEWEST_ROWS = 2  # of persons, in one table
+_HEAD_ROWS = 3  # the word, a mood and a tense
+_ROW_TAGS = {"1", "2", "3", "NOM", "ACC", "GEN", "DAT", "ABL", "VOC", "INS", "ESS", "PRT"}
+_HEADINGS = ("word", "tense", "person", "form", "meaning")
+
+
+def unstacked(sheet: Sheet, report: Report) -> Sheet | None:
+    """With a form to a row, under `_HEADINGS`. None for any other sheet."""
+    top = sheet.lines[:300]
+    persons = list(filter(_is_person, top))
+    if sheet.declared or len(persons) <= _FEWEST_ROWS or 2 * len(persons) < len(top):
+        return None
+    if _is_person(top[0]) or any(headings.is_deck_csv(line.cells) for line in top):
+        return None
+    runs = [list(lines) for _, lines in groupby(sheet.lines, _is_person)]
+    tables = list(zip(runs[::2], runs[1::2], strict=False))
+    # A list of pronouns has headings such as Spanish and English, or a title that is no one word.
+    if not _heads_forms(tables[0][0], len(tables)):
+        return None
+    for lines in [head[:-_HEAD_ROWS] for head, _ in tables] + runs[2 * len(tables) :]:
+        for line in lines:
+            report.skip(line.number, "not part of a table")
+    rows = (row for head, body in tables for row in _forms(head[-_HEAD_ROWS:], body))
+    report.read_as.append("Tables with a person or a case to a row")
+    return replace(sheet, lines=gather(rows, report), headings=list(_HEADINGS), declared=True)
+
+
+def _is_person(line: Line) -> bool:
+    """A header may have a label in its corner, and has one in every other cell."""
+    label, forms = line.cells[0], list(filter(None, line.cells[1:]))
+    is_label = grammar.names_a_form(label) and not _ROW_TAGS.isdisjoint(grammar.tags(label))
+    return bool(forms) and is_label and not all(len(f) > 3 and grammar.names_a_form(f) for f in forms)
+
+
+def _heads_forms(head: list[Line], tables: int) -> bool:
+    labels = head[-1].cells[1:]
+    if any(map(grammar.names_a_form, labels)):
+        return True
+    if any(headings.meaning(label) & headings.KNOWN for label in labels):
+        return False
+    corner = head[-1].cells[0]
+    return tables > 1 or (bool(labels) and (not corner or _is_label(corner)))
+
+
+def _is_label(cell: str) -> bool:
+    return grammar.names_a_form(cell) or bool(headings.meaning(cell) & headings.QUALIFIERS)
+
+
+def _forms(head: list[Line], body: list[Line]) -> Iterator[tuple[int, list[str]]]:
+    columns = range(1, max(len(line.cells) for line in body))
+    above = {column: _above(head, column) for column in columns}
+    for column, (word, tense, meaning) in above.items():
+        for line in body:
+            if line.cell(column).strip("-–— "):
+                sides = [word, tense, line.cells[0]] if word else [line.cells[0], tense, ""]
+                yield line.number, [*sides, line.cell(column), meaning]
+
+
+def _above(head: list[Line], column: int) -> tuple[str, str, str]:
+    """The word, the tense and the word's meaning that the head of a table gives one column."""
+    lowest = head[-1]
+    labels = list(filter(None, lowest.cells[1:]))
+    cells = [lowest.cell(column), lowest.cells[0]]
+    for line in reversed(head[:-1]):
+        # Merged cells each stand over a repeat of the labels. Otherwise the row is a title.
+        is_merged = len(set(labels)) < len(labels)
+        cells += [next(filter(None, line.cells[column::-1]), "")] if is_merged else line.cells
+    tenses = [cell for cell in cells if grammar.names_a_form(cell)]
+    words = [cell.strip("*# ") for cell in cells if cell and not _is_label(cell)]
+    word, meaning, *_ = [*words, "", ""]
+    has_own_word = bool(lowest.cell(column)) and not _is_label(lowest.cell(column))
+    return word, " ".join(reversed(tenses)), "" if has_own_word else meaning
