@@ -1,6 +1,6 @@
 from django.urls import path
 
-from cards.pages import bringing, browsing, editing, enciphering
+from cards.pages import bringing, browsing, editing, enciphering, endings
 
 app_name = "cards"
 urlpatterns = [
@@ -14,6 +14,7 @@ urlpatterns = [
     path("<slug:name>/settings/", editing.settings, name="settings"),
     path("<slug:name>/import/", bringing.update, name="import"),
     path("<slug:name>/restore/", editing.restore, name="restore"),
+    path("<slug:name>/find-endings/", endings.find, name="find-endings"),
     path("<slug:name>/copy/", editing.copy, name="copy"),
     path("<slug:name>/delete/", editing.delete, name="delete"),
     path("<slug:name>/encipher/", enciphering.encipher, name="encipher"),

@@ -37,21 +37,27 @@ def persons_of(pronoun: str, codes: Iterable[str] = LANGUAGES) -> set[str]:
     return set(next(filter(None, (LANGUAGES[code].persons.get(pronoun) for code in codes)), ()))
 
 
-def persons_asked(item: Item) -> set[str]:
-    """Who a verb form's subject is, by its tags and by a pronoun in its prompt. Empty where neither says."""
-    opening = (persons_of(word, _PROMPT_LANGUAGES) for word in re.findall(r"\w+", item.prompt.lower())[:2])
-    named = next(filter(None, [*map(persons_of, _noted(item)), *opening]), set())
+def persons_named(prompt: str) -> set[str]:
+    """By a pronoun in its note, or at its start."""
+    opening = (persons_of(word, _PROMPT_LANGUAGES) for word in re.findall(r"\w+", prompt.lower())[:2])
+    named = next(filter(None, [*map(persons_of, _noted(prompt)), *opening]), set())
     if {"2S", "2P"} <= named:
-        named = {"2P" if _PLURAL_YOU.search(item.prompt.lower()) else "2S"}
+        return {"2P" if _PLURAL_YOU.search(prompt.lower()) else "2S"}
+    return named
+
+
+def persons_asked(item: Item) -> set[str]:
+    """Who a verb form's subject is, by its tags and by its prompt. Empty where neither says."""
+    named = persons_named(item.prompt)
     tags = {tag.upper() for tag in item.tags}
     numbers = [number[0] for number in ("SG", "PL") if number in tags] or ["S", "P"]
     tagged = {person + number for person in "123" if person in tags for number in numbers}
     return ({person for person in named if person[:2] in tagged} or tagged) if tagged else named
 
 
-def _noted(item: Item) -> list[str]:
+def _noted(prompt: str) -> list[str]:
     """The words of the note in a prompt such as "être (je)"."""
-    note = _NOTE.search(item.prompt.lower())
+    note = _NOTE.search(prompt.lower())
     return re.findall(r"\w+", note[1]) if note else []
 
 
@@ -74,7 +80,7 @@ class Leads:
         """Which kind of word this is, if an answer that begins with it is right without it."""
         if role := self._optional(lead, rest):
             return role
-        is_given = lead.rstrip("'") in _noted(item)
+        is_given = lead.rstrip("'") in _noted(item.prompt)
         fitting = self._with_pronoun(item, lead)
         return PRONOUN if any(is_given or language.drops_pronouns for language in fitting) else None
 

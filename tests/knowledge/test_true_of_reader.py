@@ -181,11 +181,11 @@ def test_only_a_form_whose_stem_and_ending_were_right_is_unlocked(reader):
     session = ana.deal([[item, kind] for kind in ("EX", "TP", "TP") for item in items])
     while session.card:
         session = ana.answer(session, right_answer(session))
-    assert not ana.look().dashed
+    assert len(ana.look().dashed) == 1  # comes, by como and tienes
     session = ana.deal([[ana.deck.index_of["trabajo"], kind] for kind in ("EX", "TP", "TP")])
     while session.card:
         session = ana.answer(session, right_answer(session))
-    assert len(ana.look().dashed) == 1  # trabajas
+    assert len(ana.look().dashed) == 2  # and trabajas
 
 
 def test_after_two_months_the_sentences_have_faded_with_the_cells(reader, clock):

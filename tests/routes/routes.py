@@ -138,7 +138,7 @@ def _learning(site):
         *_group(For.MEMBERS, "", "media", site.picture),
         *_group(For.ITS_VIEWER, "cards", "list"),
         *_group(For.ANYONE, "cards", "new"),
-        *_group(For.OWNER, "cards", of_a_deck, DECK),
+        *_group(For.OWNER, "cards", f"{of_a_deck} find-endings", DECK),
         *_group(For.ITS_VIEWER, "practice", "home classes"),
         *_group(For.ANYONE, "practice", "sign-up guest-progress data download"),
         *_group(For.OWNER, "practice", "course start", DECK),
