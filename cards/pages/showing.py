@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cards.deck import Deck
 from cards.importing.extras import gives_away, showable
 
-PLACES = {"with_prompt": "With the prompt", "after_answer": "After the answer", "hidden": "Not shown"}
+PLACES = {"with_prompt": "With prompt", "after_answer": "After answer", "hidden": "Not shown"}
 
 
 class ShownColumn(NamedTuple):

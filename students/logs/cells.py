@@ -55,9 +55,10 @@ def whole(cell: str) -> int:
 
 
 def milliseconds(cell: str) -> int:
-    """Browsers measure fractions of one. As in `whole`, 1.234 and 1,234 are over a thousand."""
-    with suppress(ValueError):
-        return whole(cell)
+    """Browsers measure fractions, such as 873.125. Nobody answers in 1.234, so that is over a thousand."""
+    if not re.fullmatch(r"\d{3}\.\d{3}", cell):
+        with suppress(ValueError):
+            return whole(cell)
     if not (match := _DECIMAL.fullmatch(cell)):
         raise ValueError("a number of milliseconds")
     return whole(match[1]) + (match[2] >= "5")

@@ -12,9 +12,9 @@ from students.logs.importing import ImportedLog, store_log
 
 LARGEST_UPLOAD_MB = 25  # chosen by judgement
 ENCODINGS = [
-    ("", "UTF-8"),
+    ("", "Unicode"),
     ("cp1252", "cp1252 (Excel’s plain CSV)"),
-    ("utf-16", "UTF-16 (Excel’s Unicode text)"),
+    ("utf-16", "UTF-16 with no byte-order mark"),
 ]
 
 

@@ -51,6 +51,14 @@ def test_lemmas_and_the_language_do_not_give_it_away():
     assert (hidden.prompt_language, hidden.answer_language) == ("", "en")
 
 
+def test_the_foreign_side_changes_wherever_it_stands():
+    deck, _ = read("English,Spanish,example\ncat,<b>gato</b>,un gato")
+    hidden = encipher(deck, {"a": "i"})
+    assert (hidden.items[0].prompt, hidden.items[0].cell("answer")) == ("cat", ("gito", ""))
+    assert (hidden.prompt_language, hidden.answer_language, hidden.after_answer) == ("en", "", ())
+    assert encipher(deck, {"a": "i"}, "prompt").items[0].prompt == "cit"
+
+
 def test_in_a_table_the_forms_change_and_the_labels_stay():
     deck, _ = read("verb,1sg,2sg,3sg\nmirar,miro,miras,mira")
     assert encipher(deck, {"m": "p", "s": "z"}).items[1] == Item(
@@ -62,6 +70,7 @@ def test_in_a_table_the_forms_change_and_the_labels_stay():
     ("deck", "key", "message"),
     [
         (deck_of("gato", "pato"), "g=p", "“gato” and “pato” both become “pato”"),
+        (deck_of("gato"), "a=a, x=z", "changes nothing"),
         (deck_of("кот"), "a=e", "Only Latin letters"),
         (deck_of("1+1"), "a=e", "no letters"),
         (bundled_deck("rare-words"), "a=e", "synonym cards"),

@@ -84,3 +84,13 @@ def test_an_exported_key_makes_the_same_deck_again(tmp_path):
 def test_a_refusal_names_its_cause(db, arguments, message):
     with pytest.raises(InputError, match=message):
         deck(*arguments)
+
+
+def test_flags_choose_the_columns_that_a_card_shows(db, tmp_path):
+    (path := tmp_path / "w.csv").write_text("word,reading,meaning,note\n読む,よむ,read,x", encoding="utf-8")
+    deck("import", path, "--after-answer", "Reading,note")
+    assert (store.find_deck("w").with_prompt, store.find_deck("w").after_answer) == ((), ("reading", "note"))
+    deck("import", path, "--after-answer", "none")
+    assert store.find_deck("w").after_answer == ()
+    with pytest.raises(InputError, match=r"no column 'hint'.*The others are reading, note"):
+        deck("show", path, "--with-prompt", "hint")

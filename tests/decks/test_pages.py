@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -9,7 +11,7 @@ from cards.item import Item
 from cards.models import DeckVersion, StoredDeck
 from cards.pages import common
 from students.sessions.start import start_session
-from tests.decks.files import package, pairs, workbook
+from tests.decks.files import package, pairs, read, workbook
 from tests.playing import ANIMALS
 
 READING = ["", "export.csv", "versions/"]
@@ -131,6 +133,32 @@ def test_an_edit_of_a_searched_page_changes_the_right_item(client, author):
         == [fields["item0-prompt"]]
         == ["é139"]
     )
+
+
+READINGS = "word,reading,meaning,note\n読む,よむ,to read,x<sup>2</sup>\n書[か]く,かく,\\(a^2\\),"
+
+
+def test_the_preview_and_the_settings_choose_what_a_card_shows(client, author):
+    assert "読む よむ to read also accepts read x 2" in text(client.post("/decks/new/", {"text": READINGS}))
+    sent = {"show-note": "hidden", "answer_language": "de", "title": "zoo", "save": ""}
+    client.post("/decks/new/", {"text": READINGS} | sent)
+    deck = store.find_deck("zoo")
+    assert (deck.prompt_language, deck.answer_language) == ("ja", "de")
+    assert (deck.with_prompt, deck.after_answer) == (("reading",), ())
+    client.post("/decks/zoo/settings/", {"title": "zoo", "show-reading": "after_answer"})
+    assert (store.find_deck("zoo").with_prompt, store.find_deck("zoo").after_answer) == ((), ("reading",))
+
+
+def test_the_editor_keeps_columns_and_markup(client, author):
+    before = store.save_deck(read(READINGS)[0], "zoo", owner=author).deck.latest
+    fields = editor_fields(client.get("/decks/zoo/edit/"))
+    assert (fields["item0-column1"], fields["item1-answer"]) == ("x<sup>2</sup>", r"\(a^2\)")
+    changes = {"item0-column0": "ヨム", "item1-lemma": "書", "new0-prompt": "木[き]", "new0-answer": "<b>"}
+    client.post("/decks/zoo/edit/", fields | changes)
+    first, second, new = store.find_deck("zoo").items
+    assert first.columns == (("reading", ("ヨム", "")), before.items[0].columns[1])
+    assert second == replace(before.items[1], lemma="書")
+    assert new == Item("木", ("<b>",), prompt_html="<ruby>木<rt>き</rt></ruby>")
 
 
 def test_an_enciphered_deck_keeps_its_key(client, zoo):

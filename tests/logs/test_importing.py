@@ -121,7 +121,7 @@ def test_the_command_takes_a_deck_file_and_keeps_it_only_on_success(db, staff, t
     assert staff.cohorts.get().name == "pilot"
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_refused_until_it_is_named(encoding, animals, tmp_path):
     (log := tmp_path / "pilot.csv").write_text(LOG.replace("bo,", "Zoë,"), encoding)
     arguments = "log", "import", str(log), "--deck", "animals"

@@ -68,7 +68,7 @@ def test_only_ones_own_imports_can_be_changed(pilot, staff, client):
     ("content", "deck", "advice"),
     [
         (LOG.encode(), "", "Choose the deck"),
-        (LOG.encode("utf-16"), "animals", "name its encoding"),
+        (LOG.encode("utf-16-le"), "animals", "name its encoding"),
         (log_of("ann,1,1,train,EX,oso,bear,,,none,true").encode(), "animals", "give their ids a prefix"),
     ],
     ids=["deck", "encoding", "prefix"],

@@ -62,7 +62,7 @@ def test_a_file_saved_another_way_reads_the_same(how):
     assert read(SAVED_OTHERWISE[how], ANIMALS) == read(LOG, ANIMALS)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_another_encoding_is_read_once_it_is_named(encoding):
     content = LOG.replace("a big one", "un oso pequeño").encode(encoding)
     with pytest.raises(InputError, match="name its encoding"):
@@ -110,7 +110,7 @@ def test_an_error_names_the_file_the_row_and_the_cause(row, cause):
         (log_of(ROWS[0] + ",2", header=HEADER + ",log_format"), "from a newer Melil"),
         (log_of(ROWS[0] + ",3", header=HEADER + ",score_level"), "score_p1 is empty"),
         (log_of(ROWS[0] + "," + "[" * 50_000, header=HEADER + ",reason"), "nested at most 20 deep"),
-        (log_of(ROWS[0] + ",NaN", header=HEADER + ",reason"), "reason must be JSON"),
+        (log_of(ROWS[0] + ",[NaN]", header=HEADER + ",reason"), "reason must be JSON"),
         (log_of(ROWS[0] + ",a", ROWS[1] + ",", header=HEADER + ",session"), "and rows without one"),
         (log_of(ROWS[0] + ",a", ROWS[1] + ",b", header=HEADER + ",condition"), "but 'a' in row 2"),
     ],
@@ -180,7 +180,7 @@ def test_another_number_is_no_time(cell):
 
 
 @pytest.mark.parametrize(
-    ("cell", "value"), [("812.5", 813), ("812,4", 812), ("1503.299", 1503), ("1,503", 1503), ("null", None)]
+    ("cell", "value"), [("812.5", 813), ("812,4", 812), ("1503.299", 1503), ("873.125", 873), ("1.503", 1503), ("null", None)]
 )
 def test_milliseconds_as_a_browser_gives_them(cell, value):
     [row] = read(log_of(f'{ROWS[0]},"{cell}"', header=f"{HEADER},client_ms")).attempts
