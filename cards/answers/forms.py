@@ -25,12 +25,12 @@ _SLASH = re.compile(rf"{_BRACKETS}|(/)")
 _SPACE = re.compile(rf"{_BRACKETS}|(\s)")
 _SENTENCE_END = tuple(".!?。！？؟")
 _ETC = re.compile(r"\b(?:etc|sth|sb|s\.o|jdn|jdm|etw|[mfn]|pl)\.$|\.\.\.$")
-_NO_MEANING = re.compile(r"etc\.?|[mfn]\.?|pl\.?|[-–¨~]\S*")
+_NO_MEANING = re.compile(r"etc\.?|[mfn]\.?|pl\.?|[-–¨~]\S*|[^\W\d]+:.+")
 # The slash of a fraction, a unit or an abbreviation, as in 1/2, km/h and TCP/IP.
 _WHOLE = re.compile(
     r"\d/|/\d|//|[A-Z]{2}/[A-Z]|^[^/]{1,3}/(?:[b-df-hj-np-tv-zA-HJ-Z]|[kmcd][gmlL]|mol|min)\b"
 )
-_OTHER_ENDING = re.compile(r"(\w{3,})/(?:-(\w+)|(as?|es?|in))")
+_OTHER_ENDING = re.compile(r"(\w{3,})/(?:-(\w+)|(as?|es?|in))(?:/-?(?:um|e|on))?")
 _KANJI, _KANA = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff]")
 _READING_HEADINGS = ("reading", "kana", "hiragana", "furigana")
 
@@ -95,7 +95,7 @@ def lists_principal_parts(answers: Iterable[str]) -> bool:
 def _cut(text: str, divider: re.Pattern[str]) -> list[str]:
     """Outside brackets."""
     marked = divider.sub(lambda found: "\0" if found[1] else found[0], text)
-    return [part for part in map(str.strip, marked.split("\0")) if part]
+    return [part for part in (each.strip(", ") for each in marked.split("\0")) if part]
 
 
 def _telling_words(text: str) -> list[str]:
@@ -135,7 +135,8 @@ def _without_slashes(phrase: str) -> list[str]:
     if len(words) == 1 or all(_varies_one_word(choices[index]) for index in divided):
         return by_word
     lengths = {len(_telling_words(part)) for part in by_phrase}
-    if len(divided) > 1 or (len(lengths) == 1 and 0 < divided[0] < len(words) - 1):
+    are_parallel = len(lengths) == 1 and 0 < divided[0] < len(words) - 1
+    if len(divided) > 1 or are_parallel or re.search(r"[)\]]/|/[(\[]", phrase):
         return by_word if phrase.endswith(_SENTENCE_END) else by_phrase
     # Nothing tells "ice cream/gelato" from "hot drink/beverage".
     is_open = divided[0] > 0 and len(_telling_words(phrase)) <= 2
@@ -144,7 +145,7 @@ def _without_slashes(phrase: str) -> list[str]:
 
 def _slashed_word(word: str) -> list[str]:
     if (other := _OTHER_ENDING.fullmatch(word)) and other[1].lower() not in LEADS:
-        return [other[1], re.sub("os?$", "", other[1]) + (other[2] or other[3])]  # amigo/a, profesor/a
+        return [other[1], re.sub("os?$|us$", "", other[1]) + (other[2] or other[3])]  # amigo/a, profesor/a
     return [word] if _WHOLE.search(word) or word == "and/or" else _cut(word, _SLASH) or [word]
 
 
@@ -157,7 +158,7 @@ def _are_alike(first: str, second: str) -> bool:
 
 
 def _is_remark(part: str) -> bool:
-    """Such as the plural's ending in "der Tisch, -e"."""
+    """Such as the plural's ending in "der Tisch, -e", or a line that begins "Example:"."""
     return bool(_NO_MEANING.fullmatch(part) or _BRACKETED.fullmatch(part))
 
 

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from cards import bundled, cipher, store
 from cards.content import SETTINGS
-from cards.deck import Deck
+from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.editing import Difference, difference
 from cards.errors import InputError
 from cards.exporting import deck_csv
@@ -19,8 +19,10 @@ from cards.item import Item
 from cards.media_store.bundling import write_csv, write_zip
 from cards.media_store.storing import names_of
 from cards.models import StoredDeck
+from cards.protocol import NATURAL, STRICT
 from cards.tables import is_file, open_file, read_lines
 from cards.text import join_cell
+from cards.trying import verdict
 from cards.updating import updated
 
 _LISTED = 10  # of each kind of change; chosen by judgement
@@ -38,7 +40,7 @@ _SHOWING = {"with_prompt": "with the prompt", "after_answer": "after the answer"
 
 
 class Command(BaseCommand):
-    help = "Preview, import, list, export or encipher decks"
+    help = "Preview, import, list, grade, export or encipher decks"
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -48,8 +50,13 @@ class Command(BaseCommand):
         actions.add_parser("list", help="print the stored decks")
         export = actions.add_parser("export", help="print a stored deck as deck CSV")
         encipher = actions.add_parser("encipher", help="print a deck with one side enciphered")
-        for action in show, keep, encipher:
+        grade = actions.add_parser("grade", help="say whether practice would take a typed answer")
+        for action in show, keep, encipher, grade:
             _add_reading_flags(action)
+        grade.add_argument("prompt", metavar="PROMPT")
+        grade.add_argument("typed", metavar="TYPED", help="after --, if it begins with a hyphen")
+        grade.add_argument("--production", action="store_true", help="turn the deck around")
+        grade.add_argument("--strict", action="store_true", help="as a study with strict grading would")
         keep.add_argument("--name", help="default: the file's name")
         keep.add_argument("--title")
         keep.add_argument("--dry-run", action="store_true", help="say what would change, and store nothing")
@@ -69,6 +76,11 @@ class Command(BaseCommand):
 
     def _show(self, options: dict[str, Any]) -> None:
         self.stdout.write(deck_csv(self._read(options), brief=True))
+
+    def _grade(self, options: dict[str, Any]) -> None:
+        deck = self._read(options).facing(PRODUCTION if options["production"] else RECOGNITION)
+        grading = STRICT if options["strict"] else NATURAL
+        self.stdout.write(verdict(deck, options["prompt"], options["typed"], grading))
 
     def _import(self, options: dict[str, Any]) -> None:
         stem = Path(options["file"]).stem
