@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Max, Model
 from django.test import Client
 
+from cards.models import DeckVersion, MediaFile
 from jobs.models import Job
 from knowledge import fits
 from knowledge.models import Fit
@@ -44,6 +45,25 @@ def admin_cookies() -> dict[str, str]:
     client = Client()
     client.force_login(_admin())
     return {name: cookie.value for name, cookie in client.cookies.items()}
+
+
+def learner_cookies() -> dict[str, str]:
+    """Of an ordinary account, which has a quota."""
+    client = Client()
+    client.force_login(User.objects.create_user("learner"))
+    return {name: cookie.value for name, cookie in client.cookies.items()}
+
+
+def brought() -> dict[str, int]:
+    """What that account's imports have stored."""
+    own = DeckVersion.objects.filter(deck__owner__username="learner")
+    return {
+        "versions": own.count(),
+        "items": sum(own.values_list("size", flat=True)),
+        "files": MediaFile.objects.count(),
+        "reviews": Event.objects.filter(session__deck_version__in=own).count(),
+        "runs": sum(Job.objects.filter(owner__username="learner").values_list("runs", flat=True)),
+    }
 
 
 def queue_fit(study: str, models: list[str]) -> None:

@@ -9,6 +9,7 @@ urlpatterns = [
     path("<slug:name>/", browsing.detail, name="detail"),
     path("<slug:name>/export.csv", browsing.export, name="export"),
     path("<slug:name>/export.zip", browsing.export_zip, name="export-zip"),
+    path("<slug:name>/export.apkg", browsing.export_apkg, name="export-apkg"),
     path("<slug:name>/versions/", browsing.versions, name="versions"),
     path("<slug:name>/edit/", editing.items, name="edit"),
     path("<slug:name>/settings/", editing.settings, name="settings"),

@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from cards import policies
 from cards.deck import PRODUCTION, RECOGNITION, Deck
+from cards.errors import InputError
 from cards.item import Item
 from cards.kinds import Kind, recall_kind
 from cards.models import StoredDeck
@@ -22,6 +23,7 @@ from knowledge.serving import ServedModel, model_for
 from practice import policy
 from practice.models import Classroom, Membership
 from practice.selection import SittingItems, select
+from practice.suspensions import suspended_items
 from students.history import History
 from students.models import USUAL_TARGET, Learner, Session
 from students.sessions.start import start_session
@@ -128,7 +130,15 @@ class Course:
     def schedule(self) -> "Schedule":
         from practice.schedule import Schedule
 
-        return Schedule(self.deck, self.recall, self.now, self.target, self.style.typing)
+        return Schedule(self.deck, self.recall, self.now, self.target, self.style.typing, self.suspended)
+
+    @cached_property
+    def suspended(self) -> frozenset[int]:
+        return suspended_items(self.learner, self.stored, self.direction)
+
+    @property
+    def is_all_suspended(self) -> bool:
+        return bool(self.suspended) and self.suspended.issuperset(self.deck.training)
 
     @property
     def target(self) -> int:
@@ -204,6 +214,8 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
     """Or return to the unfinished one, if it is in this style."""
     if course.unfinished and style == course.style:
         return course.unfinished
+    if course.is_all_suspended:
+        raise InputError("Every card of this deck is suspended. Bring some back on its page.")
     review, new, guessable = course.selection
     lately_met = course.schedule.met[-_MOST_SEEN:]
     protocol = _protocol(course, style)

@@ -3,8 +3,10 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from cards import uploads
 from cards.orphans import delete_orphaned_decks
 from practice.classes import close_class
+from practice.imports.job import imports_of
 from practice.models import Classroom
 from students.erasure.erasing import erase_account, erase_learner
 from students.models import AuditRecord, Learner
@@ -26,6 +28,8 @@ def delete_account(user: User) -> None:
     for classroom in Classroom.objects.filter(cohort__members=user):
         if classroom.cohort.members.count() == 1:
             close_class(classroom)
+    imports_of(user).delete()
+    uploads.discard_all(user.pk)
     user.decks.update(public=False)
     erase_account(user)
     delete_orphaned_decks()

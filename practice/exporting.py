@@ -77,6 +77,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     refits = learner.refits.order_by("pk").values(
         *("name", "direction", "created_at", "verdict", "adopted", "parameters"), deck_name=F("deck__name")
     )
+    suspended = learner.suspensions.values("direction", "item", "brought_back", deck_name=F("deck__name"))
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
         "learner": learner.label,
@@ -84,6 +85,9 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
         "sittings": [each | {"direction": named(each["deck_name"], each["direction"])} for each in sittings],
         "refits": [each | {"direction": named(each["deck_name"], each["direction"])} for each in refits],
+        "suspended_cards": [
+            each | {"direction": named(each["deck_name"], each["direction"])} for each in suspended
+        ],
         "refused_guesses": list(
             refusals.values("prompt", "typed", "answered_at", sitting=F("session__label"))
         ),

@@ -22,6 +22,7 @@ class Schedule:
     Attributes:
         target: The chance, in percent, at which an item is due.
         typing: Whether they are asked to type.
+        suspended: The items that are never due.
     """
 
     deck: Deck
@@ -29,6 +30,7 @@ class Schedule:
     now: datetime
     target: int
     typing: bool
+    suspended: frozenset[int] = frozenset()
 
     @cached_property
     def met(self) -> list[int]:
@@ -46,15 +48,22 @@ class Schedule:
 
     def weakest(self) -> list[int]:
         # Judged a day ahead, since all that was answered today is equally fresh.
-        return self._weakest_first(self._met, self._moment + DAY)
+        return self._weakest_first(self._reviewed, self._moment + DAY)
 
     def guessable(self) -> set[int]:
         return set(unlocked(self.recall, self._moment).tolist())
 
     @cached_property
     def tally(self) -> Tally:
-        lasting = len(self._met) - len(self._due_now) - len(self._due_soon)
+        resting = np.setdiff1d(self._met, self._reviewed)
+        fading = self._due_by(resting, self._moment + LASTING_DAYS * DAY) if len(resting) else resting
+        lasting = self.due_later + len(resting) - len(fading)
         return Tally(len(self._met), count_recalled(self.recall, self._met), lasting)
+
+    @property
+    def due_later(self) -> int:
+        """How many fall due after `LASTING_DAYS`."""
+        return len(self._reviewed) - len(self._due_now) - len(self._due_soon)
 
     def forecast(self) -> Counter[int]:
         """How many items fall due within how many days, up to `LASTING_DAYS`. Those due now count under 0."""
@@ -64,9 +73,9 @@ class Schedule:
     @cached_property
     def next_review(self) -> timedelta | None:
         """How long until one is due, where none is now."""
-        if len(self._due_now) or not len(self._met):
+        if len(self._due_now) or not len(self._reviewed):
             return None
-        waits = self._waits if len(self._waits) else self._due_moments(self._met) - self._moment
+        waits = self._waits if len(self._waits) else self._due_moments(self._reviewed) - self._moment
         return timedelta(seconds=max(0, float(waits.min())))
 
     def listing(self) -> list[tuple[int, datetime | None, datetime | None, float]]:
@@ -75,7 +84,9 @@ class Schedule:
         record = self.recall.traces.read(items).record
         answered = [date(at) if asked else None for at, asked in np.c_[record.asked_at, record.stability]]
         chances = standing.chances(self.recall, items, self._moment).tolist()
-        return list(zip(self.met, map(date, self._due_moments(items)), answered, chances, strict=True))
+        moments = zip(self.met, self._due_moments(items), strict=True)
+        due = [None if item in self.suspended else date(at) for item, at in moments]
+        return list(zip(self.met, due, answered, chances, strict=True))
 
     @cached_property
     def _moment(self) -> float:
@@ -86,13 +97,17 @@ class Schedule:
         return trained_items(self.deck, self.recall)
 
     @cached_property
+    def _reviewed(self) -> np.ndarray:
+        return self._met[~np.isin(self._met, list(self.suspended))]
+
+    @cached_property
     def _due_now(self) -> np.ndarray:
-        return self._due_by(self._met, self._moment)
+        return self._due_by(self._reviewed, self._moment)
 
     @cached_property
     def _due_soon(self) -> np.ndarray:
         """Not now, but within `LASTING_DAYS`."""
-        return self._due_by(np.setdiff1d(self._met, self._due_now), self._moment + LASTING_DAYS * DAY)
+        return self._due_by(np.setdiff1d(self._reviewed, self._due_now), self._moment + LASTING_DAYS * DAY)
 
     @cached_property
     def _waits(self) -> np.ndarray:

@@ -29,9 +29,9 @@ def select(schedule: "Schedule") -> SittingItems:
     chosen = SittingItems(schedule.most_urgent()[:MOST_CARDS], [], [])
     if len(schedule.due) > MOST_CARDS:
         return chosen
-    met, guessable = set(schedule.met), schedule.guessable()
+    passed_over, guessable = {*schedule.met, *schedule.suspended}, schedule.guessable()
     room = min(MOST_CARDS_ON_NEW_ITEMS, max(FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review)))
-    for item in (item for item in schedule.deck.training if item not in met):
+    for item in (item for item in schedule.deck.training if item not in passed_over):
         room -= 1 if item in guessable else cards_to_teach(typing=True)
         if room < 0:
             break

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from practice.views import account, learning, membership, teaching
+from practice.views import account, imports, learning, membership, suspended, teaching
 
 app_name = "practice"
 urlpatterns = [
@@ -8,6 +8,8 @@ urlpatterns = [
     path("decks/<slug:name>/", learning.course, name="course"),
     path("decks/<slug:name>/start/", learning.start, name="start"),
     path("decks/<slug:name>/target/", learning.target, name="target"),
+    path("decks/<slug:name>/suspended/", suspended.suspended, name="suspended"),
+    path("imports/<int:job_id>/", imports.import_job, name="import"),
     path("sign-up/", account.sign_up, name="sign-up"),
     path("guest-progress/", account.guest_progress, name="guest-progress"),
     path("data/", account.data, name="data"),

@@ -58,6 +58,7 @@ class BusySite:
     seat: Membership
     invitation: Invitation
     picture: str
+    import_job: Job
 
 
 def fill_site(owner):
@@ -93,6 +94,14 @@ def fill_site(owner):
         seat=_pupil(owner, version),
         invitation=_invitation(),
         picture=picture,
+        import_job=_import_job(owner),
+    )
+
+
+def _import_job(owner):
+    payload, result = {"file": TEXT, "upload": ""}, {"deck": DECK, "told": [TEXT], "warnings": [TEXT]}
+    return Job.objects.create(
+        task="practice.import", queue="long", owner=owner, status="done", payload=payload, result=result
     )
 
 

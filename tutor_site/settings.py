@@ -35,6 +35,7 @@ GUEST_PRACTICE = environment.switch("MELIL_GUEST_PRACTICE", THIS_COMPUTER_ONLY)
 # Per address and web process. A class or a campus shares one address, so this is generous.
 STARTS_PER_MINUTE = environment.count("MELIL_STARTS_PER_MINUTE", 1200)
 DECK_QUOTA_MB = environment.count("MELIL_DECK_QUOTA_MB", 500)  # a few large decks with sound
+DECK_IMPORT_STARTER = "practice.imports.job.start_import"  # `cards` knows nothing of jobs or learners
 
 BEHIND_TLS_PROXY = PUBLIC_URL.startswith("https:")
 if BEHIND_TLS_PROXY:

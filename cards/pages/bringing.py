@@ -1,28 +1,27 @@
-"""Upload or paste, preview, correct, store. The browser sends the file each time, so none is kept."""
+"""Upload or paste, preview, correct, store. A large file is sent once, and stored by a job."""
 
-from dataclasses import replace
+from contextlib import ExitStack
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.module_loading import import_string
 from django_htmx.http import HttpResponseClientRedirect
 
-from cards import store
-from cards.deck import Deck
-from cards.editing import difference
+from cards import uploads
 from cards.errors import InputError
-from cards.importing import Report, read_stream
+from cards.importing import Report
 from cards.importing.delimited import SEPARATOR_NAMES
 from cards.importing.markup import read_cell
-from cards.media_store.storing import names_of
 from cards.models import StoredDeck
 from cards.pages.common import author, deck_page, editable
 from cards.pages.forms import BringForm
-from cards.pages.showing import PLACES, as_chosen, shown_columns
-from cards.updating import updated
+from cards.pages.proposing import propose
+from cards.pages.showing import PLACES, shown_columns
 
 _SHOWN_ITEMS = 12  # chosen by judgement
 _SHOWN_COLUMNS = 40  # chosen by judgement
@@ -39,48 +38,60 @@ def update(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _bring(request: HttpRequest, stored: StoredDeck | None) -> HttpResponse:
-    form = BringForm(request.POST, request.FILES) if request.method == "POST" else BringForm()
-    in_place = "HX-Request" in request.headers
-    context: dict[str, Any] = {"form": form, "separators": SEPARATOR_NAMES}
-    if form.is_valid():
+    context: dict[str, Any] = {"form": BringForm(), "separators": SEPARATOR_NAMES}
+    if request.method == "POST":
         user = author(request)
-        name, stream, choices = form.source()
-        report = Report(name)
-        if stored:
-            report.files.known = names_of(stored)
         try:
-            read = read_stream(stream, choices, report)
-            guessed = _outcome(read, report, form, stored)
-            deck = as_chosen(form.with_languages(guessed), form.data)
-            changes = difference(stored.latest, deck) if stored else None
-            context |= {"deck": deck, "read": read, "changes": changes, "shown": _SHOWN_ITEMS}
-            context |= {"showing": list(shown_columns(guessed, form.data)), "places": PLACES}
-            if "save" in request.POST:
-                path = _save(deck, report, stored, user).get_absolute_url()
-                messages.success(
-                    request, " ".join([f"Saved: {changes}." if changes else "Saved.", *report.warnings])
-                )
-                return HttpResponseClientRedirect(path) if in_place else redirect(path)
+            with ExitStack() as open_files:
+                if path := _receive(request, user, stored, context, open_files):
+                    return HttpResponseClientRedirect(path) if _is_in_place(request) else redirect(path)
         except InputError as error:
             context["error"] = str(error)
-        context |= {"report": report, "files": report.files, **_raw_table(report)}
-    if in_place:
+    if report := context.get("report"):
+        context |= {"files": report.files, **_raw_table(report)}
+    if _is_in_place(request):
         return render(request, "cards/_preview.html", context)
     if stored:
         return deck_page(request, stored, "import", **context)
     return render(request, "cards/new.html", context)
 
 
-def _outcome(read: Deck, report: Report, form: BringForm, stored: StoredDeck | None) -> Deck:
-    if stored is None:
-        return replace(read, title=form.deck_title(read.title))
-    return updated(stored.latest, read, report, stored.former_items(), replacing=form.cleaned_data["replace"])
+def _is_in_place(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
 
 
-def _save(deck: Deck, report: Report, stored: StoredDeck | None, user: User) -> StoredDeck:
-    if stored:
-        return store.revise(stored, deck, report.files).deck
-    return store.create_deck(deck, user, files=report.files).deck
+def _receive(
+    request: HttpRequest,
+    user: User,
+    stored: StoredDeck | None,
+    context: dict[str, Any],
+    open_files: ExitStack,
+) -> str:
+    """Fills in `context` for the preview. After a save, returns where to go."""
+    files = request.FILES.copy()
+    token = "" if "file" in files else request.POST.get("kept", "")
+    if token:
+        stream = open_files.enter_context(uploads.open_kept(user.pk, token))
+        files["file"] = uploads.as_uploaded(stream, request.POST.get("kept_name", ""))
+    form = context["form"] = BringForm(request.POST, files)
+    if not form.is_valid():
+        return ""
+    file, is_saving = form.cleaned_data["file"], "save" in request.POST
+    if file and (token or file.size > uploads.LARGE_BYTES or (is_saving and form.cleaned_data["history"])):
+        token = token or uploads.keep(user.pk, file)
+        context |= {"kept": token, "kept_name": file.name}
+        if is_saving:
+            return str(import_string(settings.DECK_IMPORT_STARTER)(user, form, token, stored))
+    report = context["report"] = Report(form.source()[0])
+    proposal = propose(form, user, stored, report)
+    context |= {"deck": proposal.deck, "read": proposal.read, "changes": proposal.changes}
+    context |= {"showing": list(shown_columns(proposal.guessed, form.data)), "places": PLACES}
+    context |= {"shown": _SHOWN_ITEMS, "same_deck": not stored and proposal.stored}
+    if not is_saving:
+        return ""
+    path = proposal.save(user, report).get_absolute_url()
+    messages.success(request, " ".join([proposal.summary, *report.warnings]))
+    return path
 
 
 def _raw_table(report: Report) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from cards.editing import difference
 from cards.exporting import deck_csv
 from cards.media_store.bundling import write_zip
 from cards.models import DeckMedia, DeckVersion
+from cards.packaging import write_package
 from cards.pages.common import ITEMS_PER_PAGE, deck_page, download, page_of_items, readable, version_of
 
 _VERSIONS_PER_PAGE = 10  # each is read whole, to say what changed; chosen by judgement
@@ -52,6 +53,14 @@ def export_zip(request: HttpRequest, name: str) -> FileResponse:
     write_zip(store.load(version.pk), file)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}-v{version.number}.zip")
+
+
+def export_apkg(request: HttpRequest, name: str) -> FileResponse:
+    version = version_of(readable(request, name), request.GET.get("version"))
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_package(store.load(version.pk), file, name)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}-v{version.number}.apkg")
 
 
 def versions(request: HttpRequest, name: str) -> HttpResponse:

@@ -85,6 +85,7 @@ class BringForm(forms.Form):
     answer_language = forms.ChoiceField(label="Answers are in", required=False, choices=_LANGUAGES)
     title = forms.CharField(required=False, max_length=MAX_TITLE)
     replace = forms.BooleanField(label="Remove the deck's other items", required=False)
+    history = forms.BooleanField(required=False)
 
     def clean(self) -> None:
         if self.cleaned_data.get("file") is not None and self.cleaned_data.get("text", "").strip():

@@ -91,7 +91,7 @@ def forecast_bars(course: Course) -> list[dict[str, Any]]:
     counts = course.schedule.forecast()
     labels = ["Now", "Within a day", *(f"In {days} days" for days in range(2, LASTING_DAYS + 1))]
     bars = [{"label": label, "value": counts[days]} for days, label in enumerate(labels)]
-    return [*bars, {"label": "Later", "value": course.schedule.tally.lasting}]
+    return [*bars, {"label": "Later", "value": course.schedule.due_later}]
 
 
 @register.filter

@@ -52,7 +52,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @learner_page
 def course(request: HttpRequest, name: str) -> HttpResponse:
-    found = _course(request, name, request.GET.get("direction"))
+    found = find_course(request, name, request.GET.get("direction"))
     context = {
         "course": found,
         "form": StyleForm(initial=found.style._asdict()),
@@ -65,7 +65,7 @@ def course(request: HttpRequest, name: str) -> HttpResponse:
 @require_POST
 def start(request: HttpRequest, name: str) -> HttpResponse:
     limit_starts(request)
-    found = _course(request, name, request.POST.get("direction"))
+    found = find_course(request, name, request.POST.get("direction"))
     style = found.style
     if "policy" in request.POST:
         form = StyleForm(request.POST)
@@ -83,7 +83,7 @@ def start(request: HttpRequest, name: str) -> HttpResponse:
 @require_POST
 def target(request: HttpRequest, name: str) -> HttpResponse:
     limit_starts(request)  # it too may store a new guest
-    found, wanted = _course(request, name, request.POST.get("direction")), _target_form(request)
+    found, wanted = find_course(request, name, request.POST.get("direction")), _target_form(request)
     _set_target(own_learner(request), wanted)
     messages.success(request, f"Your target is now {wanted.cleaned_data['target']}%.")
     return redirect(found)
@@ -101,7 +101,7 @@ def _set_target(learner: Learner, form: TargetForm) -> None:
     learner.save(update_fields=["target"])
 
 
-def _course(request: HttpRequest, name: str, direction: str | None) -> Course:
+def find_course(request: HttpRequest, name: str, direction: str | None) -> Course:
     stored = get_object_or_404(practisable_decks(request.user), name=name)
     found = Course(find_learner(request), stored, direction or RECOGNITION, timezone.now())
     if found.direction not in found.directions:

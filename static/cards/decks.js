@@ -4,12 +4,26 @@ if (bring) {
   const forget = document.getElementById("forget-file");
   file.addEventListener("change", () => {
     forget.hidden = !file.files.length;
+    bring.elements.kept?.remove();
     if (bring.elements.title) bring.elements.title.placeholder = file.files[0]?.name.replace(/\.\w+$/, "") ?? "";
   });
   forget.addEventListener("click", () => {
     file.value = "";
     file.dispatchEvent(new Event("change", { bubbles: true }));
     file.focus();
+  });
+
+  // The server keeps a large file, so only its first request carries it.
+  bring.addEventListener("htmx:configRequest", ({ detail }) => bring.elements.kept && detail.formData.delete("file"));
+  bring.addEventListener("htmx:beforeSend", ({ detail }) => {
+    const sending = document.getElementById("sending");
+    const show = (share) => {
+      sending.hidden = share === 1;
+      sending.value = share;
+      document.getElementById("activity").textContent = sending.hidden ? "Reading…" : "Sending…";
+    };
+    show(1);
+    detail.xhr.upload.addEventListener("progress", ({ loaded, total }) => show(loaded / total));
   });
 
   // Typing has previewed it already. Another preview on leaving it would move Save from under a click.

@@ -128,7 +128,9 @@ def _models(site):
 
 def _learning(site):
     classroom = site.seat.classroom
-    of_a_deck = "detail export export-zip versions edit settings import restore copy delete encipher key"
+    of_a_deck = (
+        "detail export export-zip export-apkg versions edit settings import restore copy delete encipher key"
+    )
     return [
         *_group(For.ANYONE, "", "home healthz status"),
         *_group(For.ANYONE, "students", "start api-sessions"),
@@ -141,8 +143,9 @@ def _learning(site):
         *_group(For.OWNER, "cards", f"{of_a_deck} find-endings", DECK),
         *_group(For.ITS_VIEWER, "practice", "home classes"),
         *_group(For.ANYONE, "practice", "sign-up guest-progress data download"),
-        *_group(For.OWNER, "practice", "course start", DECK),
+        *_group(For.OWNER, "practice", "course start suspended", DECK),
         *_group(For.OWNER, "practice", "target", DECK, form={"target": 85}),
+        *_group(For.OWNER, "practice", "import", site.import_job.pk),
         *_group(For.LINK, "practice", "join", classroom.code),
         *_group(For.MEMBERS, "practice", "class new-link close", classroom.pk),
         *_group(For.MEMBERS, "practice", "pupil remove", classroom.pk, site.seat.pk),

@@ -1,8 +1,9 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
@@ -19,6 +20,7 @@ from cards.item import Item
 from cards.media_store.bundling import write_csv, write_zip
 from cards.media_store.storing import names_of
 from cards.models import StoredDeck
+from cards.packaging import write_package
 from cards.protocol import NATURAL, STRICT
 from cards.tables import is_file, open_file, read_lines
 from cards.text import join_cell
@@ -35,7 +37,6 @@ _CHOICES = {
     "sheet": ("SHEET", "a workbook's sheet, by name or number"),
     "alternatives": ("CHARS", "characters that divide an answer into accepted ones, such as '|;'"),
 }
-_WRITERS = {".csv": write_csv, ".zip": write_zip}
 _SHOWING = {"with_prompt": "with the prompt", "after_answer": "after the answer"}
 
 
@@ -57,19 +58,30 @@ class Command(BaseCommand):
         grade.add_argument("typed", metavar="TYPED", help="after --, if it begins with a hyphen")
         grade.add_argument("--production", action="store_true", help="turn the deck around")
         grade.add_argument("--strict", action="store_true", help="as a study with strict grading would")
-        keep.add_argument("--name", help="default: the file's name")
-        keep.add_argument("--title")
-        keep.add_argument("--dry-run", action="store_true", help="say what would change, and store nothing")
-        keep.add_argument("--owner", metavar="USER", help="default: all experimenters")
-        keep.add_argument("--public", action="store_true", help="let every visitor see and practise it")
+        self.add_import_flags(keep)
         export.add_argument("name", metavar="NAME")
         export.add_argument("--version", dest="number", type=int, metavar="N", help="default: the latest")
-        export.add_argument("--out", type=Path, metavar="FILE", help="a .zip has its pictures and sounds too")
+        export.add_argument("--out", type=Path, metavar="FILE", help=".csv, or with media .zip or .apkg")
         source = encipher.add_mutually_exclusive_group(required=True)
         source.add_argument("--seed", help="any number or word")
         source.add_argument("--key", help="pairs such as 'a=i, c=k', or a file that --key-out wrote")
         encipher.add_argument("--side", choices=cipher.SIDES, default="", help="default: the foreign one")
         encipher.add_argument("--key-out", type=Path, metavar="FILE", help="write the key here")
+
+    def add_import_flags(self, keep: ArgumentParser) -> None:
+        keep.add_argument("--name", help="default: the file's name")
+        keep.add_argument("--title")
+        keep.add_argument("--dry-run", action="store_true", help="say what would change, and store nothing")
+        keep.add_argument("--owner", metavar="USER", help="default: all experimenters")
+        keep.add_argument("--public", action="store_true", help="let every visitor see and practise it")
+
+    def before_storing(self, report: Report, options: dict[str, Any]) -> None:
+        """For `practice`, which extends this command."""
+
+    def after_storing(
+        self, stored: StoredDeck, owner: User | None, report: Report, options: dict[str, Any]
+    ) -> None:
+        """Likewise."""
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         getattr(self, f"_{action}")(options)
@@ -99,6 +111,7 @@ class Command(BaseCommand):
         else:
             deck = replace(deck, title=deck.title or stem)
         deck = self._with_flags(deck, options)
+        self.before_storing(report, options)
         if options["dry_run"]:
             self.stderr.write(f"Nothing was stored. It would {'update' if earlier else 'make'} {name}.", str)
             return
@@ -108,6 +121,7 @@ class Command(BaseCommand):
             version = store.save_deck(deck, name, owner=owner, files=report.files)
         if options["public"]:
             StoredDeck.objects.filter(name=name).update(public=True)
+        self.after_storing(version.deck, owner, report, options)
         self.stderr.write(f"Stored as version {version.number} of:", str)
         self.stdout.write(name)
 
@@ -129,7 +143,7 @@ class Command(BaseCommand):
         else:
             raise InputError(f"{name} has no version {number}.")
         if options["out"]:
-            _write(deck, options["out"])
+            _write(deck, Path(name).stem, options["out"])
         else:
             self.stdout.write(deck_csv(deck))
 
@@ -176,9 +190,14 @@ class Command(BaseCommand):
         return deck
 
 
-def _write(deck: Deck, path: Path) -> None:
-    if not (writer := _WRITERS.get(path.suffix.lower())):
-        raise InputError(f"{path}: end the file's name with {' or '.join(_WRITERS)}.")
+def _write(deck: Deck, name: str, path: Path) -> None:
+    writers: dict[str, Callable[[Deck, IO[bytes]], None]] = {
+        ".csv": write_csv,
+        ".zip": write_zip,
+        ".apkg": partial(write_package, name=name),
+    }
+    if not (writer := writers.get(path.suffix.lower())):
+        raise InputError(f"{path}: end the file's name with {' or '.join(writers)}.")
     try:
         with path.open("wb") as out:
             writer(deck, out)

@@ -16,6 +16,7 @@ from cards.tables import row_error
 from cards.text import split_cell
 from students.access import visible_sessions
 from students.erasure.erasing import erased_among
+from students.history import rewritten
 from students.logs.cells import LONGEST_LABEL
 from students.logs.files import first_difference
 from students.logs.importing.decks import DeckChooser, Fitted
@@ -156,7 +157,7 @@ class _Run:
             if session.token is None:
                 writer.add_events(session, new)
                 writer.add_scores(session, fitted.rows)
-        writer.write()
+        rewritten.send(Writer, sessions=writer.write())
 
     def _known_sessions(self, labels: set[str]) -> dict[str, dict[str, list[Stored]]]:
         """By the learner's id in the file, then by the session's label."""

@@ -5,12 +5,11 @@ from itertools import chain, islice
 from typing import Any
 
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from cards.kinds import KINDS
 from cards.steps import QUIZ
 from cards.text import join_cell
-from students.history import rewritten
 from students.logs.rows import Details, LogRow, Scored
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
@@ -37,7 +36,8 @@ class Writer:
         if scores := {row.place: row.score for row in rows if row.score}:
             self._scores.append((session, scores))
 
-    def write(self) -> None:
+    def write(self) -> QuerySet[Session]:
+        """Returns the sessions that changed."""
         sessions = [session for session, *_ in self._events]
         Session.objects.bulk_update([session for session in sessions if session.pk], _SUMMARY)
         new = [session for session in sessions if not session.pk]
@@ -48,8 +48,7 @@ class Writer:
         Score.objects.bulk_create(chain.from_iterable(_missing_scores(*each) for each in self._scores))
         scored = [session.pk for session, _ in self._scores]
         Session.objects.filter(pk__in=scored).update(scorings=F("scorings") + 1)
-        changed = Session.objects.filter(pk__in=[*scored, *(session.pk for session in sessions)])
-        rewritten.send(Writer, sessions=changed)
+        return Session.objects.filter(pk__in=[*scored, *(session.pk for session in sessions)])
 
 
 def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
