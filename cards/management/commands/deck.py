@@ -54,7 +54,7 @@ class Command(BaseCommand):
         grade = actions.add_parser("grade", help="say whether practice would take a typed answer")
         for action in show, keep, encipher, grade:
             _add_reading_flags(action)
-        grade.add_argument("prompt", metavar="PROMPT")
+        grade.add_argument("asked", metavar="PROMPT")
         grade.add_argument("typed", metavar="TYPED", help="after --, if it begins with a hyphen")
         grade.add_argument("--production", action="store_true", help="turn the deck around")
         grade.add_argument("--strict", action="store_true", help="as a study with strict grading would")
@@ -92,7 +92,7 @@ class Command(BaseCommand):
     def _grade(self, options: dict[str, Any]) -> None:
         deck = self._read(options).facing(PRODUCTION if options["production"] else RECOGNITION)
         grading = STRICT if options["strict"] else NATURAL
-        self.stdout.write(verdict(deck, options["prompt"], options["typed"], grading))
+        self.stdout.write(verdict(deck, options["asked"], options["typed"], grading))
 
     def _import(self, options: dict[str, Any]) -> None:
         stem = Path(options["file"]).stem
