@@ -69,6 +69,13 @@ class Item:
         return bool(self.lemma) and text.startswith(f"{self.lemma} (")
 
     @property
+    def is_in_words(self) -> bool:
+        """Whether neither side is a lone picture or sound."""
+        if not (self.prompt_html or self.answer_html):
+            return True
+        return self.cell("prompt").medium == self.cell("answer").medium == "text"
+
+    @property
     def is_beyond_typing(self) -> bool:
         """Whether the answer is too long, a formula, a picture or a sound."""
         if self.answer_html and ("<math" in self.answer_html or not self.cell("answer").words):

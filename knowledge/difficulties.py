@@ -47,6 +47,7 @@ class Difficulties(NamedTuple):
     hardest: list[dict[str, Any]]
     morpheme_mix_ups: list[GroupMixUp]
     phrase_mix_ups: list[GroupMixUp]
+    deck: Deck
 
 
 def difficulties_of(sessions: QuerySet[Session]) -> list[Difficulties]:
@@ -101,6 +102,7 @@ def _count(history: History) -> Difficulties:
                 for (part, other), times in swaps.items()
             ]
         ),
+        deck=deck,
         phrase_mix_ups=_commonest(
             [
                 GroupMixUp(deck.items[index].prompt, deck.items[index].answer, given, times, shown[index])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cards.deck import Deck
+from cards.media.drawing import mentioned
 from knowledge.morphemes import Meaning, Morpheme, Morphology, morphology
 
 # A page shows the words practised last, so that it costs the same on any deck. Chosen by judgement.
@@ -30,7 +31,7 @@ class Cell(NamedTuple):
 
     Attributes:
         item: Its position in the deck.
-        name: What the page calls it.
+        name: What the page calls it. Markup, where that is more than text.
         chance: Of recalling its answer.
         seen: Whether the learner has met it.
     """
@@ -82,7 +83,7 @@ def grid(
     place_of = _places(parts, items)
     items = [item for item in items if item in seen or item in place_of]
     cells = [
-        Cell(item, parts.name(item), chance, item in seen)
+        Cell(item, mentioned(parts.name(item), deck), chance, item in seen)
         for item, chance in zip(items, chances(items), strict=True)
     ]
 

@@ -85,7 +85,7 @@ class Morphology:
         text = item.prompt
         if self.forms_are_answers and item.lemma and item.tags:
             text = f"{item.answer} ({item.prompt})" if self._showing[item.answer] > 1 else item.answer
-        return shortened(text)
+        return shortened(text) if item.is_in_words else text  # a file is found by its whole name
 
     def _lemmas(self) -> list[Morpheme]:
         items, groups = self._deck.items, defaultdict(list)

@@ -11,6 +11,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from cards.deck import Deck
+from cards.media.drawing import mentioned
 from knowledge.grid import KNOWN, Cell
 from knowledge.morphemes import ENDING, LEMMA, Morpheme, morphology, shortened
 from models_pkt.events import AGAIN
@@ -139,10 +140,11 @@ class _Summary:
 
     def _mix_up(self, group: list[MixUp]) -> SafeString:
         first, item = group[0], self.deck.items[group[0].item]
+        texts = item.prompt, self._given(first), item.answer
+        asked, given, right = (_form(mentioned(text, self.deck)) for text in texts)
         case = format_html(
             "{} answered {} with {} {}. It is {}.",
-            *(self.who, _form(item.prompt), _form(self._given(first))),
-            *(_times(first.times), _form(item.answer)),
+            *(self.who, asked, given, _times(first.times), right),
         )
         if len(group) == 1 or not (endings := self._endings(first)):
             return case
@@ -192,7 +194,8 @@ def _some(texts: list[str]) -> SafeString:
 
 
 def _form(text: str) -> SafeString:
-    return format_html('<i><bdi translate="no">{}</bdi></i>', shortened(text))
+    shown = text if isinstance(text, SafeString) else shortened(text)
+    return format_html('<i><bdi translate="no">{}</bdi></i>', shown)
 
 
 def _listed(parts: list[SafeString]) -> SafeString:

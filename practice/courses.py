@@ -100,7 +100,8 @@ class Course:
     @property
     def sample(self) -> Item:
         """Shows which way round the cards go."""
-        return self.deck.items[self.deck.training[0]]
+        first = [self.deck.items[item] for item in self.deck.training[:10]]
+        return next((item for item in first if item.can_be_offered), first[0])  # a deck may open with a note
 
     @property
     def sessions(self) -> QuerySet[Session]:

@@ -116,6 +116,11 @@ class Session(models.Model):
         return reverse("students:play", args=[self.token])
 
     @cached_property
+    def media_path(self) -> str:
+        """With a stored name after it, the address of one of its deck's pictures or sounds."""
+        return f"{self.get_absolute_url()}media/"
+
+    @cached_property
     def deck_fingerprint(self) -> str:
         """The answer path reads it along with the session."""
         return store.fingerprint_of(self.deck_version_id)

@@ -74,11 +74,14 @@ class MediaFiles:
         """The `img` or `audio` element for a file's own name. Empty where it was left out."""
         return element(stored) if (stored := self.take(name)) else ""
 
+    def has(self, name: str) -> bool:
+        return name in self.known or bool(self._find(name))
+
     def named_cell(self, text: str) -> Cell | None:
         """For a cell that is only a file's name. Unless files were sent along, one of none stays text."""
         if not formats.is_file_name(text):
             return None
-        if not (self._has_own_names or text in self.known or self._find(text)):
+        if not (self._has_own_names or self.has(text)):
             self._as_text[text] = None
             return None
         return Cell(text, html) if (html := self.markup(text)) else Cell()

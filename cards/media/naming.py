@@ -10,10 +10,16 @@ from cards.media.formats import STORED_NAME, is_sound
 
 # Sanitised markup has no other `<` than those of its tags, so text cannot pass for one of these.
 ELEMENT = re.compile(rf'<(?:img|audio)\b[^>]*? src="({STORED_NAME.pattern})"[^>]*>(?:</audio>)?')
+_SOUND = re.compile(r"<audio\b[^>]*></audio>")
 
 
 def element(stored_name: str) -> str:
     return f'<audio src="{stored_name}"></audio>' if is_sound(stored_name) else f'<img src="{stored_name}">'
+
+
+def without_recording(cell: Cell) -> Cell:
+    """A cell that has no words keeps it."""
+    return Cell(cell.text, _SOUND.sub("", cell.html)) if cell.html and cell.words else cell
 
 
 def names_in(html: str) -> list[str]:

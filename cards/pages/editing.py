@@ -1,6 +1,8 @@
 """Pages that change a deck. Each change is a new version."""
 
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -36,23 +38,31 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
     base = version_of(stored, request.POST.get("version"))
     deck = store.load(base.pk)
     page = page_of_items(request, deck)
-    columns, files = _edited_columns(deck), MediaFiles(names_of(stored))
+    columns, files = _edited_columns(deck), _uploaded(request, stored)
     rows = {item: ItemForm(posted, f"item{n}", item, columns, files) for n, item in enumerate(page)}
     blanks = [ItemForm(posted, f"new{n}", None, columns, files) for n in range(_BLANK_ROWS)]
     error = ""
     if posted is not None:
         author(request)
         try:
-            _save(request, stored, _edited(stored, rows, blanks))
-            for warning in files.warnings:
-                messages.warning(request, warning)
+            edited = _edited(stored, rows, blanks)
+            if files.warnings:
+                raise InputError("Nothing was saved.")
+            _save(request, stored, edited, files)
         except InputError as refusal:
-            error = str(refusal)
+            again = ["Choose your pictures and sounds again."] * bool(request.FILES)  # a form keeps none
+            error = " ".join([str(refusal), *files.warnings, *again])
         else:
             place = urlencode({"q": request.GET.get("q", ""), "page": str(page.number)})
             return redirect(f"{reverse('cards:edit', args=[name])}?{place}")
     context = {"rows": rows.values(), "blanks": blanks, "error": error}
     return deck_page(request, stored, "edit", version=base, page=page, **context)
+
+
+def _uploaded(request: HttpRequest, stored: StoredDeck) -> MediaFiles:
+    files = MediaFiles(names_of(stored))
+    files.offer({str(each.name): partial(nullcontext, each) for each in request.FILES.getlist("files")})
+    return files
 
 
 def _edited_columns(deck: Deck) -> list[str]:
@@ -72,8 +82,8 @@ def _edited(stored: StoredDeck, rows: dict[Item, ItemForm], blanks: list[ItemFor
     return edit(stored.latest, changes, filter(None, map(ItemForm.item, blanks)), stored.former_items())
 
 
-def _save(request: HttpRequest, stored: StoredDeck, deck: Deck) -> None:
-    version = store.revise(stored, deck)
+def _save(request: HttpRequest, stored: StoredDeck, deck: Deck, files: MediaFiles | None = None) -> None:
+    version = store.revise(stored, deck, files)
     if version == stored.current:
         messages.info(request, "The cards are as they were, so there is no new version.")
     else:

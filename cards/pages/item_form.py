@@ -101,7 +101,8 @@ class ItemForm(forms.Form):
 
     def _cell(self, typed: str, *before: Cell) -> Cell:
         unchanged = (cell for cell in before if _written(cell) == typed)
-        return next(unchanged, None) or read_cell(typed, guess_markup([typed]), self.offered.take)
+        found = next(unchanged, None) or (self.offered.has(typed) and self.offered.named_cell(typed))
+        return found or read_cell(typed, guess_markup([typed]), self.offered.take)
 
 
 def _written(cell: Cell) -> str:

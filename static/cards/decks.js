@@ -58,3 +58,35 @@ const editor = document.querySelector("[data-guard]");
 editor?.addEventListener("input", () => (editor.dataset.guard = "changed"));
 editor?.addEventListener("submit", () => (editor.dataset.guard = ""));
 addEventListener("beforeunload", (event) => editor?.dataset.guard && event.preventDefault());
+
+// A field's button adds a file to the form's one input, since Django counts empty inputs against its limit.
+editor?.addEventListener("click", ({ target }) => {
+  if (!target.matches(".attach")) return;
+  const all = editor.elements.files;
+  const picker = Object.assign(document.createElement("input"), { type: "file", accept: all.accept });
+  picker.addEventListener("change", () => attach(picker.files[0], target.parentElement, all));
+  picker.click();
+});
+
+function attach(file, place, all) {
+  const field = place.querySelector("input");
+  let name = file.name.replace(/[&<>"|\\[\]]/g, "-");
+  // A phone calls every photo image.jpg.
+  if (/^(image|audio)\./i.test(name) || [...all.files].some((each) => each.name === name)) {
+    name = name.replace(/(\.\w+)?$/, `-${Date.now().toString(36)}$1`);
+  }
+  const sent = new DataTransfer();
+  for (const each of [...all.files, new File([file], name)]) sent.items.add(each);
+  all.files = sent.files;
+
+  // It takes the place of the first answer's picture or sound, if that has one.
+  const isSound = file.type.startsWith("audio/");
+  const former = isSound ? /<audio[^>]*><\/audio>|\[sound:[^\]]*\]/ : /<img[^>]*>/;
+  const [, first, others] = field.value.match(/^((?:\\.|[^|])*)(.*)$/);
+  const mention = isSound ? `[sound:${name}]` : `<img src="${name}">`;
+  field.value = `${first.replace(former, "").trim()} ${mention}`.trim() + others;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+
+  const note = place.querySelector(".saved") ?? place.appendChild(document.createElement("div"));
+  Object.assign(note, { className: "saved muted", textContent: `${name} is sent when you save.` });
+}

@@ -1,11 +1,15 @@
 """Pictures and sounds once they are stored: who gets them, what they count for, and when they go."""
 
+import io
 from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from cards import quota, store
@@ -18,7 +22,8 @@ from practice.erasing import delete_account
 from practice.exporting import personal_archive
 from students.models import Learner
 from students.sessions.start import start_session
-from tests.media.making import drawing, read, sound, stored, zipped
+from tests.media.making import animals, drawing, read, sound, stored, zipped
+from tests.playing import play_to_the_end, scripted
 
 pytestmark = pytest.mark.django_db
 
@@ -125,3 +130,43 @@ def test_your_data_holds_your_files(ann):
     name = first_file(stored(owner=ann))
     with personal_archive(ann, None, timezone.now()) as file, ZipFile(file) as archive:
         assert archive.read(f"decks/media/{name}") == drawing("cat")
+
+
+def test_an_exported_zip_reads_back_whole(ann, tmp_path):
+    (source := tmp_path / "in.zip").write_bytes(animals("{0}.svg,{0},{0}.wav", "prompt,answer,voice"))
+    quietly = {"stdout": io.StringIO(), "stderr": io.StringIO()}
+    call_command("deck", "import", source, "--name", "zoo", "--owner", "ann", **quietly)
+    call_command("deck", "export", "zoo", "--out", tmp_path / "out.zip", **quietly)
+    original = StoredDeck.objects.get().latest
+    for data in (tmp_path / "out.zip").read_bytes(), client_of(ann).get("/decks/zoo/export.zip").getvalue():
+        deck, report = read(data)
+        assert (deck.items, report.warnings) == (original.items, [])
+        assert [report.files.read(name) for name in files_in(deck)[:2]] == [drawing("cat"), sound()]
+
+
+def test_the_editor_takes_uploads_and_saves_nothing_if_one_is_unusable(ann):
+    deck = stored(owner=ann).deck
+
+    def add(prompt, name, data):
+        form = {
+            "version": 1,
+            "new0-prompt": prompt,
+            "new0-answer": "hen",
+            "files": SimpleUploadedFile(name, data),
+        }
+        return client_of(ann).post("/decks/animals/edit/", form)
+
+    assert "(hen.png): not a picture or a sound" in add("hen.png", "hen.png", b"<html>").text
+    assert "(other.png): not among the files" in add('<img src="other.png">', "hen.svg", drawing()).text
+    assert deck.versions.count() == 1
+    add("hen.svg", "hen.svg", drawing("hen"))
+    assert storing.read(files_in(StoredDeck.objects.get().latest)[-1]) == drawing("hen")
+
+
+def test_progress_and_replays_show_the_pictures(admin_client):
+    session = play_to_the_end(start_session(stored(), scripted("EX MC TP", closed_vocabulary=False)))
+    staffs = reverse("monitor:replay", args=[session.pk]), reverse("knowledge:session", args=[session.pk])
+    for address in session.get_absolute_url(), reverse("practice:course", args=["animals"]), *staffs:
+        page = admin_client.get(address).text
+        assert '<img class="picture" src="/media/' in page, address
+        assert address not in staffs or session.token not in page
