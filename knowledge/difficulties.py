@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from cards.deck import Deck
 from knowledge.hard_parts import given_answer, hard_parts
 from knowledge.morphemes import ENDING, Morpheme, morphology
 from students.history import History
