@@ -122,6 +122,11 @@ class Deck:
         ]
         return tuple(sorted(special[:MOST_ACCENTED_LETTERS]))
 
+    @cached_property
+    def views(self) -> dict[object, "Deck"]:
+        """Where `cards.blocks.sides` keeps the decks that it makes of this one, so that they go with it."""
+        return {}
+
     def facing(self, direction: str) -> "Deck":
         return self._reversed if direction == PRODUCTION else self
 
@@ -137,7 +142,7 @@ class Deck:
         items = tuple(
             Item(
                 prompt=answer,
-                answers=tuple(dict.fromkeys(map(self._unnumbered, group + meaning[normalise(answer)]))),
+                answers=tuple(dict.fromkeys(map(self.unnumbered, group + meaning[normalise(answer)]))),
                 lemma=group[0].lemma,
                 tags=group[0].tags,
                 quiz=any(item.quiz for item in group),
@@ -159,7 +164,7 @@ class Deck:
         turned.position_of.update((item.id, turned.index_of[item.answer]) for item in self.items)
         return turned
 
-    def _unnumbered(self, item: Item) -> str:
+    def unnumbered(self, item: Item) -> str:
         """The importer numbers a repeated prompt, as in "banco (2)". Nobody should have to type that."""
         word, _, number = item.prompt.removesuffix(")").rpartition(" (")
         return word if number.isdecimal() and word in self.index_of else item.prompt

@@ -1,21 +1,22 @@
 """The rules of a session. No database and no clock: the same setup and answers always give the same cards."""
 
-import logging
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
 from random import Random
 from typing import Any
 
-from cards import policies
-from cards.grading import is_also_right
-from cards.kinds import KINDS, TP, Kind
+from cards.blocks.choosing import PolicyBlock
+from cards.blocks.past import Met
+from cards.blocks.running import Run, Slot
+from cards.blocks.scenes import Scene, kind_and_options, scene_of
+from cards.blocks.script import Script, paper_script
+from cards.kinds import KINDS, TP, Refused
 from cards.outcomes import NO_FEEDBACK, Outcome
-from cards.policies import Choice, Policy, Setup
+from cards.policies import Choice, Setup
 from cards.policies.base import draw_distractors
-from cards.policies.paper import PaperPolicy
-from cards.steps import QUIZ, TRAIN, Card, Turn
-from cards.text import normalise
-
-logger = logging.getLogger(__name__)
+from cards.steps import NO_ITEM, Card, Turn
 
 
 class Play:
@@ -23,147 +24,139 @@ class Play:
 
     Attributes:
         setup: What was fixed when it started.
-        turns: Its answered attempts, in order. Callers may append to it, and put in a turn's score.
-        policy: The one that chooses its cards, or what was raised in making it. None once training is over.
+        run: Its script, followed as far as the turns go. Without one it has the paper's.
+        turns: Its answered attempts, in order. Callers may put in a turn's score, and `extend` them.
+        earlier: Gives a policy the learner's turns up to so many of this session's, which is where its block
+            begins. By default there are no earlier sessions.
     """
 
-    def __init__(self, setup: Setup, turns: Sequence[Turn] = (), earlier: Sequence[Turn] = ()) -> None:
-        self.setup, self.turns = setup, list(turns)
-        self.policy: Policy[Any] | Exception | None = None
-        self._observed = 0
-        if self._next_number <= setup.protocol.cards:
-            try:
-                self.policy = policies.find(setup.protocol.policy)(setup, earlier)
-            except Exception as error:
-                self.policy = error
+    def __init__(self, setup: Setup, turns: Iterable[Turn] = (), script: Script | None = None) -> None:
+        self.setup, self.run = setup, Run(script or paper_script(setup.protocol), setup)
+        self.turns: list[Turn] = []
+        self.earlier: Callable[[int], Sequence[Turn]] | None = None
+        self.policy_block: PolicyBlock | None = None
+        # For each card, answered or waiting: its slot, and how many cards the person had answered before.
+        self._slots: list[tuple[Slot, int]] = []
+        self._advance()
+        self.extend(turns)
+
+    def extend(self, turns: Iterable[Turn]) -> None:
+        for turn in turns:
+            if turn.attempt == 1:
+                if turn.item != NO_ITEM:
+                    # A score may come before or after the next card is drawn, so no card may depend on one.
+                    self.run.past.add(
+                        self._met(turn, Outcome.UNSCORED if turn.kind.is_scored_later else None)
+                    )
+                self._advance()
+            self.turns.append(turn)  # last, since another thread may be reading
+
+    def scene(self, shown: Card | Turn) -> Scene:
+        return self._scene(shown.number, shown.item)
 
     def answer(self, card: Card, typed: str, **stamps: Any) -> Card | None:
         """Grade a response, add its turn with these further fields, and give the next card.
 
         An empty response passes an example, and means "I don't know" elsewhere.
         """
-        deck, protocol, kind = self.setup.deck, self.setup.protocol, card.kind
-        response, outcome = kind.grade(deck, protocol, card.item, card.options, typed)
-        retry, revealed, feedback = False, False, NO_FEEDBACK
-        if card.phase == TRAIN:
-            coins = _generator(self.setup, "feedback", len(self.turns))
-            retry = outcome is Outcome.WRONG and kind.retries(protocol, card.attempt, card.options, coins)
-            revealed = not retry and coins.random() < kind.reveal_chance(protocol, outcome)
-            feedback = kind.feedback(outcome)
-        self.turns.append(
-            Turn(
-                number=card.number,
-                attempt=card.attempt,
-                phase=card.phase,
-                kind=kind,
-                item=card.item,
-                options=tuple(card.options),
-                response=response,
-                outcome=outcome,
-                feedback=feedback,
-                revealed=revealed,
-                context=card.context,
-                **stamps,
+        scene, kind = self.scene(card), card.kind
+        if kind.answers_question and (question := scene.question):
+            may_run_out = not typed.strip() and scene.seconds(kind)
+            if not may_run_out and (objection := question.objection(typed.strip())):
+                raise Refused(objection)
+        protocol = scene.protocol
+        response, outcome = kind.grade(scene.deck, protocol, card.item, card.options, typed)
+        retry, feedback = False, NO_FEEDBACK if scene.feedback == "none" else kind.feedback(outcome)
+        if scene.feedback:
+            revealed = bool(scene.shown.answer) and (
+                kind.shows_answer or (kind.asks and scene.feedback == "answer")
             )
-        )
+        else:
+            coins = self._generator("feedback")
+            retry = outcome is Outcome.WRONG and kind.retries(protocol, card.attempt, card.options, coins)
+            revealed = not retry and (
+                kind.shows_answer or coins.random() < kind.reveal_chance(protocol, outcome)
+            )
+        asked = card.number, card.attempt, card.phase, kind, card.item, tuple(card.options)
+        self.extend([Turn(*asked, response, outcome, feedback, revealed, card.context, **stamps)])
         if not retry:
             return self.next_card()
-        still_open = [option for option in card.options if deck.items[option].answer != response]
+        still_open = [option for option in card.options if scene.deck.items[option].answer != response]
         return card._replace(attempt=card.attempt + 1, options=still_open)
 
     def next_card(self) -> Card | None:
         """The card after a finished one, or the first. None when the session is over."""
-        number = self._next_number
-        if number <= self.setup.protocol.cards:
-            return self._training_card(number)
-        self.policy = None
-        questions = quiz_items(self.setup, self.turns)
-        position = number - self.setup.protocol.cards - 1
-        if position >= len(questions):
+        number = self.turns[-1].number + 1 if self.turns else 1
+        if number > len(self._slots):
+            self.policy_block = None
             return None
-        return Card(number, 1, QUIZ, quiz_kind(self.setup), questions[position])
+        slot, _ = self._slots[number - 1]
+        if slot.item is None:
+            return self._chosen_card(number, slot)
+        self.policy_block = None
+        return self._trial_card(number, slot.item)
 
-    @property
-    def _next_number(self) -> int:
-        return self.turns[-1].number + 1 if self.turns else 1
+    def learning_turns(self, stop: int | None = None) -> list[Turn]:
+        """Those that a knowledge model can read: on an item, and in the session's direction."""
+        return [turn for turn in self.turns[:stop] if not self.scene(turn).direction]
 
-    def _training_card(self, number: int) -> Card:
-        rng = _generator(self.setup, "card", len(self.turns))
-        policy = self.setup.protocol.policy
-        try:
-            choice = self._choose(rng)
-        except Exception as error:
-            # A broken policy must not strand a paid participant. The log says that the paper's stood in.
-            logger.exception("The %s policy failed", policy)
-            reason = {"fallback_from": policy, "error": f"{type(error).__name__}: {error}"[:200]}
-            stand_in = PaperPolicy(self.setup)
-            for turn in self.turns:
-                stand_in.observe(turn)
-            policy, choice = "paper", stand_in.choose(self.turns, rng)._replace(reason=reason)
-
-        kind, options = KINDS[choice.kind], []
-        if kind.has_options:
-            options = [choice.item, *(choice.distractors or draw_distractors(self.setup, choice.item, rng))]
-            rng.shuffle(options)
-            if len(options) == 1:  # the deck has no wrong answer to offer
-                kind, options = TP, []
-        return Card(
-            number=number,
-            attempt=1,
-            phase=TRAIN,
-            kind=kind,
-            item=choice.item,
-            options=options,
-            policy=policy,
-            probability=choice.probability,
-            reason=choice.reason,
-            context=choice.context,
+    def followed_by(self, script: Script, visit: str) -> Script:
+        """A later script, with this person's levels and past. `visit` is this session's name."""
+        own = [
+            self._met(turn)._replace(visit=visit)
+            for turn in self.turns
+            if turn.attempt == 1 and turn.item != NO_ITEM
+        ]
+        mine = self.run.script
+        return replace(
+            script, dealt=mine.dealt, past=[*mine.past, *own], set_aside=sorted(self.run.set_aside)
         )
 
-    def _choose(self, rng: Random) -> Choice:
-        if not isinstance(self.policy, Policy):
-            raise self.policy or RuntimeError("training is over")
-        for turn in self.turns[self._observed :]:
-            self.policy.observe(turn)
-            self._observed += 1
-        choice = self.policy.choose(self.turns, rng)
-        _check(self.setup, choice)
-        return choice
+    def _advance(self) -> None:
+        if slot := next(self.run.slots, None):
+            self._slots.append((slot, len(self.run.past.cards)))
+
+    def _scene(self, number: int, item: int) -> Scene:
+        slot, place = self._slots[number - 1]
+        return scene_of(self.run, self.setup, slot, item, place)
+
+    def _met(self, turn: Turn, outcome: Outcome | None = None) -> Met:
+        slot, _ = self._slots[turn.number - 1]
+        trial = slot.block.trial and self.run.for_item(slot.block.trial, turn.item)
+        return Met(self.run.script.visit, slot.path, trial, turn.item, outcome or turn.outcome)
+
+    def _trial_card(self, number: int, item: int) -> Card:
+        scene = self._scene(number, item)
+        kind, options = kind_and_options(scene, self.setup.seed, number)
+        return Card(
+            number, 1, scene.phase, kind, item, options, context=scene.trial.context if scene.trial else ""
+        )
+
+    def _chosen_card(self, number: int, slot: Slot) -> Card:
+        first, rng = number - slot.position + 1, self._generator("card")
+        if self.policy_block is None or self.policy_block.first != first:
+            self.policy_block = PolicyBlock(self.setup, self.run, slot, first)
+        block, start = self.policy_block, bisect_left(self.turns, first, key=attrgetter("number"))
+        policy, choice = block.choose(
+            self.turns[start:] if start else self.turns,
+            lambda: (self.earlier or self.learning_turns)(start),
+            rng,
+        )
+        if slot.block.trial:
+            card = self._trial_card(number, choice.item)
+        else:
+            card = _as_chosen(number, self._scene(number, choice.item).phase, block.setup, choice, rng)
+        return card._replace(policy=policy, probability=choice.probability, reason=choice.reason)
+
+    def _generator(self, purpose: str) -> Random:
+        return Random(f"{self.setup.seed}:{purpose}:{len(self.turns)}")
 
 
-def quiz_items(setup: Setup, turns: Sequence[Turn]) -> list[int]:
-    rng, protocol = _generator(setup, "quiz", 0), setup.protocol
-    items = list(setup.plan.quiz or ())
-    if setup.plan.quiz is None:
-        if protocol.quiz_trained:
-            trained = sorted({turn.item for turn in turns if turn.phase == TRAIN})
-            items = rng.sample(trained, min(protocol.quiz_trained, len(trained)))
-        items += setup.deck.quiz if protocol.quiz else ()
-    rng.shuffle(items)
-    return items
-
-
-def quiz_kind(setup: Setup) -> Kind:
-    """Also the kind whose progress the session's results show."""
-    name = setup.protocol.policy
-    # A policy's package may have been removed since the session began.
-    return (policies.find(name) if name in policies.names() else PaperPolicy).quiz_kind(setup.deck)
-
-
-def _generator(setup: Setup, purpose: str, step: int) -> Random:
-    return Random(f"{setup.seed}:{purpose}:{step}")
-
-
-def _check(setup: Setup, choice: Choice) -> None:
-    deck = setup.deck
-    if choice.kind not in KINDS:
-        raise ValueError(f"unknown kind of card {choice.kind!r}")
-    if any(deck.items[item].quiz for item in (choice.item, *choice.distractors)):
-        raise ValueError("a quiz item was chosen for training")
-    wrong = {
-        normalise(deck.items[other].answer)
-        for other in choice.distractors
-        if not is_also_right(deck, choice.item, other, setup.protocol.grading)
-    }
-    if len(wrong) < len(choice.distractors):
-        raise ValueError("a distractor is right, or appears twice")
+def _as_chosen(number: int, phase: str, setup: Setup, choice: Choice, rng: Random) -> Card:
+    kind, options = KINDS[choice.kind], []
+    if kind.has_options:
+        options = [choice.item, *(choice.distractors or draw_distractors(setup, choice.item, rng))]
+        rng.shuffle(options)
+        if len(options) == 1:  # the deck has no wrong answer to offer
+            kind, options = TP, []
+    return Card(number, 1, phase, kind, choice.item, options, context=choice.context)

@@ -12,6 +12,7 @@ from cards.settings import Number, OneOf, Switch, Whole, read, settings
 
 NATURAL, STRICT = "natural", "strict"
 GRADINGS = {NATURAL: "As a teacher would", STRICT: "Strict: only case and spacing are forgiven"}
+MOST_BY_POLICY = 500  # cards; far above what a sitting needs
 _ROUNDING = 0.011  # three thirds are written 0.33
 
 
@@ -29,7 +30,7 @@ Direction = Annotated[str, OneOf((RECOGNITION, PRODUCTION))]
 class Protocol:
     """The rules that a session is played by. The defaults are those of the PKT paper's study."""
 
-    cards: Whole = Field(default=35, title="Training cards", ge=0, le=500)
+    cards: Whole = Field(default=35, title="Training cards", ge=0, le=MOST_BY_POLICY)
     quiz: Switch = Field(default=True, title="End with a typed quiz on the deck's quiz items")
     quiz_trained: Whole = Field(
         default=0, title="Further quiz questions, on items seen in training", ge=0, le=100

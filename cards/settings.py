@@ -1,5 +1,7 @@
 """Settings that people write. One definition checks a file, through pydantic, and draws a form."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -28,6 +30,13 @@ if TYPE_CHECKING:
 Part = TypeVar("Part")
 Place = tuple[str | int, ...]
 
+# Each is far above what a study needs.
+LONGEST_LINE = 200
+LONGEST_TEXT = 50_000
+MOST_LINES = 300
+MARKDOWN = "Markdown: **bold**, lists, headings and [links](https://example.org)."
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+
 # Strict, since a quoted number or a `true` in a number's place is a slip. 35.0 for 35 is not.
 Whole = Annotated[int, Strict(), BeforeValidator(lambda n: int(n) if type(n) is float and n % 1 == 0 else n)]
 Number = Annotated[float, Strict()]
@@ -41,6 +50,26 @@ def _plain(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_plain)]
+# A list may hold 18 for "18".
+_Line = Annotated[
+    Text, Field(max_length=LONGEST_LINE), BeforeValidator(lambda n: str(n) if type(n) is int else n)
+]
+Lines = Annotated[tuple[_Line, ...], Field(max_length=MOST_LINES)]
+
+
+def setting(default: Any, label: str, help: str = "", **limits: Any) -> Any:
+    longest = {"max_length": LONGEST_LINE} if isinstance(default, str) else {}
+    return Field(default=default, title=label, description=help, **longest | limits)
+
+
+def passage(label: str, help: str, lines: int) -> Any:
+    return setting("", label, help, max_length=LONGEST_TEXT, json_schema_extra={"lines": lines})
+
+
+def check_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"Two {what} are both called {name!r}.")
 
 
 class OneOf:
@@ -135,10 +164,15 @@ def written(value: Any) -> Any:
     """The reverse of `read`: plain data, without the settings that are both empty and at their default."""
     if known := fields_of(type(value)):
         plain = {name: written(getattr(value, name)) for name in known}
-        return {name: each for name, each in plain.items() if each or default_of(known[name])}
+        return {name: each for name, each in plain.items() if _says_something(each, known[name])}
     if isinstance(value, Mapping):
         return {name: written(each) for name, each in value.items()}
     return [written(each) for each in value] if isinstance(value, tuple | list) else value
+
+
+def _says_something(value: Any, setting: FieldInfo) -> bool:
+    """Where the default is no limit at all, 0 says something."""
+    return bool(value or default_of(setting)) or (setting.default is None and value is not None)
 
 
 def default_of(setting: FieldInfo) -> Any:
@@ -170,5 +204,6 @@ def _in_plain_words(part: type, fault: "ErrorDetails") -> SettingError:
 
 def _part_at(part: Any, place: Place) -> type:
     for key in place:
-        part = get_args(part)[0] if isinstance(key, int) else fields_of(part)[key].annotation
+        known = fields_of(part)
+        part = known[str(key)].annotation if known else next(filter(fields_of, get_args(part)), object)
     return part

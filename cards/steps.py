@@ -8,6 +8,7 @@ from cards.kinds import KINDS, Kind
 from cards.outcomes import NO_FEEDBACK, Outcome
 
 TRAIN, QUIZ = PHASES = ("train", "quiz")
+NO_ITEM = -1  # in place of the position, on a page
 
 
 class Card(NamedTuple):
@@ -20,7 +21,7 @@ class Card(NamedTuple):
         kind: How it is asked.
         item: A position in the deck.
         options: The items whose answers are still open, in the order shown.
-        policy: The name of the one that chose it. Empty in the quiz.
+        policy: The name of the one that chose it. Empty where none did.
         probability: With which the policy chose it.
         reason: Why it did, as JSON for staff.
         context: Which of the item's sentences is shown: "high", "low" or none.

@@ -16,7 +16,7 @@ from cards.deck import Deck
 from cards.kinds import KINDS, Kind
 from cards.outcomes import Outcome
 from cards.skills import skill
-from cards.steps import Turn
+from cards.steps import NO_ITEM, Turn
 from cards.text import split_cell
 from students.models import Cohort, Event, Session
 from students.scores import with_scores
@@ -25,7 +25,7 @@ from students.scores import with_scores
 _SESSIONS_PER_QUERY = 500
 _FIELDS = (
     *("session_id", "item", "card", "attempt", "phase", "kind", "options", "response", "outcome"),
-    *("feedback", "revealed", "context", "score_level", "served_at", "answered_at", "client_ms"),
+    *("feedback", "revealed", "context", "score_level", "served_at", "answered_at", "client_ms", "direction"),
 )
 
 # Sent with the `sessions` that have changed in another way than by being played.
@@ -132,7 +132,7 @@ class History:
     def by_learner(self, only: Q | None = None) -> Iterator[tuple[int, list[Turn]]]:
         """Each learner's id and turns, read a few learners at a time. `only` narrows the events."""
         for batch in _batches(_listed(self.sessions)):
-            events = Event.objects.filter(only or Q(), session__in=[each.pk for each in batch])
+            events = _own_way(only).filter(session__in=[each.pk for each in batch])
             rows = _rows(events).order_by("session_id", "sequence")
             found = {pk: list(own) for pk, own in groupby(rows, attrgetter("session_id"))}
             for learner, sessions in groupby(batch, attrgetter("learner_id")):
@@ -142,7 +142,7 @@ class History:
 
     def first_attempts(self, *, by_learner: bool = False) -> Iterator[TurnCount]:
         """Counted by the database, for a report on a whole class or study."""
-        events = with_scores(Event.objects.filter(session__in=self.sessions.values("pk"), attempt=1))
+        events = with_scores(_own_way().filter(session__in=self.sessions.values("pk"), attempt=1))
         keys = ["session__deck_version", "item", "kind", "response", "outcome"]
         counts = events.values_list(*keys, *["session__learner"] * by_learner).annotate(
             times=Count("pk"), latest=Max("answered_at")
@@ -167,7 +167,7 @@ class History:
         self, sessions: QuerySet[Session], latest: int | None = None, only: Q | None = None
     ) -> list[DatedTurn]:
         listed = _listed(sessions)
-        events = Event.objects.filter(only or Q(), session__in=sessions.values("pk"))
+        events = _own_way(only).filter(session__in=sessions.values("pk"))
         rows = _rows(events).order_by("-session__started_at", "-session_id", "-sequence")[:latest]
         return self._in_order(listed, list(rows)[::-1])
 
@@ -187,6 +187,11 @@ def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
     events = Event.objects.filter(session=session.pk, sequence__range=(first_step, session.step - 1))
     same = _Respelling(session.deck, session.deck_version_id, session.direction)
     return list(filter(None, _turns(_rows(events).order_by("sequence"), same)))
+
+
+def _own_way(only: Q | None = None) -> QuerySet[Event]:
+    """Without pages, and trials that asked other sides than their session does."""
+    return Event.objects.filter(only or Q(), direction="")
 
 
 def _listed(sessions: QuerySet[Session]) -> list[Any]:
@@ -212,7 +217,7 @@ def _rows(events: QuerySet[Event]) -> QuerySet[Any, Any]:
 def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None]:
     """None for a row whose item the deck does not have."""
     for row in rows:
-        if (item := spelling.deck.position_of.get(row.item)) is None:
+        if (item := spelling.deck.position_of.get(row.item) if row.item else NO_ITEM) is None:
             yield None
             continue
         kind, outcome = KINDS[row.kind], Outcome(row.outcome)
@@ -222,8 +227,8 @@ def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None
             phase=row.phase,
             kind=kind,
             item=item,
-            options=spelling.options(item, row.options) if row.options else (),
-            response=spelling.response(kind, item, row.response, outcome),
+            options=spelling.options(item, row.options) if row.options and not row.direction else (),
+            response=row.response if row.direction else spelling.response(kind, item, row.response, outcome),
             outcome=outcome,
             feedback=row.feedback,
             revealed=row.revealed,

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cards import store
+from cards.blocks.script import Script
 from cards.deck import RECOGNITION, Deck
 from cards.ids import ID_LENGTH
 from cards.models import deck_with
@@ -89,6 +90,7 @@ class Session(models.Model):
     protocol = models.JSONField(default=dict)
     plan = models.JSONField(default=dict)
     seed = models.BigIntegerField(default=0)
+    is_scripted = models.BooleanField(default=False)  # whether it has a `SessionScript`
     # Where a finished session leads, in place of the results page.
     exit_path = models.CharField(max_length=300, blank=True)
 
@@ -139,9 +141,24 @@ class Session(models.Model):
     def setup(self) -> Setup:
         return Setup(self.deck, Protocol(**self.protocol), self.seed, Plan(**self.plan))
 
+    @cached_property
+    def script(self) -> Script | None:
+        """None where it runs the paper's, as its protocol sets that."""
+        return Script.from_json(self.stored_script.content) if self.is_scripted else None
+
     @property
     def card(self) -> Card | None:
         return Card.from_json(self.state["card"]) if self.state.get("card") else None
+
+
+class SessionScript(models.Model):
+    """The blocks that a session runs. They stand apart, since an answer and a list of sessions need none."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="stored_script")
+    content = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Script of session {self.pk}"
 
 
 class Event(models.Model):
@@ -163,6 +180,18 @@ class Event(models.Model):
     correct = models.BooleanField(null=True)  # also in the quiz, which gives no feedback
     feedback = models.CharField(max_length=9)
     revealed = models.BooleanField()
+
+    rating = models.TextField(blank=True, db_default="")  # given after the response, where its trial asks
+
+    # Its place in the design, as `cards.blocks.scenes.Scene` has it. A page has no item.
+    block = models.TextField(blank=True, db_default="")
+    trial = models.TextField(blank=True, db_default="")  # or the name of a page's question
+    round = models.PositiveIntegerField(null=True)
+    exposure = models.PositiveIntegerField(null=True)
+    lag = models.PositiveIntegerField(null=True)
+    practice = models.BooleanField(db_default=False)
+    direction = models.TextField(blank=True, db_default="")  # empty where it is the session's
+    particulars = models.JSONField(null=True)
 
     policy = models.CharField(max_length=100, blank=True)
     probability = models.FloatField(null=True)

@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple
 
 from cards.item import Item
-from cards.steps import TRAIN
 from scoring.verdict import Note
 from students.models import Score, Session
-from students.sessions.playing import turns_of
+from students.sessions.playing import as_it_stands
 from synonyms import policy
 
 
@@ -51,12 +50,13 @@ def gives_feedback(session: Session) -> bool:
 
 def feedback_on(session: Session, step: int) -> ScoreFeedback | None:
     """None unless a synonym card was answered at that step."""
-    turns = turns_of(session)
+    play, turns = as_it_stands(session)
     if not 1 <= step <= len(turns) or not (turn := turns[step - 1]).kind.is_scored_later:
         return None
-    graded = turn.phase == TRAIN and gives_feedback(session)
+    scene = play.scene(turn)
+    graded = scene.feedback != "none" if scene.feedback else gives_feedback(session)
     scores = Score.objects.filter(event__session=session, event__sequence=step, current=True)
-    meaning = session.deck.items[turn.item] if turn.revealed else None
+    meaning = scene.shown if turn.revealed else None
     return ScoreFeedback(graded, scores.first() if graded else None, meaning)
 
 

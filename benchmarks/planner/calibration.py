@@ -5,8 +5,9 @@ from functools import partial
 from random import Random
 
 from cards import policies
+from cards.blocks.script import quiz_on
 from cards.deck import Deck
-from cards.policies import Choice, Plan, Setup, Turn
+from cards.policies import Choice, Setup, Turn
 from cards.protocol import Protocol
 from knowledge.planning.rollout import play_session
 from models_pkt.events import KINDS, MC, Observations
@@ -32,9 +33,11 @@ def doubles(
         ]
         protocol = Protocol(cards=len(script), policy=POLICY)
         policies.register(POLICY, partial(_scripted, script))
-        plan = Plan(quiz=[event.prompt for event in history if event.quiz])
+        blocks = quiz_on([event.prompt for event in history if event.quiz], protocol, training=True)
         for _ in range(copies):
-            yield play_session(SimulatedLearner(model, rng), Setup(deck, protocol, rng.getrandbits(53), plan))
+            yield play_session(
+                SimulatedLearner(model, rng), Setup(deck, protocol, rng.getrandbits(53)), blocks
+            )
 
 
 def _scripted(script: list[Choice], setup: Setup, history: Sequence[Turn], rng: Random) -> Choice:

@@ -38,7 +38,9 @@ class Kind(str):
         code: Its name in logs and in the API. Its partial is `templates/kinds/CODE.jinja`.
         description: Its name in words.
         action: What the learner does, in one verb.
-        asks: Whether it takes a response.
+        asks: Whether its response is right or wrong.
+        answers_question: Whether its response is to a page's question or a trial's rating.
+        shows_answer: Whether the card itself does.
         has_options: Whether answers of the deck are offered.
         is_typed: Whether the response goes into the typing field.
         is_traced: Whether its response, if any, names an answer. If not, the models read it as a flip.
@@ -52,6 +54,8 @@ class Kind(str):
     description: ClassVar[str]
     action: ClassVar[str]
     asks = True
+    answers_question = False
+    shows_answer = False
     has_options = False
     is_typed = False
     is_traced = True
@@ -80,6 +84,10 @@ class Kind(str):
     def grade(self, deck: Deck, protocol: Protocol, item: int, options: Sequence[int], typed: str) -> Graded:
         """Raises `Refused` for a response that the protocol does not take."""
         raise NotImplementedError
+
+    def right_response(self, item: Item) -> str:
+        """For a bot or a sample participant."""
+        return item.answer
 
     def retries(self, protocol: Protocol, attempt: int, options: Sequence[int], coins: Random) -> bool:
         """Whether a wrong response gets another try."""

@@ -18,6 +18,7 @@ class ExampleCard(Kind):
     description = "example"
     action = "study"
     asks = False
+    shows_answer = True
     is_reviewed = False
 
     def task(self, item: Item, direction: str) -> str:
@@ -28,9 +29,6 @@ class ExampleCard(Kind):
 
     def grade(self, deck: Deck, protocol: Protocol, item: int, options: Sequence[int], typed: str) -> Graded:
         return _SHOWN
-
-    def reveal_chance(self, protocol: Protocol, outcome: Outcome) -> float:
-        return 1
 
     def read_logged(self, response: str, answer: str, feedback: str) -> Graded:
         if response not in ("", "NA", answer):  # R writes NA for an empty cell

@@ -18,6 +18,7 @@ class FlipCard(Kind):
     description = "self-graded"
     action = "recall"
     is_traced = False
+    shows_answer = True
     is_reviewed = False
 
     def face(self, item: Item, context: str) -> dict[str, Any]:
@@ -26,8 +27,8 @@ class FlipCard(Kind):
     def grade(self, deck: Deck, protocol: Protocol, item: int, options: Sequence[int], typed: str) -> Graded:
         return _graded(typed, Refused)
 
-    def reveal_chance(self, protocol: Protocol, outcome: Outcome) -> float:
-        return 1
+    def right_response(self, item: Item) -> str:
+        return "good"
 
     def read_logged(self, response: str, answer: str, feedback: str) -> Graded:
         return _graded(response, InputError)

@@ -42,14 +42,12 @@ class Plan(NamedTuple):
         pool: Those to train on. Empty: all that are not kept for the quiz.
         seen: Those met in earlier sittings.
         guessable: New ones that need no teaching.
-        quiz: Those to ask at the end. None: as the protocol says.
         model: The version of the knowledge model that chooses, if one does.
     """
 
     pool: Sequence[int] = ()
     seen: Sequence[int] = ()
     guessable: Sequence[int] = ()
-    quiz: Sequence[int] | None = None
     model: str = ""
 
 

@@ -6,9 +6,10 @@ from datetime import timedelta
 from random import Random
 
 from cards import policies
+from cards.blocks.script import Script, quiz_on
 from cards.errors import InputError
 from cards.play import Play
-from cards.policies import Plan, Setup
+from cards.policies import Setup
 from cards.steps import QUIZ, Card
 from knowledge.observations import observations
 from models_pkt.events import Observations, kind_id
@@ -31,13 +32,13 @@ def simulate(
         if test_after:
             learner.wait(test_after)
             play_session(
-                learner, Setup(own.deck, replace(own.protocol, cards=0), own.seed + 1, Plan(quiz=asked))
+                learner, replace(own, seed=own.seed + 1), quiz_on(asked, own.protocol, training=False)
             )
         yield learner.history
 
 
-def play_session(learner: SimulatedLearner, setup: Setup) -> Observations:
-    play = Play(setup)
+def play_session(learner: SimulatedLearner, setup: Setup, script: Script | None = None) -> Observations:
+    play = Play(setup, script=script)
     card = play.next_card()
     while card:
         # A stand-in policy's scores must not pass for those of the one that was asked for.

@@ -20,7 +20,7 @@ from students.rates import limit_starts
 from students.sessions.answers import LONGEST_RESPONSE, Observed, submit_answer
 from students.sessions.feedback import last_feedback
 from students.sessions.opening import open_session
-from students.sessions.playing import turns_of
+from students.sessions.playing import as_it_stands
 from students.sessions.start import start_session, version_for_guest
 
 
@@ -35,6 +35,7 @@ class NewSessionSerializer(serializers.Serializer):
 class AnswerSerializer(serializers.Serializer):
     step = serializers.IntegerField(min_value=1)
     response = serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=LONGEST_RESPONSE)
+    rating = serializers.CharField(required=False, max_length=200, help_text="A point of the card's scale.")
     client_ms = serializers.IntegerField(min_value=0, max_value=10**15, required=False)
     pasted = serializers.BooleanField(required=False)
     tabbed_away = serializers.BooleanField(required=False)
@@ -49,6 +50,9 @@ class CardSerializer(serializers.Serializer):
     options = serializers.ListField(child=serializers.CharField())
     answer = serializers.CharField(required=False, help_text="Only on a kind of card that shows it.")
     sentence = serializers.CharField(required=False, allow_blank=True, help_text="On SYN cards only.")
+    text = serializers.CharField(required=False, help_text="A page's Markdown.")
+    rating = serializers.CharField(required=False, help_text="The question, where a trial asks for a rating.")
+    scale = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class FeedbackSerializer(serializers.Serializer):
@@ -81,22 +85,26 @@ def _state(session: Session) -> dict[str, Any]:
 def _card(session: Session) -> dict[str, Any] | None:
     if (card := session.card) is None:
         return None
-    items = session.deck.items
+    scene = as_it_stands(session)[0].scene(card)
+    items, question = scene.deck.items, scene.question
+    asked = question.options if question and card.kind.answers_question else ()
     return {
         "number": card.number,
         "attempt": card.attempt,
         "phase": card.phase,
         "kind": card.kind,
         "prompt": items[card.item].prompt,
-        "options": [items[option].answer for option in card.options],
+        "options": [items[option].answer for option in card.options] or list(asked),
         **card.kind.face(items[card.item], card.context),
+        **({"text": scene.slot.block.text} if scene.slot.block.text else {}),
+        **({"rating": scene.trial.rating, "scale": scene.trial.scale} if scene.trial and question else {}),
     }
 
 
 def _feedback(session: Session) -> dict[str, Any] | None:
-    if (feedback := last_feedback(session, turns_of(session))) is None:
+    if (feedback := last_feedback(session)) is None:
         return None
-    turn, retry, answer, hint = feedback
+    turn, _, retry, answer, hint = feedback
     told = {"result": turn.feedback, "retry": retry, "answer": answer, "hint": hint}
     told = {name: value for name, value in told.items() if value is not None}
     return (
@@ -143,8 +151,8 @@ class Answers(_ByToken):
         given = AnswerSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         observed = dict(given.validated_data)
-        step, response = observed.pop("step"), observed.pop("response")
+        step, response, rating = observed.pop("step"), observed.pop("response"), observed.pop("rating", "")
         # A 200 would read as an acknowledgement of an answer that was never stored.
         if step > session.step and session.card:
             return Response({"detail": f"The session is at step {session.step}."}, status=409)
-        return Response(_state(submit_answer(session, step, response, Observed(**observed))))
+        return Response(_state(submit_answer(session, step, response, Observed(**observed), rating)))

@@ -8,9 +8,11 @@ from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 
+from cards.blocks.parts import PRACTICE
+from cards.blocks.scenes import Scene
 from cards.errors import InputError, TooOften
 from cards.kinds import Refused
-from cards.steps import Card, Turn
+from cards.steps import NO_ITEM, Card, Turn
 from cards.text import UNSTORABLE, join_cell
 from students import scores
 from students.models import Session, state_of
@@ -44,7 +46,9 @@ def find_session(token: str) -> Session:
     raise Http404("There is no such session.")
 
 
-def submit_answer(session: Session, step: int, typed: str, observed: Observed = UNOBSERVED) -> Session:
+def submit_answer(
+    session: Session, step: int, typed: str, observed: Observed = UNOBSERVED, rating: str = ""
+) -> Session:
     """Answer `step`, and return the session as it then stands. Any other step stores nothing.
 
     Raises `Refused`, after recording the text, when the protocol does not take the response.
@@ -56,17 +60,18 @@ def submit_answer(session: Session, step: int, typed: str, observed: Observed = 
         raise InputError(f"An answer can have at most {LONGEST_RESPONSE:,} characters.")
     typed = UNSTORABLE.sub("\ufffd", typed)
     play, now = playing.take(session), timezone.now()
+    scene = play.scene(card)
     try:
         # Outside the transaction: planning a card may take a while, and SQLite has a single write lock.
         times = {"served_at": session.active_at, "answered_at": now, "client_ms": observed.client_ms}
         next_card = play.answer(card, typed, session=session.pk, **times)
     except Refused:
         playing.keep(session, play)
-        _record_refusal(session, card, typed)
+        _record_refusal(session, card, scene, typed)
         raise
 
     turn = play.turns[-1]
-    event = _event(session, card, turn, typed, observed)
+    event = _event(session, card, scene, turn, typed, observed) | _place(session, scene, rating)
     retrying = next_card is not None and next_card.attempt > 1
     changes = {
         "step": step + 1,
@@ -86,9 +91,11 @@ def submit_answer(session: Session, step: int, typed: str, observed: Observed = 
     return session
 
 
-def _event(session: Session, card: Card, turn: Turn, typed: str, observed: Observed) -> dict[str, Any]:
+def _event(
+    session: Session, card: Card, scene: Scene, turn: Turn, typed: str, observed: Observed
+) -> dict[str, Any]:
     """The fields of its `Event`."""
-    items = session.setup.deck.items
+    items = scene.deck.items
     return {
         "session_id": session.pk,
         "sequence": session.step,
@@ -96,7 +103,7 @@ def _event(session: Session, card: Card, turn: Turn, typed: str, observed: Obser
         "attempt": turn.attempt,
         "phase": turn.phase,
         "kind": turn.kind.code,
-        "item": items[turn.item].id,
+        "item": "" if turn.item == NO_ITEM else items[turn.item].id,
         "prompt": items[turn.item].prompt,
         "answer": items[turn.item].answer,
         "options": join_cell(items[option].answer for option in turn.options),
@@ -115,8 +122,24 @@ def _event(session: Session, card: Card, turn: Turn, typed: str, observed: Obser
     }
 
 
+def _place(session: Session, scene: Scene, rating: str) -> dict[str, Any]:
+    """Outside a study, a script knows nothing of earlier sittings, so its counts would mislead."""
+    counts = session.is_scripted
+    return {
+        "block": scene.slot.path,
+        "trial": scene.trial_name,
+        "round": scene.slot.round,
+        "exposure": scene.exposure if counts else None,
+        "lag": scene.lag if counts else None,
+        "practice": scene.slot.role == PRACTICE,
+        "direction": scene.direction,
+        "particulars": scene.particulars or None,
+        "rating": rating if scene.trial and rating in scene.trial.scale else "",
+    }
+
+
 @transaction.atomic
-def _record_refusal(session: Session, card: Card, typed: str) -> None:
+def _record_refusal(session: Session, card: Card, scene: Scene, typed: str) -> None:
     # The lock keeps a double click from storing the same text twice.
     if not Session.objects.select_for_update().filter(pk=session.pk).values_list("pk"):
         raise Http404("There is no such session.")
@@ -125,7 +148,7 @@ def _record_refusal(session: Session, card: Card, typed: str) -> None:
         return
     if len(earlier) >= MOST_REFUSALS_PER_STEP:
         raise TooOften("That is too many guesses for one card. Choose “I don’t know” to move on.")
-    prompt = session.setup.deck.items[card.item].prompt
+    prompt = scene.shown.prompt
     session.refusals.create(
         sequence=session.step, card=card.number, prompt=prompt, typed=typed, answered_at=timezone.now()
     )

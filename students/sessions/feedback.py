@@ -1,38 +1,46 @@
 """What a learner is told about their last answer, on the page and over the API alike."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
+from cards.blocks.scenes import Scene
 from cards.outcomes import Outcome
-from cards.steps import QUIZ, Turn
+from cards.steps import Turn
 from students.models import Session
+from students.sessions.playing import as_it_stands
 
 
 class Feedback(NamedTuple):
     """What follows an answer.
 
     Attributes:
-        turn: That answer.
+        turn, scene: That answer, and the setting of its card.
         retry: Whether its card is asked again.
         answer: The right one, only where the protocol revealed it.
         hint: What was wrong, where the protocol says.
     """
 
     turn: Turn
+    scene: Scene
     retry: bool
     answer: str | None
     hint: str | None
 
 
-def last_feedback(session: Session, turns: Sequence[Turn]) -> Feedback | None:
-    """None before the first answer, in the quiz, and after a kind of card that has none."""
-    if not turns or (turn := turns[-1]).phase == QUIZ or not turn.kind.is_reviewed:
+def last_feedback(session: Session) -> Feedback | None:
+    """None before the first answer, after a kind of card that has none, and where the trial gives none."""
+    play, turns = as_it_stands(session)
+    if (
+        not turns
+        or not (turn := turns[-1]).kind.is_reviewed
+        or (scene := play.scene(turn)).feedback == "none"
+    ):
         return None
-    deck, card = session.deck, session.card
+    deck, card = scene.deck, session.card
     is_wrong = turn.outcome is Outcome.WRONG and not turn.kind.is_scored_later
     return Feedback(
         turn=turn,
+        scene=scene,
         retry=card is not None and card.attempt > 1,
         answer=deck.items[turn.item].answer if turn.revealed else None,
-        hint=turn.kind.hint(deck, session.setup.protocol, turn.item, turn.response) if is_wrong else None,
+        hint=turn.kind.hint(deck, scene.protocol, turn.item, turn.response) if is_wrong else None,
     )

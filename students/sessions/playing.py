@@ -7,12 +7,11 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django.db.models import Q
 
-from cards import policies
 from cards.play import Play
 from cards.steps import Turn
 from students.history import History, session_turns
@@ -29,18 +28,20 @@ _lock = threading.Lock()
 
 
 class EarlierTurns(Sequence[Turn]):
-    """The latest turns of the sessions before `session`. They are read only if the policy looks at them."""
+    """The latest turns of the sessions before `session`, and its own first `steps`. Read on demand."""
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, session: Session, steps: int = 0) -> None:
+        self.session, self.steps = session, steps
 
     @property
     def exist(self) -> bool:
-        return History.up_to(self.session).sessions.exclude(pk=self.session.pk or 0).exists()
+        others = History.up_to(self.session).sessions.exclude(pk=self.session.pk or 0)
+        return bool(self.steps) or others.exists()
 
     @cached_property
     def _turns(self) -> list[Turn]:
-        return History.up_to(self.session).turns(MOST_EARLIER_TURNS, ~Q(session=self.session.pk or 0))
+        before = ~Q(session=self.session.pk or 0) | Q(sequence__lte=self.steps)
+        return History.up_to(self.session).turns(MOST_EARLIER_TURNS, before)
 
     def __getitem__(self, index: Any) -> Any:
         return self._turns[index]
@@ -49,22 +50,25 @@ class EarlierTurns(Sequence[Turn]):
         return len(self._turns)
 
 
+def replayed(session: Session) -> Play:
+    """From the log, with every score that has come."""
+    return Play(session.setup, session_turns(session) if session.step > 1 else (), session.script)
+
+
 def take(session: Session) -> Play:
     """It is out of the store until `keep`, so a parallel submit makes its own, and drops it on losing."""
     with _lock:
         _, play = _kept.pop(session.token, (0, None))
     if play and _caught_up(play, session):
         session.setup = play.setup  # which spares checking its protocol again
-        return play
-    turns = session_turns(session) if session.step > 1 else []
-    is_training = session.cards_done + 1 < session.setup.protocol.cards
-    return Play(session.setup, turns, earlier_turns(session) if is_training else ())
+    else:
+        play = replayed(session)
+    play.earlier = partial(EarlierTurns, session)
+    return play
 
 
 def keep(session: Session, play: Play) -> None:
     """Only once its last turn is committed."""
-    if isinstance(play.policy, Exception):  # the cause may pass
-        return
     now = time.monotonic()
     with _lock:
         _kept[session.token] = now, play
@@ -72,18 +76,13 @@ def keep(session: Session, play: Play) -> None:
             _kept.popitem(last=False)
 
 
-def turns_of(session: Session) -> Sequence[Turn]:
-    """For a screen. A score may have come since."""
+def as_it_stands(session: Session) -> tuple[Play, Sequence[Turn]]:
+    """For a screen, which only reads. The play may go further than these turns, and a score may have come."""
     _, play = _kept.get(session.token, (0, None))
-    turns = play.turns[: session.step - 1] if play else []
-    return turns if _are_all(turns, session) else session_turns(session)
-
-
-def earlier_turns(session: Session) -> Sequence[Turn]:
-    name = session.setup.protocol.policy
-    if name not in policies.names() or not policies.find(name).looks_back:
-        return ()
-    return EarlierTurns(session)
+    if not (play and _are_all(play.turns[: session.step - 1], session)):
+        play = replayed(session)
+        keep(session, play)
+    return play, play.turns[: session.step - 1]
 
 
 def _are_all(turns: Sequence[Turn], session: Session) -> bool:
@@ -93,16 +92,17 @@ def _are_all(turns: Sequence[Turn], session: Session) -> bool:
 def _caught_up(play: Play, session: Session) -> bool:
     """Reads what other processes stored, and scores that have come. False if the log has changed."""
     turns = play.turns
+    if _are_all(turns, session) and not (turns and turns[-1].awaits_score):
+        return True
     if not turns or len(turns) >= session.step:
         return False
-    if _are_all(turns, session) and not turns[-1].awaits_score:
-        return True
     # Scores are given in the order of the answers, so those awaited are the last ones.
     first = len(turns) - 1
     while first and turns[first - 1].awaits_score:
         first -= 1
-    read = session_turns(session, first + 1)
-    if not read or read[0].answered_at != turns[first].answered_at:  # as after a restore
+    read, known = session_turns(session, first + 1), len(turns) - first
+    if len(read) < known or read[0].answered_at != turns[first].answered_at:  # as after a restore
         return False
-    turns[first:] = read
+    turns[first:] = read[:known]
+    play.extend(read[known:])
     return _are_all(turns, session)

@@ -8,12 +8,12 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from cards.blocks.scenes import Scene, kind_and_options
 from cards.outcomes import Outcome
-from cards.play import quiz_items
 from cards.steps import QUIZ, Card, Turn
 from students.models import Session
 from students.sessions.feedback import last_feedback
-from students.sessions.playing import turns_of
+from students.sessions.playing import as_it_stands
 
 # Prompts longer than these, in characters, are set smaller, to fit a phone.
 _SIZES = ((40, "long"), (16, "medium"))
@@ -46,13 +46,13 @@ class Screen(NamedTuple):
 
 
 def screen(session: Session, *, with_feedback: bool, notice: str = "", typed: str = "") -> Screen:
-    card, turns = session.card, turns_of(session)
-    feedback, stages = last_feedback(session, turns), []
+    card, (play, turns) = session.card, as_it_stands(session)
+    feedback, stages = last_feedback(session), []
     if feedback and with_feedback and not feedback.retry:
-        stage = _stage(session, turns, feedback.turn, feedback.answer)
+        stage = _stage(session, feedback.scene, turns, feedback.turn, feedback.answer)
         stages.append(stage | {"feedback": feedback, "typed": feedback.turn.response})
     if card:
-        stage = _stage(session, turns, card, None)
+        stage = _stage(session, play.scene(card), turns, card, None)
         stages.append(stage | {"notice": notice, "typed": typed, "hidden": bool(stages)})
     parts = [f'<input type="hidden" name="step" value="{session.step}">']
     # Every answer renders these. docs/figures.md has what Jinja gains here.
@@ -63,30 +63,30 @@ def screen(session: Session, *, with_feedback: bool, notice: str = "", typed: st
 
 
 def _stage(
-    session: Session, turns: Sequence[Turn], shown: Card | Turn, revealed: str | None
+    session: Session, scene: Scene, turns: Sequence[Turn], shown: Card | Turn, revealed: str | None
 ) -> dict[str, Any]:
-    setup = session.setup
-    item, in_quiz = setup.deck.items[shown.item], shown.phase == QUIZ
-    number, total = shown.number, setup.protocol.cards
-    if in_quiz:
-        number, total = number - total, len(quiz_items(setup, turns))
+    item, slot = scene.shown, scene.slot
+    number, total = slot.position, slot.total
     return {
         **shown.kind.face(item, shown.context),
         "session": session,
+        "scene": scene,
+        "question": scene.question,
         "step": session.step,
         "django_template": render_to_string,
-        "prompt_lang": _language(setup.deck.prompt_language),
-        "answer_lang": _language(setup.deck.answer_language),
-        "seconds": f"{seconds:g}" if (seconds := setup.protocol.example_seconds) else "",
+        "prompt_lang": _language(scene.deck.prompt_language),
+        "answer_lang": _language(scene.deck.answer_language),
+        "seconds": f"{seconds:g}" if (seconds := scene.seconds(shown.kind)) else "",
         "kind": shown.kind,
-        "task": shown.kind.task(item, setup.protocol.direction),
+        "task": (scene.trial and scene.trial.task)
+        or shown.kind.task(item, scene.direction or scene.protocol.direction),
         "prompt": item.prompt,
         "size": next((size for least, size in _SIZES if len(item.prompt) > least), ""),
-        "position": f"{'Quiz' if in_quiz else 'Card'} {number} of {total}",
-        "progress": f"{(number - 1) / total:.3f}",
-        "opens_quiz": in_quiz and number == 1,
+        "position": f"{'Quiz' if shown.phase == QUIZ else 'Card'} {number}{f' of {total}' if total else ''}",
+        "progress": f"{(number - 1) / total:.3f}" if total else "",
+        "opening": slot.block.notice if slot.opens else "",
         "retry": shown.attempt > 1,
-        "options": _options(session, turns, shown, revealed) if shown.options else (),
+        "options": _options(session, scene, turns, shown, revealed) if shown.kind.has_options else (),
     }
 
 
@@ -96,11 +96,14 @@ def _language(code: str) -> str:
 
 
 def _options(
-    session: Session, turns: Sequence[Turn], shown: Card | Turn, revealed: str | None
+    session: Session, scene: Scene, turns: Sequence[Turn], shown: Card | Turn, revealed: str | None
 ) -> list[Option]:
     """Options that were ruled out keep their place, so that nothing moves."""
-    items = session.setup.deck.items
+    items = scene.deck.items
     attempts = [turn for turn in turns[-shown.attempt :] if turn.number == shown.number]
     marks = {turn.response: turn.outcome for turn in attempts} | {revealed or "": Outcome.RIGHT}
-    texts = [items[option].answer for option in (attempts[0] if attempts else shown).options]
+    offered = (attempts[0] if attempts else shown).options
+    if scene.trial:  # the log's text cannot be found again among the deck's own answers
+        _, offered = kind_and_options(scene, session.seed, shown.number)
+    texts = [items[option].answer for option in offered]
     return [Option(key, text, marks.get(text, "")) for key, text in enumerate(texts, 1)]

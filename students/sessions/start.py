@@ -1,5 +1,6 @@
 import secrets
 from dataclasses import replace
+from functools import partial
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
@@ -7,16 +8,18 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from cards import policies, store
+from cards.blocks.scenes import recall_in_test
+from cards.blocks.script import Script
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.kinds import recall_kind
 from cards.models import DeckVersion
-from cards.play import Play, quiz_kind
+from cards.play import Play
 from cards.policies.base import NO_PLAN, Plan
 from cards.protocol import PAPER, Protocol
 from students import scores
-from students.models import Cohort, Learner, Session, new_token, state_of
-from students.sessions.playing import earlier_turns
+from students.models import Cohort, Learner, Session, SessionScript, new_token, state_of
+from students.sessions.playing import EarlierTurns
 
 
 def default_protocol(deck: Deck) -> Protocol:
@@ -44,6 +47,10 @@ def check_playable(deck: Deck, protocol: Protocol) -> None:
         raise InputError("This session would be empty: it has no training cards and no quiz items.")
 
 
+def new_seed() -> int:
+    return secrets.randbits(53)  # which survive any JSON reader
+
+
 @transaction.atomic
 def start_session(
     version: DeckVersion,
@@ -54,12 +61,13 @@ def start_session(
     condition: str = "",
     preview: bool = False,
     plan: Plan = NO_PLAN,
+    script: Script | None = None,
     exit_path: str = "",
     seed: int | None = None,
 ) -> Session:
     deck = store.load(version.pk)
     protocol = protocol or default_protocol(deck)
-    if protocol.cards or not plan.quiz:
+    if script is None:
         check_playable(deck, protocol)
     session = Session(
         learner=learner or Learner.objects.create(),
@@ -71,15 +79,22 @@ def start_session(
         direction=protocol.direction,
         protocol=protocol.to_json(),
         plan=plan._asdict(),
-        seed=secrets.randbits(53) if seed is None else seed,  # 53 bits survive any JSON reader
+        seed=new_seed() if seed is None else seed,
+        is_scripted=script is not None,
         exit_path=exit_path,
     )
-    earlier = earlier_turns(session)
-    plan = policies.find(protocol.policy).plan(session.setup, earlier)
+    policy = policies.find(protocol.policy)
+    plan = policy.plan(session.setup, EarlierTurns(session) if policy.looks_back else ())
     session.setup = replace(session.setup, plan=plan)
     session.plan = {name: value for name, value in plan._asdict().items() if value != getattr(NO_PLAN, name)}
-    session.state = state_of(Play(session.setup, earlier=earlier).next_card())
+    play = Play(session.setup, script=script)
+    play.earlier = partial(EarlierTurns, session)
+    session.state, session.script = state_of(first := play.next_card()), script
+    session.finished_at = None if first else session.started_at
     session.save()
-    if quiz_kind(session.setup).is_scored_later:
+    if script:
+        SessionScript.objects.create(session=session, content=script.to_json())
+    asks_synonyms = any(trial.respond == "synonym" for trial in play.run.script.trials.values())
+    if asks_synonyms or recall_in_test(protocol, session.deck).is_scored_later:
         scores.late_scoring.prepare(session)
     return session

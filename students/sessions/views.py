@@ -10,8 +10,8 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods, require_POST
 
+from cards.blocks.scenes import recall_in_test
 from cards.errors import InputError
-from cards.play import quiz_kind
 from cards.steps import QUIZ, TRAIN
 from students.access import participant_page
 from students.history import session_turns
@@ -65,7 +65,7 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
         raise InputError("The answer does not say which step it belongs to.")
     typed = form.get("choice", form.get("response", ""))
     try:
-        session = submit_answer(session, step, typed, _observed(form))
+        session = submit_answer(session, step, typed, _observed(form), form.get("rating", ""))
     except InputError as refusal:
         shown = screen(session, with_feedback=False, notice=str(refusal), typed=typed)
     else:
@@ -106,7 +106,7 @@ def _results(session: Session) -> HttpResponse:
     context = {
         "session": session,
         "deck": session.deck,
-        "kind": quiz_kind(session.setup),
+        "kind": recall_in_test(session.setup.protocol, session.deck),
         "quiz": [(items[turn.item], turn) for turn in at_once if turn.phase == QUIZ],
         "quiz_right": sum(turn.outcome.is_right for turn in at_once if turn.phase == QUIZ),
         "questions": len(first_tries),

@@ -9,8 +9,8 @@ from typing import IO
 import tomli_w
 
 from cards.errors import InputError
-from cards.settings import within
-from studies.schema import LONGEST_LINE, Bonus, Design, Endings
+from cards.settings import LONGEST_LINE, within
+from studies.schema import Bonus, Design, Endings
 
 LARGEST_FILE = 1_000_000
 # A design needs 4 levels, and about 3,000 tables and dots at its largest.

@@ -7,6 +7,7 @@ from django.db import transaction
 from cards import bundled, policies, store
 from cards.cipher import encipher, make_key, parse_key
 from cards.content import checksum, to_content
+from cards.deck import Deck
 from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck
 from cards.protocol import Protocol
@@ -42,6 +43,17 @@ def no_such_deck(name: str) -> InputError:
     return InputError(f"There is no deck named {name[:80]!r}. Import it first, and use the name it gets.")
 
 
+def as_shown(plain: Deck, design: ConditionDesign) -> Deck:
+    """Through the condition's cipher, if it has one."""
+    if not (design.cipher or design.cipher_key):
+        return plain
+    key = parse_key(design.cipher_key) if design.cipher_key else make_key(plain, design.cipher)
+    hidden = encipher(plain, key)
+    if hidden.items == plain.items:
+        raise InputError("This key changes none of the deck's prompts.")
+    return hidden
+
+
 def _deck_version(name: str) -> DeckVersion:
     if name in bundled.NAMES:
         return store.stored_version(name)
@@ -68,11 +80,7 @@ def _try_out(version: DeckVersion, protocol: Protocol) -> None:
 
 def _enciphered(source: DeckVersion, design: ConditionDesign) -> DeckVersion:
     """Stored as a deck of its own, with the same owner, so that logs can name it."""
-    plain, owner = store.load(source.pk), source.deck.owner
-    key = parse_key(design.cipher_key) if design.cipher_key else make_key(plain, design.cipher)
-    hidden = encipher(plain, key)
-    if hidden.items == plain.items:
-        raise InputError("This key changes none of the deck's prompts.")
+    hidden, owner = as_shown(store.load(source.pk), design), source.deck.owner
     label = f"cipher {design.cipher or 'key'}"
     deck = replace(hidden, title=f"{source.deck.title[:150]}, {label}")
     made_before = DeckVersion.objects.filter(checksum=checksum(to_content(deck)), deck__owner=owner).first()

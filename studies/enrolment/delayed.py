@@ -1,15 +1,14 @@
 """The delayed test: the first session's quiz again, days later."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from cards.policies import Plan
-from cards.protocol import Protocol
-from cards.steps import QUIZ
-from students.history import session_turns
+from cards.blocks.parts import Block
+from cards.blocks.script import PAPER_QUIZ, Script, paper_script
+from cards.settings import read
 from students.models import Session
+from students.sessions.playing import replayed
 from studies.models import Participant
 
 NONE, WAITING, DUE, BEGUN, DONE, MISSED = "none", "waiting", "due", "begun", "done", "missed"
@@ -40,13 +39,10 @@ def state(participant: Participant) -> str:
     return MISSED if closes and now > closes else DUE
 
 
-def protocol_and_plan(first: Session) -> tuple[Protocol, Plan]:
-    """Where the first session had no quiz, the test asks what it trained."""
-    turns = session_turns(first)
-    asked = [turn for turn in turns if turn.phase == QUIZ] or turns
-    protocol, items = first.setup.protocol, sorted({turn.item for turn in asked})
-    if not first.finished_at:  # a preview that skipped the cards gets a quiz like the one it would have had
-        kept = first.deck.quiz if protocol.quiz else ()
-        trained = first.deck.training[: min(protocol.cards, protocol.quiz_trained)]
-        items = [*kept, *trained] or list(first.deck.training[: protocol.cards])
-    return replace(protocol, cards=0), Plan(quiz=items)
+def script_after(first: Session) -> Script:
+    """It asks the items of the first session's last block."""
+    last, paper = replayed(first), paper_script(first.setup.protocol)
+    while not first.finished_at and (card := last.next_card()):  # a preview that skipped the cards
+        last.answer(card, "")
+    quiz = read(Block, PAPER_QUIZ | {"past": "met", "past_in": "last_block"})
+    return last.followed_by(Script([quiz], paper.trials, "delayed"), first.label)

@@ -11,10 +11,12 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from cards.policies.base import NO_PLAN, Plan
+from cards import store
+from cards.blocks.script import Script
+from cards.policies.base import Plan
 from cards.protocol import Protocol
 from students.models import Session
-from students.sessions.start import start_session
+from students.sessions.start import new_seed, start_session
 from studies.enrolment import delayed, places
 from studies.models import Participant, Study
 
@@ -55,7 +57,7 @@ def begin_cards(participant: Participant) -> Session | None:
     """The session to go to, if it is the time for one."""
     with _changing(participant) as person:
         if person.assigned_at and _is_at(person, Stage.INSTRUCTIONS):
-            person.session, person.stage = _start(person, "main"), Stage.CARDS
+            person.session, person.stage = _start(person), Stage.CARDS
         return person.session if person.stage == Stage.CARDS else None
 
 
@@ -63,7 +65,7 @@ def begin_delayed_test(participant: Participant, by_delayed_address: bool = Fals
     with _changing(participant) as person:
         waits = (delayed.DUE, delayed.WAITING) if person.may_skip else (delayed.DUE,)
         if person.session and delayed.state(person) in waits:
-            person.delayed_session = _start(person, "delayed", *delayed.protocol_and_plan(person.session))
+            person.delayed_session = _start(person, delayed.script_after(person.session))
         if by_delayed_address:  # the cards must not lead this visitor on to the person's own address
             Session.objects.filter(pk=person.delayed_session_id or 0).update(exit_path=person.delayed_path)
         return person.delayed_session
@@ -145,21 +147,26 @@ def _complete(person: Participant) -> None:
     person.end(Status.COMPLETED)
 
 
-def _start(
-    person: Participant, label: str, protocol: Protocol | None = None, plan: Plan = NO_PLAN
-) -> Session:
+def _start(person: Participant, script: Script | None = None) -> Session:
+    """Without a script, the first visit."""
     conditions = person.study.conditions.select_related("deck_version").defer("deck_version__content")
     condition = conditions.get(name=person.condition)
+    protocol, seed = Protocol.parse(condition.protocol), new_seed()
+    if script is None:
+        deck = store.load(condition.deck_version_id).facing(protocol.direction)
+        script = person.study.itinerary(person.condition).first_script(deck, person.cell, seed)
     session = start_session(
         condition.deck_version,
-        protocol or Protocol.parse(condition.protocol),
+        protocol,
         learner=person.learner,
         cohort=person.study.cohort,
         condition=person.condition,
         preview=person.preview,
-        plan=plan._replace(model=condition.model),
+        plan=Plan(model=condition.model),
+        script=script,
+        seed=seed,
         exit_path=person.get_absolute_url(),
     )
-    session.label = label
+    session.label = script.visit
     session.save(update_fields=["label"])
     return session

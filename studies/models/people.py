@@ -54,6 +54,7 @@ class Participant(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.ARRIVED)
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.CONSENT)
     condition = models.CharField(max_length=100, blank=True)
+    cell = models.PositiveIntegerField(default=0)  # of those that counterbalance the condition
     session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
     delayed_session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
     # Came back after their place was given away: paid on finishing, and counted once a place opens.

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from students.models import Cohort, new_token
+from studies.itinerary import Itinerary
 from studies.schema import Design
 
 
@@ -55,6 +56,9 @@ class Study(models.Model):
     @cached_property
     def design(self) -> Design:
         return Design.parse(self.document)
+
+    def itinerary(self, condition: str) -> Itinerary:
+        return Itinerary(self.design, next(each for each in self.design.conditions if each.name == condition))
 
     @property
     def is_draft(self) -> bool:

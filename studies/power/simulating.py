@@ -7,8 +7,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cards import bundled, store
+from cards.blocks.scenes import recall_in_test
 from cards.errors import InputError
-from cards.play import quiz_kind
 from cards.policies import Plan, Setup
 from cards.protocol import PAPER, Protocol
 from studies.models import Condition, Study
@@ -42,7 +42,7 @@ def check_suitable(study: Study) -> None:
     for condition in study.conditions.all():
         setup = _setup(condition)
         deck, protocol = setup.deck, setup.protocol
-        if not quiz_kind(setup).is_traced:
+        if not recall_in_test(setup.protocol, setup.deck).is_traced:
             lack = "has synonym cards, which simulated learners cannot answer"
         elif not (protocol.quiz and deck.quiz) and not (protocol.quiz_trained and protocol.cards):
             lack = "has no quiz, so there is no score to compare"
@@ -93,4 +93,7 @@ def _setup(condition: Condition) -> Setup:
 
 def _is_the_papers(setup: Setup) -> bool:
     same_deck = setup.deck.items == bundled.bundled_deck("verbs").items
-    return same_deck and replace(setup.protocol, show_knowledge=True).to_json() == PAPER.to_json()
+    return (
+        same_deck
+        and replace(setup.protocol, show_knowledge=True, grading=PAPER.grading).to_json() == PAPER.to_json()
+    )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.fit.data import invented_deck
+from cards.blocks.script import quiz_on
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.item import Item
@@ -31,8 +32,8 @@ def training_cards(setup, learners=2):
     return [[event for event in each if event.attempt == 1 and not event.quiz] for each in sessions]
 
 
-def played(setup, count):
-    play = Play(setup)
+def played(setup, count, script=None):
+    play = Play(setup, script=script)
     card = play.next_card()
     while len(play.turns) < count:
         card = play.answer(card, setup.deck.items[card.item].answer)
@@ -73,7 +74,7 @@ def test_free_choice_leaves_the_shares_but_not_for_a_kind_that_has_none():
 def test_the_logged_probability_is_how_often_the_card_comes():
     setup = planned(exploration=0.5, plan={"pool": [0, 1, 6]})
     play = played(setup, 2)
-    choices = [play.policy.choose(play.turns, Random(seed)) for seed in range(400)]
+    choices = [play.policy_block.policy.choose(play.turns, Random(seed)) for seed in range(400)]
     logged = {(each.item, each.kind): each.probability for each in choices}
     counts = Counter((each.item, each.kind) for each in choices)
     assert sum(logged.values()) == pytest.approx(1)
@@ -83,7 +84,9 @@ def test_the_logged_probability_is_how_often_the_card_comes():
 
 def test_it_does_not_know_which_items_the_quiz_asks():
     def cards(quiz):
-        return [turn.item for turn in played(planned(plan={"quiz": quiz}), 8).turns]
+        return [
+            turn.item for turn in played(planned(), 8, quiz_on(quiz, planned().protocol, training=True)).turns
+        ]
 
     assert cards([0]) == cards([17])
 

@@ -109,7 +109,7 @@ def test_any_process_holds_the_grids_recall_and_chooses_the_same(days):
         playing.keep(session, kept)
     grid = recall_of(History.up_to(session), model_for(session)).as_arrays()
     for play in (kept, rebuilt):
-        for name, own in play.policy.chooser.learner.recall.as_arrays().items():
+        for name, own in play.policy_block.policy.chooser.learner.recall.as_arrays().items():
             assert own == pytest.approx(grid[name]), name
 
 

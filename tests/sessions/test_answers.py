@@ -12,7 +12,7 @@ from cards.deck import Deck
 from cards.item import Item
 from students.models import Event, Session
 from students.sessions import statements
-from students.sessions.playing import turns_of
+from students.sessions.playing import as_it_stands
 from students.sessions.start import start_session
 from tests.playing import play_to_the_end, start_scripted
 
@@ -59,7 +59,7 @@ def test_parallel_submits_store_one_row():
     with ThreadPoolExecutor(6) as pool:
         replies = list(pool.map(submit, ["cat", "dog", "fish", "cow", "bear", "wolf"]))
     assert {(reply.status_code, reply["Melil-Step"]) for reply in replies} == {(200, "2")}
-    assert turns_of(Session.objects.get())[-1].response == Event.objects.get().response
+    assert as_it_stands(Session.objects.get())[1][-1].response == Event.objects.get().response
     assert len({reply.text for reply in replies}) == 1
 
 

@@ -34,7 +34,7 @@ def test_the_cards_are_the_same_whichever_process_answers(verbs, policy, monkeyp
         while session.card:
             monkeypatch.setattr(playing, "_kept", process_at(session.step))
             session = answer(session)
-        assert list(playing.turns_of(session)) == session_turns(session)
+        assert playing.as_it_stands(session)[1] == session_turns(session)
         return log_of(session)
 
     stores = [type(playing._kept)() for _ in range(3)]

@@ -11,7 +11,6 @@ from cards.item import Item
 from cards.text import join_cell, shield, split_cell, unshield
 from students.sessions.answers import submit_answer
 from students.sessions.feedback import last_feedback
-from students.sessions.playing import turns_of
 from tests.playing import start_scripted
 
 
@@ -45,7 +44,7 @@ def test_a_deck_may_forgive_accents_but_not_other_words():
 
 def test_a_missing_accent_gets_a_hint(db):
     session = submit_answer(start_scripted("TP", deck_of("miró"), closed_vocabulary=False), 1, "miro")
-    feedback = last_feedback(session, turns_of(session))
+    feedback = last_feedback(session)
     assert feedback.turn.feedback == "incorrect"
     assert "accent" in feedback.hint
 

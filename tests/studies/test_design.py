@@ -53,7 +53,9 @@ def test_a_template_survives_its_file_and_reaches_a_first_card(db, name):
 
 def test_the_paper_template_is_the_papers_study():
     design = files.template("paper", "prolific")
-    assert [(each.deck, Protocol.parse(each.protocol)) for each in design.conditions] == [("verbs", PAPER)]
+    assert [(each.deck, Protocol.parse(each.protocol)) for each in design.conditions] == [
+        ("verbs", replace(PAPER, grading="strict"))
+    ]
     assert (design.bonus.top_places, design.bonus.top_amount) == (3, 10)
 
 
@@ -80,7 +82,7 @@ def test_a_file_saved_on_windows_reads_the_same():
             "up to 100 lists and tables",
         ),
         ("#" * 1_000_001, "at most 1,000,000 bytes"),
-        (START.replace("1", "2") + ONE, "format = 1"),
+        (START.replace("1", "3") + ONE, "format = 2"),
         (START, "at least one condition"),
         (START + ONE + ONE, "both called 'a'"),
         (START + "titel = 1\n" + ONE, "titel: There is no such setting. Here there are: title, "),

@@ -15,7 +15,7 @@ from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
 ROWS_PER_STATEMENT = 500  # chosen by judgement
-_FIELDS = ("session_id", "sequence", "item", *ATTEMPT_FIELDS, *Details._fields)
+_FIELDS = ("session_id", "sequence", "item", "block", *ATTEMPT_FIELDS, *Details._fields)
 _SUMMARY = ("step", "cards_done", "active_at", "finished_at")
 
 
@@ -81,7 +81,7 @@ def _rows(session: Session, first_step: int, rows: Sequence[LogRow]) -> Iterator
             details["reason"] = json(details["reason"], None)
         for name in ("served_at", "answered_at", "client_at"):
             details[name] = time(details[name])
-        yield session.pk, sequence, row.item, *map(cells.get, ATTEMPT_FIELDS), *details.values()
+        yield session.pk, sequence, row.item, row.phase, *map(cells.get, ATTEMPT_FIELDS), *details.values()
 
 
 def _insert(rows: Iterator[tuple[Any, ...]]) -> None:

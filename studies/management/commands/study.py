@@ -1,6 +1,8 @@
+import csv
 import os.path
 from argparse import ArgumentParser
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,16 @@ from django.template.defaultfilters import pluralize
 
 from cards import bundled, store
 from cards.errors import InputError
+from cards.settings import within
+from cards.text import shield
 from studies import payments
 from studies.access import named_study
 from studies.design import files, lifecycle
 from studies.design.endings import handback
 from studies.design.faults import faults
+from studies.design.listing import trial_rows
+from studies.design.materials import as_shown
+from studies.design.sampling import sample_people
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
@@ -57,6 +64,13 @@ class Command(BaseCommand):
         actions.add_parser("template", help="Print a template as a design file.").add_argument(
             "template", choices=files.TEMPLATES
         )
+        trials = actions.add_parser("trials", help="Print the cards that a design would show, as CSV.")
+        trials.add_argument("file", help="a design file, or a template's name")
+        trials.add_argument("--participants", type=int, help="(default: one for each condition)")
+        trials.add_argument(
+            "--right", type=float, default=1.0, help="the share of answers that are right (default: 1)"
+        )
+        trials.add_argument("--pages", action="store_true", help="list pages and their questions too")
         actions.add_parser("list", help="List all studies.")
         on_study("show", "Print a study's counts, codes and links.")
         on_study("design", "Print a study's design file.")
@@ -89,6 +103,8 @@ class Command(BaseCommand):
             self._create(options)
         elif action == "template":
             self.stdout.write(files.to_toml(files.template(options["template"])))
+        elif action == "trials":
+            self._trials(options["file"], options["participants"], options["right"], options["pages"])
         elif action == "list":
             for study in Study.objects.all():
                 counted = members(study.participants.all(), Sample.COUNTED).count()
@@ -116,6 +132,28 @@ class Command(BaseCommand):
             elif action in _STATUSES:
                 lifecycle.change_status(study, _STATUSES[action], ACTOR)
             self._show(study)
+
+    def _trials(self, name: str, count: int | None, right: float, pages: bool) -> None:
+        if not 0 <= right <= 1:
+            raise InputError("--right is a share from 0 to 1, such as 0.7.")
+        if count is not None and not 1 <= count <= MOST_PLACES:
+            raise InputError(f"--participants is a number from 1 to {MOST_PLACES:,}.")
+        path = Path(name)
+        design = files.template(name) if name in files.TEMPLATES and not path.is_file() else _from_file(path)
+        decks = {}
+        for each in design.conditions:
+            with within(f"Condition {each.name}"):
+                beside = _file_beside(path, each.deck)
+                decks[each.name] = as_shown(store.find_deck(beside or each.deck), each)
+        columns = [
+            *(name for each in design.within for name in each.columns),
+            *chain(*(each.columns for each in decks.values())),
+        ]
+        people = sample_people(design, decks, count or len(decks), right)
+        rows = trial_rows(people, columns, pages=pages)
+        csv.writer(self.stdout, lineterminator="\n").writerows(
+            [shield(each) if isinstance(each, str) else each for each in row] for row in rows
+        )
 
     def _create(self, options: dict[str, Any]) -> None:
         with transaction.atomic():
@@ -186,15 +224,24 @@ def _batch(study: Study, number: int) -> PaymentBatch:
     raise InputError(f"{study.name} has no batch {number}.")
 
 
+def _from_file(path: Path) -> Design:
+    with path.open("rb") as stream:
+        return files.from_toml(stream, str(path))
+
+
+def _file_beside(design: Path, deck: str) -> Path | None:
+    is_file = deck not in bundled.NAMES and os.path.isfile(design.parent / deck)  # noqa: PTH113
+    return (design.parent / deck).absolute() if is_file else None
+
+
 def _read(path: Path) -> Design:
     """Here, unlike in an upload, a condition's deck may be a file beside the design."""
-    with path.open("rb") as stream:
-        design = files.from_toml(stream, str(path))
+    design = _from_file(path)
 
     def stored_name(deck: str) -> str:
-        if deck in bundled.NAMES or not os.path.isfile(path.parent / deck):  # noqa: PTH113
+        if not (beside := _file_beside(path, deck)):
             return deck
-        version = store.stored_version((path.parent / deck).absolute())
+        version = store.stored_version(beside)
         if version.deck.current_id != version.pk:  # stored before, and edited on the site since
             version = store.save_deck(store.load(version.pk), store.free_name(version.deck.name))
         return version.deck.name

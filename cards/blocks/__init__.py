@@ -1,0 +1,1 @@
+"""The parts that a session is made of, and the one interpreter that turns them into cards."""

@@ -1,0 +1,90 @@
+"""Choosing items by their columns."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from cards.blocks.citing import as_text
+from cards.deck import Deck
+from cards.errors import InputError
+from cards.questions import number_in, span
+from cards.settings import LONGEST_LINE, MOST_LINES
+from cards.text import UNSTORABLE
+
+HELP = "A column and its value, or a list of values. !x is any but x, and 1..3 a range."
+
+
+def _checked(given: dict[str, Any]) -> dict[str, Any]:
+    def text(value: Any) -> Any:
+        if not isinstance(value, str | int | float) or (
+            isinstance(value, float) and not math.isfinite(value)
+        ):
+            raise InputError("A column's value is a text, a number, or a list of those.")
+        if len(written := as_text(value)) > LONGEST_LINE or UNSTORABLE.search(written):
+            raise InputError(f"A column's name or value is plain text of up to {LONGEST_LINE} characters.")
+        return value
+
+    if sum(len(each) if isinstance(each, list | tuple) else 1 for each in given.values()) > MOST_LINES:
+        raise InputError(f"There can be at most {MOST_LINES} values here.")
+    return {
+        text(column): tuple(map(text, value)) if isinstance(value, list | tuple) else text(value)
+        for column, value in given.items()
+    }
+
+
+# From a column to a value or a tuple of them.
+ByColumn = Annotated[dict[str, Any], AfterValidator(_checked)]
+
+
+def texts(values: object) -> list[str]:
+    return [as_text(each) for each in values] if isinstance(values, tuple) else [as_text(values)]
+
+
+class Columns:
+    """A deck's columns, with those that were dealt to one person."""
+
+    def __init__(self, deck: Deck, dealt: Mapping[str, Sequence[str]]) -> None:
+        self.deck, self.dealt = deck, dealt
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.dealt or column in self.deck.columns or column == "quiz"
+
+    def text(self, item: int, column: str) -> str:
+        return self.dealt[column][item] if column in self.dealt else self.deck.items[item].cell(column).text
+
+    def values(self, item: int, names: Iterable[str]) -> dict[str, str]:
+        return {name: self.text(item, name) for name in names if name in self}
+
+    def matching(self, items: Sequence[int], wanted: ByColumn) -> Sequence[int]:
+        for column, values in wanted.items():
+            fits = _test(texts(values), is_list=column == "tags")
+            items = [item for item in items if fits(self.text(item, column))]
+        return items
+
+    def rank(self, item: int, column: str) -> tuple[float, str]:
+        """For sorting: numbers by size, and then texts."""
+        number = number_in(text := self.text(item, column))
+        return (float("inf"), text.casefold()) if number is None else (number, "")
+
+
+def _test(values: Sequence[str], *, is_list: bool) -> Callable[[str], bool]:
+    wanted = [_equals(value) for value in values if not value.startswith("!")]
+    unwanted = [_equals(value[1:]) for value in values if value.startswith("!")]
+
+    def fits(cell: str) -> bool:
+        parts = cell.split(";") if is_list else [cell]
+        is_wanted = not wanted or any(equals(part) for equals in wanted for part in parts)
+        return is_wanted and not any(equals(part) for equals in unwanted for part in parts)
+
+    return fits
+
+
+def _equals(value: str) -> Callable[[str], bool]:
+    with suppress(InputError):
+        low, high = span(value)
+        return lambda cell: (number := number_in(cell)) is not None and low <= number <= high
+    folded = value.casefold()
+    return lambda cell: cell.casefold() == folded
