@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.conf.locale import LANG_INFO
 
 from cards.importing import grammar
-from cards.text import without_accents
+from cards.text import normalise, without_accents
 
 _OTHER_NAMES = {
     "en": "englisch ingles anglais inglese engels engelsk engelska englanti ingilizce anglicky angol"
@@ -92,11 +92,11 @@ def is_reading(cells: Sequence[str], of: Sequence[str]) -> bool:
 
 def spelled_in(cells: Sequence[str]) -> str | None:
     """The language, for kana and for pinyin with its tones. Empty for romaji, which many words resemble."""
-    sample = [text.lower() for text in _sample(cells) if any(map(str.isalpha, text))]
+    sample = [normalise(text) for text in _sample(cells) if any(map(str.isalpha, text))]
     has_tones = sum(bool(re.search(_TONE, text)) for text in sample) > len(sample) / 4
     for code, syllable in ("ja", _KANA), ("zh", _PINYIN if has_tones else "$^"), ("", _ROMAJI):
         fitting = (re.fullmatch(rf"(?:{syllable}|\W)++", without_accents(text)) for text in sample)
-        if sum(map(bool, fitting)) > 0.8 * len(sample):
+        if sum(map(bool, fitting)) > (0.65 if code else 0.8) * len(sample):
             return code
     return None
 

@@ -22,7 +22,6 @@ from cards.text import truth, unshield
 _FORMULA_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!"}
 # UTF-8 that was once opened as cp1252, which turns ü into Ã¼.
 _GARBLED = re.compile("[ÃÐÑ][\x80-\xbf‚„…†‡‰‹‘’“”•–—™šœžŸŒŠŽ]|â€")
-_UNDIVIDED = "the line has no separator. If it continues the card above, join such lines (--join-lines)"
 
 
 class SheetReader:
@@ -52,15 +51,19 @@ class SheetReader:
                 if next(made) > MAX_ROWS:  # one row can make many, and the skipped ones cost time too
                     raise self.report.too_large(f"{MAX_ROWS:,} items")
                 if cause := fault(item):
-                    self.report.skip(
-                        line.number, _UNDIVIDED if line.number in self.sheet.undivided else cause
-                    )
+                    self.report.skip(line.number, self._undivided(line) or cause)
                 elif not self.plan.is_deck_csv and _FORMULA_ERRORS & {item.prompt, item.answer}:
                     self.report.skip(line.number, "a spreadsheet's error, such as #N/A")
                 else:
                     if _GARBLED.search(f"{item.prompt} {item.answer}"):
                         self.report.note(line.number, "letters look garbled, as when ü is saved as Ã¼")
                     yield line.number, item
+
+    def _undivided(self, line: Line) -> str:
+        if line.number not in self.sheet.undivided:
+            return ""
+        advice = "If it continues the card above, join such lines (--join-lines)"
+        return f"the line has no separator ({self.sheet.separator!r}). {advice}"
 
     def _mended(self, line: Line) -> Line:
         """Deal with more cells than the table has columns: nearly always a separator left unquoted."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from cards.importing import grammar, headings
+from cards.importing.markup import read_cell, tidy
 from cards.importing.sheet import Line, Report, Sheet, gather
 
 _FEWEST_ROWS = 2  # of persons, in one table
@@ -17,12 +18,16 @@ def unstacked(sheet: Sheet, report: Report) -> Sheet | None:
     """With a form to a row, under `_HEADINGS`. None for any other sheet."""
     top = sheet.lines[:300]
     persons = list(filter(_is_person, top))
-    if sheet.declared or len(persons) <= _FEWEST_ROWS or 2 * len(persons) < len(top):
+    if (
+        sheet.declared
+        or len(persons) <= _FEWEST_ROWS
+        or 3 * len(persons) < sum(line.filled > 1 for line in top)
+    ):
         return None
     if _is_person(top[0]) or any(headings.is_deck_csv(line.cells) for line in top):
         return None
     runs = [list(lines) for _, lines in groupby(sheet.lines, _is_person)]
-    tables = list(zip(runs[::2], runs[1::2], strict=False))
+    tables = [(list(map(_as_text, head)), body) for head, body in zip(runs[::2], runs[1::2], strict=False)]
     # A list of pronouns has headings such as Spanish and English, or a title that is no one word.
     if not _heads_forms(tables[0][0], len(tables)):
         return None
@@ -32,6 +37,10 @@ def unstacked(sheet: Sheet, report: Report) -> Sheet | None:
     rows = (row for head, body in tables for row in _forms(head[-_HEAD_ROWS:], body))
     report.read_as.append("Tables with a person or a case to a row")
     return replace(sheet, lines=gather(rows, report), headings=list(_HEADINGS), declared=True)
+
+
+def _as_text(line: Line) -> Line:
+    return Line(line.number, [tidy(read_cell(cell[:200]).text) for cell in line.cells])
 
 
 def _is_person(line: Line) -> bool:
@@ -74,8 +83,10 @@ def _above(head: list[Line], column: int) -> tuple[str, str, str]:
         # Merged cells each stand over a repeat of the labels. Otherwise the row is a title.
         is_merged = len(set(labels)) < len(labels)
         cells += [next(filter(None, line.cells[column::-1]), "")] if is_merged else line.cells
-    tenses = [cell for cell in cells if grammar.names_a_form(cell)]
-    words = [cell.strip("*# ") for cell in cells if cell and not _is_label(cell)]
+    # One tense that is known makes tenses of its neighbours.
+    is_tense = any(map(grammar.names_a_form, labels))
+    tenses = [cell for at, cell in enumerate(cells) if grammar.names_a_form(cell) or (is_tense and not at)]
+    words = [cell.strip("*# ") for cell in cells[is_tense:] if cell and not _is_label(cell)]
     word, meaning, *_ = [*words, "", ""]
-    has_own_word = bool(lowest.cell(column)) and not _is_label(lowest.cell(column))
-    return word, " ".join(reversed(tenses)), "" if has_own_word else meaning
+    has_own_word = not is_tense and bool(lowest.cell(column)) and not _is_label(lowest.cell(column))
+    return word, " ".join(reversed(tenses)).strip(), "" if has_own_word else meaning

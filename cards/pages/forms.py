@@ -84,6 +84,11 @@ class BringForm(forms.Form):
     prompt_language = forms.ChoiceField(label="Prompts are in", required=False, choices=_LANGUAGES)
     answer_language = forms.ChoiceField(label="Answers are in", required=False, choices=_LANGUAGES)
     title = forms.CharField(required=False, max_length=MAX_TITLE)
+    find_endings = forms.BooleanField(
+        label="Find stems and endings",
+        required=False,
+        help_text="These look like forms of words. Melil can then say which part of an answer was wrong.",
+    )
     replace = forms.BooleanField(label="Remove the deck's other items", required=False)
     history = forms.BooleanField(required=False)
 

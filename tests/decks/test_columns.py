@@ -87,7 +87,7 @@ def test_a_person_says_whether_tags_are_markup():
 
 def test_a_line_with_no_separator_is_named_or_joined():
     text = "tide\tthe rise\nand fall of the sea\nebb\tits fall\n# Fish\nray\t\n"
-    assert read(text)[1].warnings[1].startswith("Skipped 1 row (2): the line has no separator.")
+    assert read(text)[1].warnings[1].startswith("Skipped 1 row (2): the line has no separator")
     assert pairs(text, join_lines="yes") == [("tide", "the rise\nand fall of the sea"), ("ebb", "its fall")]
     assert pairs("a\tb\nc;;d\te", row_separator=";;") == [("a", "b\nc"), ("d", "e")]
 
@@ -106,6 +106,7 @@ def test_a_byte_order_mark_names_the_encoding(encoding):
             7,
         ),
         ("dar,present,past\nyo,doy,di\ntú,das,diste\nél,da,dio", 6),
+        ("Saved,today\nBy,me\n\n,dar\n,<b>present</b>,potencial\nyo,doy,daría\ntú,das,\nél,da,", 4),
         ("present,ver,dar\nyo,veo,doy\ntú,ves,das\nél,ve,da", 6),
         ("dar,present\nyo,doy\ntú,das\n\nver,present\nyo,veo\ntú,ves", 4),
         (

@@ -149,6 +149,13 @@ def test_the_preview_and_the_settings_choose_what_a_card_shows(client, author):
     assert (store.find_deck("zoo").with_prompt, store.find_deck("zoo").after_answer) == ((), ("reading",))
 
 
+def test_the_preview_offers_to_find_endings(client, author):
+    sent = {"text": "canto,I sing\ncantas,you sing\nmiro,I look\nmiras,you look", "title": "zoo"}
+    assert "Find stems and endings" in text(client.post("/decks/new/", sent))
+    client.post("/decks/new/", sent | {"find_endings": "on", "save": ""})
+    assert store.find_deck("zoo").endings == ("o", "as", "o", "as")
+
+
 def test_the_editor_keeps_columns_and_markup(client, author):
     before = store.save_deck(read(READINGS)[0], "zoo", owner=author).deck.latest
     fields = editor_fields(client.get("/decks/zoo/edit/"))

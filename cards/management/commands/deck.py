@@ -12,6 +12,7 @@ from cards import bundled, cipher, store
 from cards.content import SETTINGS
 from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.editing import Difference, difference
+from cards.endings import with_endings
 from cards.errors import InputError
 from cards.exporting import deck_csv
 from cards.importing import Choices, Imported, Report, import_file
@@ -178,6 +179,10 @@ class Command(BaseCommand):
         taken = {name for names in moved.values() for name in names}
         staying = {key: tuple(name for name in getattr(deck, key) if name not in taken) for key in _SHOWING}
         deck = replace(deck, **chosen | staying | moved)
+        if options["find_endings"]:
+            if not (found := with_endings(deck)):
+                self.stderr.write("No endings were found: it has lemmas already, or lists no forms of words.")
+            deck = found or deck
         facts = [
             f"Shown {when}: {', '.join(names)}."
             for key, when in _SHOWING.items()
@@ -213,6 +218,7 @@ def _add_reading_flags(action: ArgumentParser) -> None:
     action.add_argument("--html", choices=["yes", "no"], default="", help="whether tags are markup")
     joining = "make a line with no separator part of the card above"
     action.add_argument("--join-lines", action="store_const", const="yes", default="", help=joining)
+    action.add_argument("--find-endings", action="store_true", help="in a plain list of forms of words")
     action.add_argument("--forgive-accents", action="store_true", default=None)
     for side in "prompt", "answer":
         action.add_argument(f"--{side}-language", metavar="CODE", help="such as es or pt-BR")
