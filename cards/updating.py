@@ -35,7 +35,7 @@ def updated(deck: Deck, read: Deck, report: Report, former: Iterable[Item] = (),
         for name in ("with_prompt", "after_answer")
     }
     settings |= {name: getattr(read, name) for name in report.settings if replacing}
-    return replace(merged, items=items, **settings)  # type: ignore[arg-type]
+    return replace(merged, items=items, **settings)
 
 
 def _spelled_as(deck: Deck, read: Deck) -> Deck:

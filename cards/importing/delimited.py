@@ -16,7 +16,7 @@ from cards.tables import SEPARATORS, csv_cause, read_lines, row_error
 
 SEPARATOR_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}
 # How much likelier each is to be the separator than to be punctuation. Chosen by judgement.
-_PRIORS = {"\t": 0.7, ";": 0.1, ",": 0.05, "|": 0.0} | dict.fromkeys(
+_PRIORS = {"\t": 0.7, ";": 0.1, ",": 0.05, "|": -0.15} | dict.fromkeys(
     (" - ", " – ", " — ", " -> ", " => ", " → ", "=", ":", "：", "，", "；"), -0.1
 )
 _RUN = re.compile(r"([/|:#*=~@$%^+>_-])\1+")

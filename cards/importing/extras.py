@@ -49,13 +49,13 @@ def with_default_showing(deck: Deck, answer_heading: str) -> Deck:
     """A reading of the prompt goes with it, unless it is what is asked. Other help follows the answer."""
     others = dict.fromkeys(name for item in deck.items for name, _ in item.columns)
     helpful = [name for name in others if _is_helpful(deck, name)]
-    answers = [item.answer for item in deck.items]
+    prompts, answers = [item.prompt for item in deck.items], [item.answer for item in deck.items]
     # Between two sides in one script, nothing says which of them a reading belongs to.
     is_translated = (
-        not languages.is_mostly(_LATIN, [item.prompt for item in deck.items])
+        not languages.is_mostly(_LATIN, prompts)
         and languages.is_mostly(_LATIN, answers)
         and not _is_reading(answer_heading)
-        and languages.spelled_in(answers) is None
+        and not languages.is_reading(answers, prompts)
     )
     early = [name for name in helpful if is_translated and _is_reading(name) and not gives_away(deck, name)]
     late = [name for name in helpful if name not in early[:1]]

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from anyascii import anyascii
 from django.conf.locale import LANG_INFO
+from rapidfuzz.fuzz import ratio
 
 from cards.importing import grammar
 from cards.text import normalise, without_accents
@@ -61,11 +63,9 @@ _LATIN_SIGNS = [
     ("de", "ß|^(der|die|das) ", 0.2),
     ("en", "^([Tt]o|[Tt]he) [a-z]", 0.2),
 ]
-_PINYIN = (
-    r"(?:[zcs]h|[b-df-hj-np-tw-z])?+[aeiouv:]{1,3}+(?:(?:ng|[nr])(?![aeiou]))?+[0-5]?+|[\u3105-\u312fˇˊˋ]"
-)
 _ROMAJI = r"(?:[kgsztdnhbpmr]y|[sc]h|ts|[kgszjtdnhfbpmyrw])?+[aeiou]|n|k(?=k)|s(?=s)|t(?=t|ch)|p(?=p)"
-_TONE = "[1-4āēīōūǎěǐǒǔˊˇˋ]"  # not é or à, which French has too
+_PHONETIC = "[ˈˌːɪʊʃʒɡɾʁ\u3105-\u312f]|^/.+/$"  # IPA and zhuyin
+_ALIKE = 65  # of 100, between two romanisations of one word; chosen by judgement
 _SAMPLE = 300  # cells; chosen by judgement
 
 
@@ -77,8 +77,10 @@ def of_heading(heading: str) -> str:
 def of_texts(texts: Sequence[str], readings: Sequence[str] = ()) -> str:
     """Empty where the letters leave it open. Han characters need their `readings` to say."""
     sample = _sample(texts)
-    if is_mostly(_HAN, sample) and (spelled := spelled_in(readings)):
-        return spelled
+    if is_mostly(_HAN, sample) and is_mostly(_KANA, readings):
+        return "ja"
+    if is_mostly(_HAN, sample) and _are_transliterated(readings, texts):
+        return "zh"
     for code, sign, share in _SCRIPTS if is_mostly(_NOT_LATIN, sample) else _LATIN_SIGNS:
         if sum(bool(re.search(sign, text)) for text in sample) >= max(2, share * len(sample)):
             return code
@@ -86,19 +88,24 @@ def of_texts(texts: Sequence[str], readings: Sequence[str] = ()) -> str:
 
 
 def is_reading(cells: Sequence[str], of: Sequence[str]) -> bool:
-    """Whether these only spell out Chinese or Japanese words."""
-    return is_mostly(f"{_HAN}|{_KANA}", of) and spelled_in(cells) is not None
+    """Whether each of these only spells out the word beside it."""
+    if is_mostly(_PHONETIC, cells):
+        return True
+    if is_mostly(f"{_HAN}|{_KANA}", of):  # no table gives the sound of a kanji
+        spelled = [without_accents(normalise(text)) for text in _sample(cells) if any(map(str.isalpha, text))]
+        fitting = (re.fullmatch(rf"(?:{_KANA}|{_ROMAJI}|\W)++", text) for text in spelled)
+        if sum(map(bool, fitting)) > 0.8 * len(spelled):
+            return True
+    return is_mostly(_NOT_LATIN, of) and _are_transliterated(cells, of)
 
 
-def spelled_in(cells: Sequence[str]) -> str | None:
-    """The language, for kana and for pinyin with its tones. Empty for romaji, which many words resemble."""
-    sample = [normalise(text) for text in _sample(cells) if any(map(str.isalpha, text))]
-    has_tones = sum(bool(re.search(_TONE, text)) for text in sample) > len(sample) / 4
-    for code, syllable in ("ja", _KANA), ("zh", _PINYIN if has_tones else "$^"), ("", _ROMAJI):
-        fitting = (re.fullmatch(rf"(?:{syllable}|\W)++", without_accents(text)) for text in sample)
-        if sum(map(bool, fitting)) > (0.65 if code else 0.8) * len(sample):
-            return code
-    return None
+def _are_transliterated(cells: Sequence[str], of: Sequence[str]) -> bool:
+    def letters(text: str) -> str:
+        return re.sub("[^a-z]", "", anyascii(text[:200]).lower())
+
+    pairs = list(filter(all, zip(cells, of, strict=False)))[:_SAMPLE]
+    alike = sum(ratio(letters(cell), letters(word)) >= _ALIKE for cell, word in pairs)
+    return 2 * alike > len(pairs) and not is_mostly(_NOT_LATIN, cells)
 
 
 def is_mostly(pattern: str, texts: Sequence[str]) -> bool:

@@ -110,13 +110,14 @@ def source_of(cell: Cell) -> str:
 
 def guess_markup(fields: Iterable[str]) -> Markup:
     """A deck about HTML names tags, which then enclose nothing. Other decks use them."""
-    votes = 0
+    used = named = 0
     for field in fields:
         if "<" in field and (tags := [tag for tag in _SURE_TAG.finditer(field[:2000]) if tag[2]]):
             paired = [bool(tag[1]) for tag in tags if tag[2].lower() not in _UNCLOSED]
             shows = _SURE_TAG.sub("", field[:2000]).strip() or "src=" in field
-            votes += 1 if shows and (any(paired) or not paired) else -1
-    return Markup.NONE if votes < 0 else Markup.UNDECLARED
+            is_used = bool(shows and (any(paired) or not paired))
+            used, named = used + is_used, named + (not is_used)
+    return Markup.NONE if named >= max(used, 1) else Markup.UNDECLARED
 
 
 def _escape(text: str) -> str:

@@ -51,7 +51,8 @@ class SheetReader:
                 if next(made) > MAX_ROWS:  # one row can make many, and the skipped ones cost time too
                     raise self.report.too_large(f"{MAX_ROWS:,} items")
                 if cause := fault(item):
-                    self.report.skip(line.number, self._undivided(line) or cause)
+                    is_empty = not (item.prompt and item.answers)
+                    self.report.skip(line.number, (is_empty and self._why_empty(line)) or cause)
                 elif not self.plan.is_deck_csv and _FORMULA_ERRORS & {item.prompt, item.answer}:
                     self.report.skip(line.number, "a spreadsheet's error, such as #N/A")
                 else:
@@ -59,11 +60,15 @@ class SheetReader:
                         self.report.note(line.number, "letters look garbled, as when ü is saved as Ã¼")
                     yield line.number, item
 
-    def _undivided(self, line: Line) -> str:
-        if line.number not in self.sheet.undivided:
-            return ""
-        advice = "If it continues the card above, join such lines (--join-lines)"
-        return f"the line has no separator ({self.sheet.separator!r}). {advice}"
+    def _why_empty(self, line: Line) -> str:
+        """Where more can be said than that a side is missing."""
+        if line.number in self.sheet.undivided:
+            advice = "If it continues the card above, join such lines (--join-lines)"
+            return f"the line has no separator ({self.sheet.separator!r}). {advice}"
+        fields = map(line.cell, (self.plan.prompt[0], self.plan.answer[0]))
+        if any(field[:1] == "<" and "src=" not in field and not self._read(field).text for field in fields):
+            return "a side holds only HTML tags. If they are the text, say so (--html no)"
+        return ""
 
     def _mended(self, line: Line) -> Line:
         """Deal with more cells than the table has columns: nearly always a separator left unquoted."""

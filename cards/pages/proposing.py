@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from cards import store
 from cards.deck import Deck
 from cards.editing import Difference, difference
+from cards.endings import with_endings
 from cards.importing import Report, read_stream
 from cards.media_store.storing import names_of
 from cards.models import StoredDeck
@@ -54,4 +55,5 @@ def propose(form: BringForm, user: User, stored: StoredDeck | None, report: Repo
     else:
         guessed = replace(read, title=form.deck_title(read.title))
     deck = as_chosen(form.with_languages(guessed), form.data)
+    deck = (form.cleaned_data["find_endings"] and with_endings(deck)) or deck
     return Proposal(read, guessed, deck, stored, difference(stored.latest, deck) if stored else None)

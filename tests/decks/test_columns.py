@@ -11,6 +11,9 @@ from tests.decks.files import pairs, read
     [
         "天\t天\ttiān\tsky\n書\t书\tshū\tbook\n心\t心\txīn\theart",
         "天,tian1,sky\n書,shu1,book\n心,xin1,heart",
+        "天,tian,sky\n書,shu,book\n心,xin,heart",
+        "하늘,haneul,sky\n책,chaek,book\n마음,maeum,heart",
+        "небо,nyebo,sky\nкнига,kniga,book\nсердце,serdtse,heart",
         "天;てん;ten;sky\n書;しょ;sho;book\n心;こころ;kokoro;heart",
     ],
 )
@@ -18,6 +21,10 @@ def test_the_prompt_again_or_its_reading_is_not_the_answer(text):
     deck, _ = read(text)
     assert [item.answer for item in deck.items] == ["sky", "book", "heart"]
     assert deck.with_prompt == ("reading",)
+
+
+def test_a_bar_inside_words_is_not_the_separator():
+    assert pairs("ab|fahren - leave\nauf|stehen - get up")[0] == ("ab|fahren", "leave")
 
 
 def test_a_word_without_its_stress_marks_is_not_the_answer():
@@ -82,6 +89,7 @@ def test_a_deck_about_markup_is_read_as_written(header):
 def test_a_person_says_whether_tags_are_markup():
     assert pairs("bold,<b>x</b>") == [("bold", "x")]
     assert pairs("bold,<b>x</b>", html="no") == [("bold", "<b>x</b>")]
+    assert "only HTML tags" in read("a,<b>x</b>\nb,<i>y</i>\nc,<hr>")[1].warnings[0]
     assert pairs("<html>,the root\n<p>,a paragraph")[0] == ("<html>", "the root")
 
 
