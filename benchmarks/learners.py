@@ -10,7 +10,7 @@ from cards.bundled import bundled_deck
 
 _KIND = re.compile(r'data-kind="(\w+)"')
 _PROMPT = re.compile(r'<h1 class="phrase[^>]*>([^<]*)')
-_OPEN_OPTION = re.compile(r'name="choice"\s+value="([^"]+)"\s+data-key="\d"\s*>')
+_OPEN_OPTION = re.compile(r'data-key="\d"\s*>\s*<kbd[^>]*>\d</kbd>\s*<bdi[^>]*>([^<]+)')
 _STEP = re.compile(r'name="step" value="(\d+)"')
 _ANSWERS = {item.prompt: item.answer for item in bundled_deck("verbs").items}
 _GUESSES = list(_ANSWERS.values())

@@ -12,6 +12,7 @@ from cards.blocks.past import Met
 from cards.blocks.running import Run, Slot
 from cards.blocks.scenes import Scene, kind_and_options, scene_of
 from cards.blocks.script import Script, paper_script
+from cards.flipping import may_distract, suited
 from cards.kinds import KINDS, TP, Refused
 from cards.outcomes import NO_FEEDBACK, Outcome
 from cards.policies import Choice, Setup
@@ -153,10 +154,13 @@ class Play:
 
 
 def _as_chosen(number: int, phase: str, setup: Setup, choice: Choice, rng: Random) -> Card:
-    kind, options = KINDS[choice.kind], []
+    protocol, items = setup.protocol, setup.deck.items
+    item = items[choice.item]
+    kind, options = suited(protocol, item, KINDS[choice.kind]), []
     if kind.has_options:
-        options = [choice.item, *(choice.distractors or draw_distractors(setup, choice.item, rng))]
+        fit = choice.distractors and all(may_distract(protocol, item, items[i]) for i in choice.distractors)
+        options = [choice.item, *(choice.distractors if fit else draw_distractors(setup, choice.item, rng))]
         rng.shuffle(options)
         if len(options) == 1:  # the deck has no wrong answer to offer
-            kind, options = TP, []
+            kind, options = suited(protocol, item, TP), []
     return Card(number, 1, phase, kind, choice.item, options, context=choice.context)

@@ -13,6 +13,8 @@ from cards.settings import Number, OneOf, Switch, Whole, read, settings
 NATURAL, STRICT = "natural", "strict"
 GRADINGS = {NATURAL: "As a teacher would", STRICT: "Strict: only case and spacing are forgiven"}
 MOST_BY_POLICY = 500  # cards; far above what a sitting needs
+NEVER, NEEDED, ALWAYS = "never", "needed", "always"
+FLIPS = {NEVER: "Never", NEEDED: "Where an answer is too long, or cannot be typed", ALWAYS: "Always"}
 _ROUNDING = 0.011  # three thirds are written 0.33
 
 
@@ -48,6 +50,7 @@ class Protocol:
     )
     closed_vocabulary: Switch = Field(default=True, title="Refuse typed guesses that are not in the deck")
     grading: Annotated[str, OneOf(GRADINGS)] = Field(default=NATURAL, title="Grading of typed answers")
+    flips: Annotated[str, OneOf(FLIPS)] = Field(default=NEVER, title="Use self-graded flip cards")
     explain_errors: Switch = Field(default=False, title="Say which part of an answer was wrong")
     show_knowledge: Switch = Field(default=True, title="Show learners what they know afterwards")
     policy: str = Field(default="paper", title="Card policy")

@@ -60,7 +60,12 @@ def day_number(began: float, at: float) -> int:
 @lru_cache(maxsize=32)
 def never_typed(deck: Deck, typing: bool) -> np.ndarray:
     """For each item, whether practice asks it by choice alone."""
-    return np.array([not (typing and item.can_be_typed) for item in deck.items])
+    return np.array(
+        [
+            item.can_be_offered and not (typing and (item.can_be_typed or item.is_beyond_typing))
+            for item in deck.items
+        ]
+    )
 
 
 @lru_cache(maxsize=16)

@@ -16,7 +16,7 @@ from cards.item import Item
 from cards.kinds import Kind, recall_kind
 from cards.models import StoredDeck
 from cards.policies import Plan
-from cards.protocol import PAPER, Protocol
+from cards.protocol import ALWAYS, NEEDED, PAPER, Protocol
 from cards.skills import skill
 from knowledge.planning import policy as planner
 from knowledge.serving import ServedModel, model_for
@@ -55,6 +55,11 @@ def directions_of(stored: StoredDeck) -> tuple[str, ...]:
 class Style(NamedTuple):
     policy: str = policy.NAME
     typing: bool = True
+    flips: bool = False  # on every card, and not only where an answer calls for it
+
+    @property
+    def teaches_by_typing(self) -> bool:
+        return self.typing and not self.flips
 
 
 def style_of(sessions: QuerySet[Session]) -> Style:
@@ -62,7 +67,8 @@ def style_of(sessions: QuerySet[Session]) -> Style:
     last = sessions.filter(protocol__explain_errors=True).order_by("pk").last()
     if last is None or last.protocol["policy"] not in offered_policies():
         return Style()
-    return Style(last.protocol["policy"], policy.has_typing(Protocol(**last.protocol)))
+    protocol = Protocol(**last.protocol)
+    return Style(protocol.policy, policy.has_typing(protocol), protocol.flips == ALWAYS)
 
 
 def target_of(learner: Learner | None) -> int:
@@ -235,7 +241,7 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
 def _protocol(course: Course, style: Style) -> Protocol:
     name = course.kind.own_policy or style.policy
     return Protocol(
-        cards=course.selection.cards(style.typing),
+        cards=course.selection.cards(style.teaches_by_typing),
         quiz=False,
         direction=course.direction,
         example_seconds=0,
@@ -243,6 +249,7 @@ def _protocol(course: Course, style: Style) -> Protocol:
         reveal_chance=1,
         choice_reveal_chance=1,
         closed_vocabulary=False,
+        flips=ALWAYS if style.flips else NEEDED,
         explain_errors=True,
         policy=name,
         policy_settings={"moves_on": True} if name == policy.NAME else {},

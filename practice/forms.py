@@ -19,6 +19,11 @@ class StyleForm(forms.Form):
         required=False,
         help_text="Typing is harder than choosing, and teaches more.",
     )
+    flips = forms.BooleanField(
+        label="Flip every card instead, and let me grade myself",
+        required=False,
+        help_text="Otherwise a card is flipped only where its answer is too long, or cannot be typed.",
+    )
 
 
 class TargetForm(forms.Form):

@@ -10,6 +10,7 @@ from random import Random
 
 from pydantic import Field
 
+from cards.flipping import suited
 from cards.kinds import EX, MC, TP, Kind
 from cards.policies import Choice, Policy, Turn
 from cards.protocol import Protocol
@@ -74,8 +75,10 @@ class ReviewPolicy(Policy[ReviewSettings]):
         item = rng.choice(candidates)
         return Choice(item, self._kind(item, last.get(item), item in seen), 1 / len(candidates))
 
-    def _final_kind(self, item: int) -> Kind:
-        return TP if has_typing(self.setup.protocol) and self.setup.deck.items[item].can_be_typed else MC
+    def _final_kind(self, position: int) -> Kind:
+        protocol, item = self.setup.protocol, self.setup.deck.items[position]
+        kind = suited(protocol, item, TP if has_typing(protocol) else MC)
+        return MC if kind.is_typed and not item.can_be_typed else kind
 
     def _is_settled(self, turn: Turn) -> bool:
         return turn.outcome.is_right and (not turn.options or self._final_kind(turn.item).has_options)

@@ -29,7 +29,22 @@
     (typing.hidden ? stage.querySelector(".phrase") : field).focus({ preventScroll: true });
     if (!isReview()) history.replaceState(null, "", `?seen=${step()}`);
     if (stage.dataset.seconds) startTimer(Number(stage.dataset.seconds));
+    if (typing.hidden && stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
     announce();
+    tellShown(isReview());
+  }
+
+  // static/voice.js listens. A card is turned when its front was already seen.
+  function tellShown(isTurned) {
+    stage.dispatchEvent(new CustomEvent("melil:shown", { bubbles: true, detail: { isTurned } }));
+  }
+
+  function turnOver() {
+    if (isDeaf()) return;
+    stage.querySelector("details").open = true;
+    stage.querySelector(".meaning").focus();
+    announcer.textContent = textOf("details .verdict");
+    tellShown(true);
   }
 
   let observedSince;
@@ -64,12 +79,12 @@
     }, 50);
   }
 
-  async function send(response) {
+  async function send(response, option) {
     clearInterval(timer);
     sending = true;
     const values = {
       step: step(),
-      response,
+      ...(option ? { option } : { response }),
       client_ms: Math.round(performance.now() - observedSince),
       client_at: Date.now(),
       pasted: Number(pasted),
@@ -113,9 +128,10 @@
     if (isDeaf()) return;
     if (isReview()) return show(stage.nextElementSibling);
     if (stage.dataset.seconds) return;
-    if (button?.name === "choice") {
+    if (["choice", "option"].includes(button?.name)) {
       button.classList.add("chosen");
-      send(button.value);
+      if (button.name === "option") send("", button.value);
+      else send(button.value);
     } else if (!typing.hidden && field.value.trim()) {
       send(field.value);
     }
@@ -129,6 +145,12 @@
     if (event.target.closest(".continue")) {
       event.preventDefault();
       proceed();
+    }
+    // The grades appear where the button that turns the card was, under the second half of a double click.
+    if (event.detail > 1 && event.target.closest(".grades")) event.preventDefault();
+    if (event.target.closest(".stage summary")) {
+      event.preventDefault();
+      turnOver();
     }
     const letter = event.target.dataset.letter;
     if (letter && !isReview()) {
@@ -146,11 +168,12 @@
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     // Safari ends a composition before it reports the Enter that confirmed it, and marks that one 229.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Enter" && (event.repeat || !event.target.closest("button, a, summary"))) {
+    const goesOn = event.key === "Enter" || (event.key === " " && !event.target.matches("input, textarea"));
+    if (goesOn && (event.repeat || !event.target.closest("button, a, summary"))) {
       event.preventDefault();
-      const folded = stage.querySelector("details:not([open])");
-      if (folded && !isDeaf()) folded.open = true;
-      else if (!event.repeat) proceed(stage.querySelector(".next"));
+      if (event.repeat) return;
+      if (stage.querySelector("details:not([open])")) turnOver();
+      else proceed(stage.querySelector(".next, .grades [value=good]"));
     } else if (/^\d$/.test(event.key) && !event.repeat && event.target !== field) {
       const option = stage.querySelector(`[data-key="${event.key}"]:enabled`);
       if (option && !option.closest("details:not([open])")) proceed(option);

@@ -16,6 +16,7 @@ from cards.blocks.trials import Trial
 from cards.cells import Cell
 from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
+from cards.flipping import suited
 from cards.item import Item
 from cards.kinds import EX, KINDS, MC, SYN, TP, Kind
 from cards.policies import Plan, Setup
@@ -149,7 +150,7 @@ def kind_and_options(scene: Scene, seed: int, number: int) -> tuple[Kind, list[i
     if (trial := scene.trial) is None:
         return KINDS["PAGE"], []
     if trial.respond == "auto":
-        return recall_in_test(scene.protocol, scene.deck), []
+        return suited(scene.protocol, scene.shown, recall_in_test(scene.protocol, scene.deck)), []
     if trial.respond != "choose":
         return _KINDS[trial.respond], []
     rng = Random(f"{seed}:options:{number}")

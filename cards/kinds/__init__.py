@@ -7,13 +7,13 @@ from collections.abc import Callable
 from cards.deck import Deck
 from cards.kinds.base import Kind, Refused
 
-__all__ = ["EX", "KINDS", "MC", "SYN", "TP", "Kind", "Refused", "codes", "recall_kind"]
+__all__ = ["EX", "FLIP", "KINDS", "MC", "SYN", "TP", "Kind", "Refused", "codes", "recall_kind"]
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")
 
 KINDS: dict[str, Kind] = {kind.code: kind() for kind in sorted(Kind.__subclasses__(), key=lambda k: k.code)}
-EX, MC, TP, SYN = (KINDS[code] for code in ("EX", "MC", "TP", "SYN"))
+EX, MC, TP, SYN, FLIP = (KINDS[code] for code in ("EX", "MC", "TP", "SYN", "FLIP"))
 
 
 def codes(wanted: Callable[[Kind], object]) -> list[str]:

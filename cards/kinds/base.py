@@ -75,6 +75,8 @@ class Kind(str):
         """The instruction above the card."""
         if item.is_label(item.prompt):
             return f"{self.action.title()} the form"
+        if not item.is_in_words or (self.shows_answer and item.is_beyond_typing):
+            return f"{self.action.title()} the answer"
         return f"{self.action.title()} the {'translation' if direction == PRODUCTION else 'meaning'}"
 
     def face(self, item: Item, context: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cards.deck import Deck
+from cards.flipping import may_distract
 from cards.grading import is_also_right
 from cards.kinds import SYN, TP, Kind
 from cards.protocol import Protocol
@@ -141,7 +142,8 @@ def draw_distractors(setup: Setup, item: int, rng: Random) -> list[int]:
     ):
         for other in rng.sample(source, min(size, len(source))):
             shown = normalise(deck.items[other].answer)
-            if shown not in taken and not is_also_right(deck, item, other, setup.protocol.grading):
+            is_fit = shown not in taken and may_distract(setup.protocol, deck.items[item], deck.items[other])
+            if is_fit and not is_also_right(deck, item, other, setup.protocol.grading):
                 taken.add(shown)
                 chosen.append(other)
                 if len(chosen) == wanted:

@@ -9,7 +9,7 @@ from cards.policies import Choice, Setup, Turn
 from knowledge.planning import reasons
 from knowledge.planning.scope import InScope, in_scope, items_in_scope
 from knowledge.planning.settings import PlannerSettings
-from models_pkt.events import EX, KINDS, MC, TP, kind_id
+from models_pkt.events import EX, FLIP, KINDS, MC, TP, kind_id
 from models_pkt.personal import PersonalLearner
 from models_pkt.planning.appraisal import appraise
 from models_pkt.planning.kinds import lagging_kinds, open_kinds, readiest_kind
@@ -108,7 +108,7 @@ class Chooser:
         if self.settings.free_choice:
             kinds = np.array(protocol.kind_mix) > 0
         else:
-            kinds = open_kinds(protocol.kind_mix, protocol.cards, [kind_id(card.kind) for card in cards])
+            kinds = open_kinds(protocol.kind_mix, protocol.cards, _kinds_of(cards))
         return np.arange(len(KINDS)) == EX if kinds[EX] and not met.any() else kinds
 
     def _unwanted(self, cards: Sequence[Turn], items: Sequence[int], met: np.ndarray) -> Iterator[np.ndarray]:
@@ -118,8 +118,13 @@ class Chooser:
         yield np.array([[item in latest] for item in items])
         if self.timeless:
             return
-        protocol, shown = self.setup.protocol, [kind_id(card.kind) for card in cards]
+        protocol, shown = self.setup.protocol, _kinds_of(cards)
         last_kind = {card.item: kind for card, kind in zip(cards, shown, strict=True)}
         yield np.array([[last_kind.get(item) == EX] for item in items]) & (kinds == EX)
         if not self.settings.free_choice:
             yield ~lagging_kinds(protocol.kind_mix, protocol.cards, shown)
+
+
+def _kinds_of(cards: Sequence[Turn]) -> list[int]:
+    """A flip counts toward the share of typing cards, since it too asks for recall."""
+    return [TP if (kind := kind_id(card.kind)) == FLIP else kind for card in cards]

@@ -15,6 +15,7 @@ from cards.outcomes import FEEDBACKS
 from cards.steps import PHASES
 from students import scores
 from students.access import participant_page
+from students.api.cells import CellsSerializer, of_answer, of_card
 from students.models import Session
 from students.rates import limit_starts
 from students.sessions.answers import LONGEST_RESPONSE, Observed, submit_answer
@@ -34,11 +35,21 @@ class NewSessionSerializer(serializers.Serializer):
 
 class AnswerSerializer(serializers.Serializer):
     step = serializers.IntegerField(min_value=1)
-    response = serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=LONGEST_RESPONSE)
+    response = serializers.CharField(
+        allow_blank=True, trim_whitespace=False, max_length=LONGEST_RESPONSE, required=False
+    )
+    option = serializers.IntegerField(
+        min_value=1, required=False, help_text="In place of `response`: a position among the card's options."
+    )
     rating = serializers.CharField(required=False, max_length=200, help_text="A point of the card's scale.")
     client_ms = serializers.IntegerField(min_value=0, max_value=10**15, required=False)
     pasted = serializers.BooleanField(required=False)
     tabbed_away = serializers.BooleanField(required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("response" in attrs) == ("option" in attrs):
+            raise serializers.ValidationError({"response": "Give either this or `option`."})
+        return attrs
 
 
 class CardSerializer(serializers.Serializer):
@@ -53,6 +64,7 @@ class CardSerializer(serializers.Serializer):
     text = serializers.CharField(required=False, help_text="A page's Markdown.")
     rating = serializers.CharField(required=False, help_text="The question, where a trial asks for a rating.")
     scale = serializers.ListField(child=serializers.CharField(), required=False)
+    cells = CellsSerializer(required=False, help_text="Where the card is more than plain text.")
 
 
 class FeedbackSerializer(serializers.Serializer):
@@ -60,6 +72,7 @@ class FeedbackSerializer(serializers.Serializer):
     retry = serializers.BooleanField()
     answer = serializers.CharField(required=False, help_text="Only when it was revealed.")
     hint = serializers.CharField(required=False)
+    cells = CellsSerializer(required=False, help_text="The answer's, where it may be shown.")
 
 
 class StateSerializer(serializers.Serializer):
@@ -96,6 +109,7 @@ def _card(session: Session) -> dict[str, Any] | None:
         "prompt": items[card.item].prompt,
         "options": [items[option].answer for option in card.options] or list(asked),
         **card.kind.face(items[card.item], card.context),
+        **of_card(session, scene.deck, card),
         **({"text": scene.slot.block.text} if scene.slot.block.text else {}),
         **({"rating": scene.trial.rating, "scale": scene.trial.scale} if scene.trial and question else {}),
     }
@@ -104,9 +118,10 @@ def _card(session: Session) -> dict[str, Any] | None:
 def _feedback(session: Session) -> dict[str, Any] | None:
     if (feedback := last_feedback(session)) is None:
         return None
-    turn, _, retry, answer, hint = feedback
+    turn, scene, retry, answer, hint = feedback
     told = {"result": turn.feedback, "retry": retry, "answer": answer, "hint": hint}
     told = {name: value for name, value in told.items() if value is not None}
+    told |= of_answer(session, scene.deck, scene.shown) if feedback.shows_rest else {}
     return (
         told | scores.late_scoring.for_api(session, session.step - 1) if turn.kind.is_scored_later else told
     )
@@ -151,7 +166,8 @@ class Answers(_ByToken):
         given = AnswerSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         observed = dict(given.validated_data)
-        step, response, rating = observed.pop("step"), observed.pop("response"), observed.pop("rating", "")
+        step, rating = observed.pop("step"), observed.pop("rating", "")
+        response = observed.pop("option" if "option" in observed else "response")
         # A 200 would read as an acknowledgement of an answer that was never stored.
         if step > session.step and session.card:
             return Response({"detail": f"The session is at step {session.step}."}, status=409)

@@ -47,20 +47,24 @@ def find_session(token: str) -> Session:
 
 
 def submit_answer(
-    session: Session, step: int, typed: str, observed: Observed = UNOBSERVED, rating: str = ""
+    session: Session, step: int, given: str | int, observed: Observed = UNOBSERVED, rating: str = ""
 ) -> Session:
     """Answer `step`, and return the session as it then stands. Any other step stores nothing.
 
+    What is `given` is a text, or the position from 1 of one of the open options.
     Raises `Refused`, after recording the text, when the protocol does not take the response.
     """
     card = session.card
     if card is None or step != session.step:
         return session
-    if len(typed) > LONGEST_RESPONSE:
+    if isinstance(given, int) and not 0 < given <= len(card.options):
+        raise InputError("That is not one of the open options.")
+    if isinstance(given, str) and len(given) > LONGEST_RESPONSE:
         raise InputError(f"An answer can have at most {LONGEST_RESPONSE:,} characters.")
-    typed = UNSTORABLE.sub("\ufffd", typed)
     play, now = playing.take(session), timezone.now()
     scene = play.scene(card)
+    text = given if isinstance(given, str) else scene.deck.items[card.options[given - 1]].answer
+    typed = UNSTORABLE.sub("\ufffd", text)
     try:
         # Outside the transaction: planning a card may take a while, and SQLite has a single write lock.
         times = {"served_at": session.active_at, "answered_at": now, "client_ms": observed.client_ms}

@@ -25,6 +25,19 @@ class Feedback(NamedTuple):
     answer: str | None
     hint: str | None
 
+    @property
+    def shows_rest(self) -> bool:
+        """Whether the item's further columns follow. They never do where no answer is ever revealed."""
+        protocol = self.scene.protocol
+        may_reveal = not self.scene.feedback and (protocol.reveal_chance or protocol.choice_reveal_chance)
+        return self.turn.revealed or bool(self.turn.outcome.is_right and may_reveal)
+
+    @property
+    def repeats_answer(self) -> bool:
+        """After a right response: for its other meanings, its reading or its sound."""
+        adds = self.turn.revealed or self.scene.protocol.explain_errors or self.scene.shown.answer_html
+        return bool(adds) and self.shows_rest
+
 
 def last_feedback(session: Session) -> Feedback | None:
     """None before the first answer, after a kind of card that has none, and where the trial gives none."""
@@ -37,10 +50,12 @@ def last_feedback(session: Session) -> Feedback | None:
         return None
     deck, card = scene.deck, session.card
     is_wrong = turn.outcome is Outcome.WRONG and not turn.kind.is_scored_later
+    # A hint quotes other items, and the text of a picture is its file's name.
+    has_hint = is_wrong and scene.shown.is_in_words
     return Feedback(
         turn=turn,
         scene=scene,
         retry=card is not None and card.attempt > 1,
         answer=deck.items[turn.item].answer if turn.revealed else None,
-        hint=turn.kind.hint(deck, scene.protocol, turn.item, turn.response) if is_wrong else None,
+        hint=turn.kind.hint(deck, scene.protocol, turn.item, turn.response) if has_hint else None,
     )

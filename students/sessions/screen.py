@@ -12,11 +12,9 @@ from cards.blocks.scenes import Scene, kind_and_options
 from cards.outcomes import Outcome
 from cards.steps import QUIZ, Card, Turn
 from students.models import Session
+from students.sessions.drawing import DrawnCell, DrawnItem
 from students.sessions.feedback import last_feedback
 from students.sessions.playing import as_it_stands
-
-# Prompts longer than these, in characters, are set smaller, to fit a phone.
-_SIZES = ((40, "long"), (16, "medium"))
 
 
 class Option(NamedTuple):
@@ -24,12 +22,14 @@ class Option(NamedTuple):
 
     Attributes:
         key: The digit that chooses it.
-        text: The answer.
+        position: Among those still open, from 1. The page posts this, since a text may be a file's name.
+        cell: The answer.
         mark: "right" or "wrong", once it was chosen or revealed.
     """
 
     key: int
-    text: str
+    position: int
+    cell: DrawnCell
     mark: str
 
 
@@ -81,7 +81,7 @@ def _stage(
         "task": (scene.trial and scene.trial.task)
         or shown.kind.task(item, scene.direction or scene.protocol.direction),
         "prompt": item.prompt,
-        "size": next((size for least, size in _SIZES if len(item.prompt) > least), ""),
+        "drawn": DrawnItem(session, scene.deck, item),
         "position": f"{'Quiz' if shown.phase == QUIZ else 'Card'} {number}{f' of {total}' if total else ''}",
         "progress": f"{(number - 1) / total:.3f}" if total else "",
         "opening": slot.block.notice if slot.opens else "",
@@ -105,5 +105,13 @@ def _options(
     offered = (attempts[0] if attempts else shown).options
     if scene.trial:  # the log's text cannot be found again among the deck's own answers
         _, offered = kind_and_options(scene, session.seed, shown.number)
-    texts = [items[option].answer for option in offered]
-    return [Option(key, text, marks.get(text, "")) for key, text in enumerate(texts, 1)]
+    position_of = {option: position for position, option in enumerate(shown.options, 1)}
+    return [
+        Option(
+            key,
+            position_of.get(option, 0),
+            DrawnItem(session, scene.deck, items[option]).as_option,
+            marks.get(items[option].answer, ""),
+        )
+        for key, option in enumerate(offered, 1)
+    ]

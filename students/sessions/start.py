@@ -16,16 +16,16 @@ from cards.kinds import recall_kind
 from cards.models import DeckVersion
 from cards.play import Play
 from cards.policies.base import NO_PLAN, Plan
-from cards.protocol import PAPER, Protocol
+from cards.protocol import NEEDED, PAPER, Protocol
 from students import scores
 from students.models import Cohort, Learner, Session, SessionScript, new_token, state_of
 from students.sessions.playing import EarlierTurns
 
 
 def default_protocol(deck: Deck) -> Protocol:
-    """The paper's, unless the deck's cards call for another policy."""
+    """The paper's, unless the deck's cards call for another policy, or for flips."""
     policy = recall_kind(deck).own_policy
-    return Protocol(policy=policy, cards=24, reveal_chance=1.0) if policy else PAPER
+    return Protocol(policy=policy, cards=24, reveal_chance=1.0) if policy else replace(PAPER, flips=NEEDED)
 
 
 def version_for_guest(user: User | AnonymousUser, name: str) -> DeckVersion:

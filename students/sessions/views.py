@@ -64,8 +64,9 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
     if step is None:
         raise InputError("The answer does not say which step it belongs to.")
     typed = form.get("choice", form.get("response", ""))
+    given = (_number(form, "option") or 0) if "option" in form else typed
     try:
-        session = submit_answer(session, step, typed, _observed(form), form.get("rating", ""))
+        session = submit_answer(session, step, given, _observed(form), form.get("rating", ""))
     except InputError as refusal:
         shown = screen(session, with_feedback=False, notice=str(refusal), typed=typed)
     else:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from cards.kinds import KINDS
 from studies.bots.client import Browser, Page, attribute_of, text_of
 from studies.bots.minds import FirstVisit, Mind
 from studies.bots.screens import read_screen
@@ -77,6 +78,8 @@ class Bot:
                 "pasted": 0,
                 "tabbed_away": 0,
             }
+            if KINDS[card.kind].has_options and response in card.options:
+                form["option"] = card.options.index(response) + 1
             after = read_screen(_check(self.browser.post(page.url, form, fragment=True)))
             if (refused := after.step == screen.step) and not response:
                 raise Stuck("A card took no answer at all.")

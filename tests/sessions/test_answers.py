@@ -130,7 +130,7 @@ def test_an_answer_reaches_the_browser_only_when_revealed(client):
 
 def test_nothing_marks_the_right_option(client):
     html = client.get(start_scripted("MC").get_absolute_url()).text
-    buttons = re.findall('<button name="choice"[^>]*>', html)
+    buttons = re.findall('<button name="option"[^>]*>', html)
     assert len(buttons) == 5
     assert not [button for button in buttons if "class=" in button or "disabled" in button]
 
