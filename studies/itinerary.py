@@ -1,18 +1,19 @@
 """From a design to what one condition goes through: its visits, and the script of each. No database."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cards.blocks import dealing
-from cards.blocks.citing import filled
+from cards.blocks.citing import filled, is_cite
 from cards.blocks.parts import every_block
 from cards.blocks.script import Script, cited_by_paper
 from cards.blocks.trials import Trial
 from cards.deck import Deck
 from cards.play import Play
 from cards.protocol import Protocol
-from cards.settings import under
+from cards.settings import SettingError, fields_of, under
 from studies.schema import ConditionDesign, Design
-from studies.visit_schema import Visit
+from studies.visit_schema import MOST_VISITS, Visit
 
 
 class Occasion(NamedTuple):
@@ -51,10 +52,14 @@ class Itinerary:
         for index, written in enumerate(design.visits):
             with under("visits", index):
                 visit = filled(written, values)
+                _refuse_cites(visit, ("when", "repeat"))
             for number in range(1, visit.repeat + 1) if visit.when else ():
+                if len(self.occasions) == MOST_VISITS:
+                    raise SettingError(f"There can be {MOST_VISITS} visits, counting repeats.", ("visits",))
                 counted = values | {"number": number, "previous": number - 1}
                 with under("visits", index):
                     own = filled(visit, counted)
+                    _refuse_cites(own, fields_of(Visit))
                 self._add(own, number, _trials(design, counted))
         blocks = (block for each in self.occasions for block in each.visit.blocks)
         self.cells = dealing.cell_count(self._factors, blocks)
@@ -86,6 +91,12 @@ class Itinerary:
         anchors = [each.name for each in self.occasions if visit.since in ("", each.visit.name)]
         days = visit.after_days * (number if visit.since else 1)
         self.occasions.append(Occasion(name, visit, trials, anchors[-1] if anchors else "", days))
+
+
+def _refuse_cites(visit: Visit, names: Iterable[str]) -> None:
+    for name in names:
+        if is_cite(value := getattr(visit, name)):
+            raise SettingError(f"The condition has no value {value}.", (name,))
 
 
 def _trials(design: Design, values: dict[str, object]) -> dict[str, Trial]:

@@ -174,6 +174,11 @@ class Block(Selection):
         return bool(self.text or self.questions)
 
     @property
+    def is_switched_off(self) -> bool:
+        """By a 0, as a condition may do. It then may have no cards without being at fault."""
+        return 0 in (self.sample, self.cap, self.rounds, self.times)
+
+    @property
     def depth(self) -> int:
         return 1 + max((each.depth for each in self.blocks), default=0)
 

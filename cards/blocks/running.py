@@ -54,12 +54,14 @@ class Run:
     Attributes:
         set_aside: Items that no further block shows.
         stopped: Whether a criterion was not met that ends the study.
+        offered: For each block that was entered, the most items that it had to draw its sample from.
     """
 
     def __init__(self, script: Script, setup: Setup) -> None:
         self.script, self._setup = script, setup
         self.columns, self.past = Columns(setup.deck, script.dealt), Past(script.visit, script.past)
         self.set_aside, self.stopped = set(script.set_aside), False
+        self.offered: Counter[str] = Counter()
         self._entries: Counter[str] = Counter()
         self._block_began = 0
         self.slots = islice(self._visit(), MOST_CARDS)
@@ -96,10 +98,13 @@ class Run:
 
     def _select(self, at: Slot, rng: Random) -> list[int]:
         block, chosen = at.block, list[int]()
+        self.offered[at.path] += 0
         for selection in (block, *block.also):
             if selection.when and selection.sample != 0:
                 found = self._matching(at, selection)
                 limit = selection.sample
+                if selection is block:
+                    self.offered[at.path] = max(self.offered[at.path], len(found))
                 chosen += found if limit is None else rng.sample(found, min(limit, len(found)))
         fillers = set(self._fillers(block))
         return [item for item in dict.fromkeys(chosen) if item not in fillers]
@@ -218,12 +223,14 @@ class Run:
         return self.past.rights(item, since, in_a_row=block.in_a_row)
 
     def _number(self, setting: int | str | None, item: int) -> int:
-        if not isinstance(setting, str):
-            return setting or 0
-        number = number_in(text := self.for_item(setting, item) or "0")
-        if number is None or number % 1 or not 0 <= number <= MOST_ROUNDS:
-            prompt = self._setup.deck.items[item].prompt[:40]
-            raise InputError(
-                f"{setting} of {prompt!r} is {text[:40]!r}, not a whole number up to {MOST_ROUNDS}."
-            )
-        return int(number)
+        return whole_for(setting, item, self.columns) if isinstance(setting, str) else setting or 0
+
+
+def whole_for(setting: str, item: int, columns: Columns) -> int:
+    """A block's count that cites a column. An empty cell is 0."""
+    text = filled_text(setting, columns.values(item, cited(setting)))
+    number = number_in(text or "0")
+    if number is None or number % 1 or not 0 <= number <= MOST_ROUNDS:
+        prompt = columns.deck.items[item].prompt[:40]
+        raise InputError(f"{setting} of “{prompt}” is “{text[:40]}”, not a whole number up to {MOST_ROUNDS}.")
+    return int(number)

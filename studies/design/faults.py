@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from cards import store
 from cards.errors import InputError
 from cards.protocol import Protocol
-from studies.design import endings
+from cards.settings import Place
+from studies.design import checks, endings
 from studies.design.endings import LABELS, PAID
 from studies.models import Condition, Study
 from studies.platforms import LINK, MTURK, PROLIFIC, SIMULATED, SONA
@@ -22,16 +23,20 @@ _CREDIT_PAGE = "/webstudy_credit.aspx"
 
 
 class Fault(NamedTuple):
-    """One reason: the `section` of the design in which it is mended, and the `text` that says how."""
+    """One reason: the design's `section` in which it is mended, the `text` that says how, and its `place`."""
 
     section: str
     text: str
+    place: Place = ()
 
 
 def faults(study: Study, design: Design | None = None) -> list[Fault]:
     """Those of the study as it stands, or as it would with another `design`."""
     design, conditions = design or study.design, list(study.conditions.all())
     found = [] if study.status == Study.Status.CLOSED else list(_of_rules(design, study.is_draft))
+    if study.is_draft:  # an open study's cards stay as they were
+        decks = {each.name: store.load(each.deck_version_id) for each in conditions}
+        found += [Fault(str(place[0]), text, place) for place, text in checks.findings(design, decks)]
     if not study.rehearsal:  # which pays nobody
         texts = [*_of_link(design), *_of_endings(design, reachable_in(study, design))]
         found += [Fault("recruiter", text) for text in texts]
@@ -53,12 +58,12 @@ def _of_rules(design: Design, is_draft: bool) -> Iterator[Fault]:
     quotas = [each.quota for each in design.conditions]
     if any(quotas) and not all(quotas):
         yield Fault("conditions", MIXED_QUOTAS)
-    checks = [each for each in design.questions if each.attention]
-    for each in checks:
+    attention = [each for each in design.questions if each.attention]
+    for each in attention:
         if is_draft and not each.can_be_failed:  # an open study's questions stay as they were asked
             section = "screening" if each in design.screening else "closing"
             yield Fault(section, f"Every option passes the attention check {each.name}.")
-    count, allowed = sum(each.can_be_failed for each in checks), design.attention_failures_allowed
+    count, allowed = sum(each.can_be_failed for each in attention), design.attention_failures_allowed
     if 0 < count <= allowed:
         yield Fault(
             "rules",

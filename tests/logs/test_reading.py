@@ -180,7 +180,8 @@ def test_another_number_is_no_time(cell):
 
 
 @pytest.mark.parametrize(
-    ("cell", "value"), [("812.5", 813), ("812,4", 812), ("1503.299", 1503), ("873.125", 873), ("1.503", 1503), ("null", None)]
+    ("cell", "value"),
+    [("812.5", 813), ("812,4", 812), ("1503.299", 1503), ("873.125", 873), ("1.503", 1503), ("null", None)],
 )
 def test_milliseconds_as_a_browser_gives_them(cell, value):
     [row] = read(log_of(f'{ROWS[0]},"{cell}"', header=f"{HEADER},client_ms")).attempts

@@ -1,0 +1,87 @@
+import pytest
+
+from studies.design.checks import findings
+from tests.blocks.designs import TRIALS, design, one_visit, words
+
+DECK = words(
+    11, list=lambda n: "AB"[n % 2], load=lambda n: "many" if n == 9 else 2, hint=lambda n: "h" * (n > 0)
+)
+LATIN = '[[within]]\nname = "f"\nlevels = ["x", "y"]\nassign = "latin"\n'
+ASK = '{ name = "a", trial = "ask" }'
+
+
+def said(text, trials=TRIALS):
+    parsed = design(text, trials)
+    return findings(parsed, {each.name: DECK for each in parsed.conditions})
+
+
+@pytest.mark.parametrize(
+    ("settings", "setting", "words_said"),
+    [
+        ('items = { list = "C" }', "items", "whose list is “C”, and none is. That column has “A”, “B”"),
+        (
+            'items = { lists = "A" }',
+            "items",
+            "names a column lists, but there are only: prompt, answer, list",
+        ),
+        ("sample = 16", "sample", "draws 16 items, but has 11"),
+        ('sample = 7, items = { list = "A" }', "sample", "draws 7 items, but has 6"),
+        ('past = "not_met"', "items", "has no items left"),
+        ('past = "met", past_in = "b"', "past_in", "b, which is no earlier block"),
+        ('times = "{load}"', "times", "of “w9” is “many”"),
+        ('rounds = "{load}"', "rounds", "{load}, which is no condition's value"),
+        ("until = 3, rounds = 2", "rounds", "at most 2 rounds"),
+        ('at_cap = "stop"', "until", "has no criterion"),
+        ('order = "policy", policy = "best"', "policy", "a policy best"),
+    ],
+)
+def test_a_blocks_fault_is_said_once_at_its_setting(settings, setting, words_said):
+    [(place, text)] = said(one_visit(ASK, f'{{ name = "test", trial = "ask", role = "test", {settings} }}'))
+    assert place == ("visits", 0, "blocks", 1, setting)
+    assert text.startswith("The block test") and words_said in text
+
+
+@pytest.mark.parametrize(
+    ("trial", "words_said"),
+    [
+        ('prompt = "hint"', "hint, which is empty for “w0”"),
+        ('show = ["picture"]', "names a column picture"),
+        ('seconds = "{load}"', "does not fit the item “w9”"),
+        ('direction = "{f}"', "does not fit the item “w0”"),
+        ('feedback = "{told}"', "{told}, which is no condition's value or item's column"),
+        ('respond = "choose", answer = "list"', "only 2 different answers"),
+    ],
+)
+def test_a_trial_must_fit_every_item_at_every_level(trial, words_said):
+    [(place, text)] = said(LATIN + one_visit(ASK), f"[trials]\nask = {{ {trial} }}\n")
+    assert place == ("trials", "ask") and words_said in text
+
+
+def test_a_criterion_needs_answers_to_count():
+    [(_, text)] = said(one_visit('{ name = "a", trial = "read", rounds = 3, until = 1 }'))
+    assert "asks nothing" in text
+
+
+def test_a_quota_must_fill_the_cells_and_a_fault_names_its_condition():
+    conditions = "".join(f'[[conditions]]\nname = "c{quota}"\nquota = {quota}\n' for quota in (9, 10))
+    [(place, text)] = said(conditions + LATIN + one_visit(ASK))
+    assert place == ("conditions", 0, "quota")
+    assert text == "In c9: A quota of 9 cannot fill the 2 counterbalancing cells equally. Make it 8 or 10."
+
+
+@pytest.mark.parametrize("delay", ['after_days = "{gap}"', 'since = "never"'])
+def test_a_visits_delay_must_be_known(delay):
+    [(place, _)] = said(one_visit(ASK) + one_visit(ASK).replace('"main"', f'"later"\n{delay}'))
+    assert place == ("visits", 1, delay.split()[0])
+
+
+def test_blocks_that_depend_on_the_answers_are_no_fault():
+    missed = '{ name = "b", trial = "ask", past = "missed", past_in = "a" }'
+    learned = '{ name = "c", trial = "ask", past = "right", sample = 11 }'
+    assert said(one_visit(ASK, missed, learned)) == []
+
+
+def test_the_papers_design_needs_no_quiz_but_cannot_quiz_more_than_it_trained():
+    assert said("", "") == []
+    [(_, text)] = said('[[conditions]]\nname = "c"\nprotocol = { cards = 5, quiz_trained = 8 }\n', "")
+    assert "draws 8 items, but has 5" in text
