@@ -29,7 +29,7 @@ class _Form(NamedTuple):
     tags: tuple[str, ...]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def with_endings(deck: Deck) -> Deck | None:
     """The deck with a lemma and tags on each form. None if it has lemmas already, or is no paradigm."""
     if any(item.lemma for item in deck.items):

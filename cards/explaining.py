@@ -11,6 +11,7 @@ from cards.answers.leads import persons_of, split_lead
 from cards.answers.spelling import tidy
 from cards.answers.typos import FAR, changes_an_ending, slips
 from cards.deck import Deck
+from cards.endings import with_endings
 from cards.grading import differs_in_accents, grade
 from cards.grammar import OTHER, WORD_CLASS, analyse
 from cards.item import Item
@@ -62,7 +63,7 @@ def explain(deck: Deck, index: int, response: str, grading: str = NATURAL) -> Ex
         return Explanation(fault)
     if lead in LEADS and any(first in LEADS and rest == last for first, last in map(split_lead, answers)):
         return Explanation(f"{_quoted(split_lead(tidy(response))[1])} is right; check what comes before it.")
-    return _misspelt(forms, item, guess, answers)
+    return _misspelt(deck, index, guess, answers)
 
 
 def _contrast(forms: Paradigms, item: Item, others: list[Item], *, last_word_only: bool = False) -> str:
@@ -170,19 +171,21 @@ def _mismatched_parts(forms: Paradigms, item: Item, word: str, wanted: str) -> s
     return None
 
 
-def _misspelt(forms: Paradigms, item: Item, guess: str, answers: Collection[str]) -> Explanation | None:
+def _misspelt(deck: Deck, index: int, guess: str, answers: Collection[str]) -> Explanation | None:
     """A typo of the answer, unless it is in an ending, or as near to another form of the same word."""
 
     def slips_from(other: Item) -> tuple[int, int]:
         return slips(guess, map(normalise, other.answers))
 
-    own = slips(guess, answers)
+    forms, item, own = deck.paradigms, deck.items[index], slips(guess, answers)
     siblings = [other for other in forms.siblings(item)[:_MOST_COMPARED] if other.answers != item.answers]
     nearest = min(siblings, key=slips_from, default=None)
     least = slips_from(nearest) if nearest else FAR
     stem, ending = (forms.stem(item), forms.ending(item)) if forms.forms_are_answers else ("", "")
     if own < least:
         intended = min(sorted(answers), key=lambda answer: OSA.distance(guess, answer))
+        if (found := with_endings(deck)) and found.paradigms.forms_are_answers:  # a plain list of forms
+            ending = found.paradigms.ending(found.items[index])
         if changes_an_ending(guess, intended, len(ending)):
             return Explanation(_CHECK_ENDING if ending else "Close, but check the ending.")
         return Explanation("Nearly: that looks like a typo.", is_slip=True)

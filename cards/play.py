@@ -67,6 +67,8 @@ class Play:
                 raise Refused(objection)
         protocol = scene.protocol
         response, outcome = kind.grade(scene.deck, protocol, card.item, card.options, typed)
+        if kind == TP and outcome is Outcome.WRONG and self.setup.is_own_answer(card.item, typed):
+            response, outcome = scene.deck.items[card.item].answer, Outcome.RIGHT
         retry, feedback = False, NO_FEEDBACK if scene.feedback == "none" else kind.feedback(outcome)
         if scene.feedback:
             revealed = bool(scene.shown.answer) and (

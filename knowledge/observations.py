@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from cards.deck import Deck
 from cards.kinds import KINDS
-from cards.outcomes import CORRECT, Outcome
+from cards.outcomes import CORRECT, INCORRECT, Outcome
 from cards.steps import Turn
 from knowledge.models import Fit
 from models_pkt.events import UNSCORED, Observation, encode
@@ -91,6 +91,8 @@ def as_modelled(deck: Deck, row: LogRow, outcome: Outcome | None = None) -> Mode
     if not kind.is_traced:
         grade = kind.as_flip(response, outcome or _outcome(row), row.details.context)
         kind, response = KINDS["FLIP"], UNSCORED if grade is None else grade
+    elif row.feedback == INCORRECT and (outcome.is_right if outcome else row.details.correct):
+        row, response = row._replace(feedback=CORRECT), row.answer  # its learner overruled the verdict
     elif kind.is_typed and response and row.feedback != CORRECT and row.prompt in deck.index_of:
         is_slip = kind.is_slip(deck, deck.index_of[row.prompt], response)
     told = row._replace(kind=kind, response=response)[: len(CORE_COLUMNS)]

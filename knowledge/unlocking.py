@@ -27,8 +27,10 @@ def unlocked(recall: Recall, at: float) -> np.ndarray:
     known[UNSHARED] = False
     items = np.flatnonzero(known[own].all(axis=1) & (record.met == 0))
     # A word may have several stems, and tienes is no help with tengo.
-    stems = {_stem(recall.model.deck, item) for item in np.flatnonzero(right)} if items.size else set()
-    items = items[np.array([_stem(recall.model.deck, item) in stems for item in items], bool)]
+    stems = (
+        {_stem(recall.model.deck, item) for item in np.flatnonzero(right).tolist()} if items.size else set()
+    )
+    items = np.array([item for item in items.tolist() if _stem(recall.model.deck, item) in stems], np.intp)
     return items[standing.chances(recall, items, at) >= WORTH_A_TRY]
 
 

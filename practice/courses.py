@@ -24,8 +24,9 @@ from practice import policy
 from practice.models import Classroom, Membership
 from practice.selection import SittingItems, select
 from practice.suspensions import suspended_items
+from students.amendments import added_answers, own_answers
 from students.history import History
-from students.models import USUAL_TARGET, Learner, Session
+from students.models import USUAL_TARGET, Amendment, Learner, Session
 from students.sessions.start import start_session
 
 if TYPE_CHECKING:  # they load NumPy, which a web process starts without
@@ -118,6 +119,10 @@ class Course:
     def history(self) -> History:
         assert self.stored.current_id is not None
         return History(self.sessions, self.stored.current_id, self.direction)
+
+    @cached_property
+    def added_answers(self) -> list[Amendment]:
+        return list(added_answers(self.sessions).select_related("event", "session"))
 
     @cached_property
     def served(self) -> ServedModel:
@@ -233,7 +238,13 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
         protocol,
         learner=course.learner,
         cohort=course.next_session.cohort,
-        plan=Plan(pool=review + new, seen=sorted({*review, *lately_met}), guessable=guessable, model=model),
+        plan=Plan(
+            pool=review + new,
+            seen=sorted({*review, *lately_met}),
+            guessable=guessable,
+            model=model,
+            own_answers=own_answers(course.sessions, course.deck, {*review, *new} or course.deck.training),
+        ),
         seed=seed,
     )
 

@@ -21,9 +21,9 @@ from cards.skills import skill
 from cards.text import shield
 from practice.courses import courses_of, target_of
 from practice.models import Classroom
-from students.models import Event, Learner, Refusal
+from students.models import Amendment, Event, Learner, Refusal
 from students.scores import COLUMNS as SCORE_COLUMNS
-from students.scores import with_scores
+from students.scores import VERDICT, with_scores
 
 FORMAT_VERSION = 3  # since 2, a `direction` is named as the pages name it; since 3, a schedule has `chance`
 _SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "chance")
@@ -78,6 +78,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         *("name", "direction", "created_at", "verdict", "adopted", "parameters"), deck_name=F("deck__name")
     )
     suspended = learner.suspensions.values("direction", "item", "brought_back", deck_name=F("deck__name"))
+    amendments = Amendment.objects.filter(session__learner=learner).order_by("pk")
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
         "learner": learner.label,
@@ -88,6 +89,14 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         "suspended_cards": [
             each | {"direction": named(each["deck_name"], each["direction"])} for each in suspended
         ],
+        "corrections": list(
+            amendments.values(
+                *("kind", "item", "text", "created_at"),
+                sitting=F("session__label"),
+                sequence=F("event__sequence"),
+                takes_back=F("undoes__kind"),
+            )
+        ),
         "refused_guesses": list(
             refusals.values("prompt", "typed", "answered_at", sitting=F("session__label"))
         ),
@@ -97,7 +106,8 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
 def _answer_rows(learner: Learner) -> Iterator[Sequence[Any]]:
     yield [*_OF_SITTING, *_OF_ANSWER, *SCORE_COLUMNS]
     events = with_scores(Event.objects.filter(session__learner=learner)).order_by("session", "sequence")
-    rows = events.values_list(*_OF_SITTING.values(), *_OF_ANSWER, *SCORE_COLUMNS)
+    fields = [VERDICT if name == "correct" else name for name in _OF_ANSWER]
+    rows = events.values_list(*_OF_SITTING.values(), *fields, *SCORE_COLUMNS)
     named = _direction_names()
     for label, sitting, deck, direction, *answer in rows.iterator():
         yield label, sitting, deck, named(deck, direction), *answer

@@ -102,7 +102,7 @@ class Session(models.Model):
     state = models.JSONField(default=dict)
     # Kept beside the log so that lists of sessions need not read it.
     cards_done = models.PositiveIntegerField(default=0)
-    scorings = models.PositiveIntegerField(default=0)  # rises whenever one of its events gets a score
+    scorings = models.PositiveIntegerField(default=0)  # rises whenever one of its events is scored or amended
     started_at = models.DateTimeField(default=timezone.now)
     active_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
@@ -264,6 +264,30 @@ class Refusal(models.Model):
 
     def __str__(self) -> str:
         return self.typed
+
+
+class Amendment(models.Model):
+    """What a learner said of their own record. Append-only: one is taken back by another that `undoes` it.
+
+    It belongs to the session in which it was made, so it is moved and erased with that. A kind that is about
+    an item, and no one answer, has no `event`.
+    """
+
+    class Kind(models.TextChoices):
+        RIGHT = "right"  # the event counts as right
+        ACCEPTED = "accepted"  # `text` is right for the item from now on
+        UNDONE = "undone"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="amendments")
+    event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="amendments")
+    item = models.CharField(max_length=ID_LENGTH)
+    kind = models.CharField(max_length=20)  # a value of `Kind`
+    text = models.TextField(blank=True)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.item}"
 
 
 class AuditRecord(models.Model):

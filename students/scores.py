@@ -1,19 +1,28 @@
-"""How each stored event ended, with the score that a worker or a person gave it later."""
+"""How each stored event ended, with the score or the correction that it was given later."""
 
 from typing import Any, Protocol
 
-from django.db.models import Case, F, FilteredRelation, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Value, When
 
 from cards.kinds import codes
 from cards.outcomes import Outcome
 from scoring.verdict import ACCEPTED
-from students.models import Event, Session
+from students.models import Amendment, Event, Session
 
 _FIELDS = ("level", "p1", "p2", "p3", "p4", "confidence", "note", "model")
 COLUMNS = tuple(f"score_{field}" for field in _FIELDS)
 
+
+def standing(*kinds: str) -> QuerySet[Amendment]:
+    """Those that have not been taken back."""
+    return Amendment.objects.filter(kind__in=kinds, undone_by=None)
+
+
+_OVERRULED = Q(correct=False) & Exists(standing(Amendment.Kind.RIGHT).filter(event=OuterRef("pk")))
+# An event's `correct` as it stands now, which is what exports give under that name.
+VERDICT = Case(When(_OVERRULED, then=Value(True)), default=F("correct"))
 _OUTCOME = Case(
-    When(Q(correct=True) | Q(score_level__gte=ACCEPTED), Value(Outcome.RIGHT)),
+    When(Q(correct=True) | Q(score_level__gte=ACCEPTED) | _OVERRULED, Value(Outcome.RIGHT)),
     When(kind__in=codes(lambda kind: not kind.asks), then=Value(Outcome.SHOWN)),
     When(response="", then=Value(Outcome.PASSED)),
     When(Q(correct=False) | Q(score_level__lt=ACCEPTED), Value(Outcome.WRONG)),

@@ -2,12 +2,13 @@ from django.urls import path
 
 from students import job_views
 from students.api import play as api
-from students.sessions import media, views
+from students.sessions import amending, media, views
 
 app_name = "students"
 urlpatterns = [
     path("play/<slug:token>/", views.play, name="play"),
     path("play/<slug:token>/media/<name>", media.session_file, name="media"),
+    path("play/<slug:token>/amend/<int:step>/", amending.amend_step, name="amend"),
     path("play/", views.start, name="start"),
     path("api/v1/sessions/", api.Sessions.as_view(), name="api-sessions"),
     path("api/v1/sessions/<slug:token>/", api.SessionState.as_view(), name="api-session"),

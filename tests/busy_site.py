@@ -16,6 +16,7 @@ from cards.item import Item
 from cards.kinds import Refused
 from cards.media.collecting import MediaFiles
 from cards.media.naming import element
+from cards.policies import Plan
 from cards.protocol import Protocol
 from jobs.models import Job
 from jobs.running import run_pending
@@ -24,6 +25,7 @@ from knowledge.models import Fit, RecallRefit
 from practice import classes
 from practice.models import Membership
 from scoring.verdict import Verdict
+from students.amendments import amend
 from students.logs.forms import ImportForm
 from students.models import Learner, Score, Session
 from students.sessions.answers import submit_answer
@@ -182,7 +184,10 @@ def _pupil(teacher, version):
     classroom = classes.open_class(teacher, version.deck, f"{TEXT} class")
     learner = Learner.objects.create(user=User.objects.create_user("hush-pupil"))
     classes.join(classroom, learner)
-    _play(start_session(version, scripted("EX TP"), learner=learner, cohort=classroom.cohort))
+    protocol, plan = scripted("EX TP", closed_vocabulary=False), Plan(own_answers=[])
+    _play(sitting := start_session(version, protocol, learner=learner, cohort=classroom.cohort, plan=plan))
+    for wish in "accept", "take-back", "accept":
+        amend(sitting, 2, wish)
     return classroom.memberships.get()
 
 

@@ -136,7 +136,7 @@ class AnswerKey:
         return sorted((gap, other) for other in candidates if (gap := self.gap(other, typed)) is not None)
 
     def _with_all(self, having: Sequence[Sequence[int]]) -> list[int]:
-        shared = set(min(having, key=len)).intersection(*having) if having else ()
+        shared = set(having[0]).intersection(*having[1:]) if having else ()
         return nsmallest(_MOST_RIVALS, shared, key=lambda index: (len(self._items[index].answer), index))
 
     @cached_property

@@ -44,12 +44,16 @@ class Plan(NamedTuple):
         seen: Those met in earlier sittings.
         guessable: New ones that need no teaching.
         model: The version of the knowledge model that chooses, if one does.
+        own_answers: What this learner has added as right, each after its item. None where they may add none.
+        amendments: How often they have corrected a verdict since it started, which renews `own_answers`.
     """
 
     pool: Sequence[int] = ()
     seen: Sequence[int] = ()
     guessable: Sequence[int] = ()
     model: str = ""
+    own_answers: Sequence[tuple[int, str]] | None = None
+    amendments: int = 0
 
 
 NO_PLAN = Plan()
@@ -74,6 +78,10 @@ class Setup:
     @property
     def pool(self) -> Sequence[int]:
         return self.plan.pool or self.deck.training
+
+    def is_own_answer(self, item: int, typed: str) -> bool:
+        added = (text for position, text in self.plan.own_answers or () if position == item)
+        return any(self.deck.key.spelling.keys(text) & self.deck.key.spelling.keys(typed) for text in added)
 
 
 @settings

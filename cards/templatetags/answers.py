@@ -18,7 +18,7 @@ def also_accepted(item: Item, deck: Deck) -> list[str]:
 def found_form(deck: Deck) -> Item | None:
     """An example of what finding its stems and endings would give, if it has any to find."""
     found = with_endings(deck)
-    return found and next(item for item in found.items if item.lemma)
+    return next(item for item in found.items if item.lemma) if found else None
 
 
 @register.filter

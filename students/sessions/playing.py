@@ -23,7 +23,7 @@ KEPT_FOR_SECONDS = 600
 # A policy is handed this many of a learner's earlier turns, so that a start costs the same for everyone.
 MOST_EARLIER_TURNS = 2000
 
-_kept: OrderedDict[str | None, tuple[float, Play]] = OrderedDict()
+_kept: OrderedDict[tuple[str | None, int], tuple[float, Play]] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -58,7 +58,7 @@ def replayed(session: Session) -> Play:
 def take(session: Session) -> Play:
     """It is out of the store until `keep`, so a parallel submit makes its own, and drops it on losing."""
     with _lock:
-        _, play = _kept.pop(session.token, (0, None))
+        _, play = _kept.pop(_name(session), (0, None))
     if play and _caught_up(play, session):
         session.setup = play.setup  # which spares checking its protocol again
     else:
@@ -71,18 +71,23 @@ def keep(session: Session, play: Play) -> None:
     """Only once its last turn is committed."""
     now = time.monotonic()
     with _lock:
-        _kept[session.token] = now, play
+        _kept[_name(session)] = now, play
         while len(_kept) > MOST_KEPT or now - next(iter(_kept.values()))[0] > KEPT_FOR_SECONDS:
             _kept.popitem(last=False)
 
 
 def as_it_stands(session: Session) -> tuple[Play, Sequence[Turn]]:
     """For a screen, which only reads. The play may go further than these turns, and a score may have come."""
-    _, play = _kept.get(session.token, (0, None))
+    _, play = _kept.get(_name(session), (0, None))
     if not (play and _are_all(play.turns[: session.step - 1], session)):
         play = replayed(session)
         keep(session, play)
     return play, play.turns[: session.step - 1]
+
+
+def _name(session: Session) -> tuple[str | None, int]:
+    """What was kept before a verdict was corrected is of no use after."""
+    return session.token, session.plan.get("amendments", 0)
 
 
 def _are_all(turns: Sequence[Turn], session: Session) -> bool:

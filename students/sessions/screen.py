@@ -12,6 +12,7 @@ from cards.blocks.scenes import Scene, kind_and_options
 from cards.outcomes import Outcome
 from cards.steps import QUIZ, Card, Turn
 from students.models import Session
+from students.sessions.amending import overruling
 from students.sessions.drawing import DrawnCell, DrawnItem
 from students.sessions.feedback import last_feedback
 from students.sessions.playing import as_it_stands
@@ -50,7 +51,8 @@ def screen(session: Session, *, with_feedback: bool, notice: str = "", typed: st
     feedback, stages = last_feedback(session), []
     if feedback and with_feedback and not feedback.retry:
         stage = _stage(session, feedback.scene, turns, feedback.turn, feedback.answer)
-        stages.append(stage | {"feedback": feedback, "typed": feedback.turn.response})
+        stage |= {"feedback": feedback, "typed": feedback.turn.response}
+        stages.append(stage | overruling(session, feedback.turn))
     if card:
         stage = _stage(session, play.scene(card), turns, card, None)
         stages.append(stage | {"notice": notice, "typed": typed, "hidden": bool(stages)})

@@ -14,6 +14,7 @@ from cards.blocks.scenes import recall_in_test
 from cards.errors import InputError
 from cards.steps import QUIZ, TRAIN
 from students.access import participant_page
+from students.amendments import misses
 from students.history import session_turns
 from students.learners import own_learner
 from students.models import Session
@@ -45,7 +46,9 @@ def play(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         return _answer(request, session)
     if session.finished_at:
-        return redirect(session.exit_path) if session.exit_path else _results(session)
+        return (
+            redirect(session.exit_path) if session.exit_path else _results(session, "amended" in request.GET)
+        )
     # The page notes in its address which feedback was read, so a reload neither repeats nor loses it.
     return _page(session, screen(session, with_feedback=_number(request.GET, "seen") != session.step))
 
@@ -100,7 +103,7 @@ def _observed(form: Mapping[str, object]) -> Observed:
     )
 
 
-def _results(session: Session) -> HttpResponse:
+def _results(session: Session, amended: bool) -> HttpResponse:
     items, turns = session.deck.items, session_turns(session)
     at_once = [turn for turn in turns if turn.correct is not None]
     first_tries = [turn.outcome.is_right for turn in at_once if turn.phase == TRAIN and turn.attempt == 1]
@@ -110,6 +113,8 @@ def _results(session: Session) -> HttpResponse:
         "kind": recall_in_test(session.setup.protocol, session.deck),
         "quiz": [(items[turn.item], turn) for turn in at_once if turn.phase == QUIZ],
         "quiz_right": sum(turn.outcome.is_right for turn in at_once if turn.phase == QUIZ),
+        "misses": misses(session),
+        "amended": amended,
         "questions": len(first_tries),
         "right_first_time": sum(first_tries),
         "phrases_met": len({turn.item for turn in turns if turn.phase == TRAIN}),

@@ -212,6 +212,7 @@ TABLE = Deck(
         *((TABLE, 2, typed, False) for typed in ("cantemos", "cantaamos", "cantmos")),
         (TABLE, 2, "cnatamos", True),
         (deck_of("you sing=cantas"), 0, "cantes", False),
+        (deck_of("we sing=cantamos // I sing=canto // you sing=cantas"), 0, "cantemos", False),
         (deck_of("x=las gatas negras"), 0, "las gata negras", False),
         (deck_of("x=der Schrank"), 0, "den Schrank", False),
         (deck_of("x=slow, sluggish"), 0, "slugish", True),

@@ -138,6 +138,7 @@ def _learning(site):
         *_group(For.LINK, "students", "play api-session api-answers", site.participant.session.token),
         *_group(For.LINK, "students", "media", site.participant.session.token, site.picture),
         *_group(For.MEMBERS, "", "media", site.picture),
+        *_group(For.LINK, "students", "amend", site.participant.session.token, 1, form={"wish": "right"}),
         *_group(For.ITS_VIEWER, "cards", "list"),
         *_group(For.ANYONE, "cards", "new"),
         *_group(For.OWNER, "cards", f"{of_a_deck} find-endings", DECK),

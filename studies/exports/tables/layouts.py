@@ -14,7 +14,7 @@ from cards.outcomes import Outcome
 from cards.text import shield
 from students.logs.stored import Snapshot
 from students.models import Event, Session
-from students.scores import with_scores
+from students.scores import VERDICT, with_scores
 from studies.exports.selection import Selection
 from studies.exports.tables.log import SIMULATED
 from studies.exports.tables.origins import Origins
@@ -77,7 +77,7 @@ def pybkt_table(selection: Selection) -> Table:
     origins, order = Origins(selection), count(1)
 
     def batches() -> Iterator[list[Row]]:
-        for session, events in snapshot.read("item", "prompt", "correct", "kind", "phase"):
+        for session, events in snapshot.read("item", "prompt", VERDICT, "kind", "phase"):
             learner, deck = origins.learner_id(session.learner), session.deck_version.deck.name
             yield [
                 (

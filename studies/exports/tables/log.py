@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Func, QuerySet, TextField
+from django.db.models import Expression, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from cards.kinds import KINDS
@@ -11,7 +11,7 @@ from students.logs.log_csv import FORMAT_VERSION
 from students.logs.rows import Details, Scored
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, sessions_by_id
 from students.models import Event, Refusal, Score, Session
-from students.scores import with_scores
+from students.scores import VERDICT, with_scores
 from studies.exports.selection import Selection
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
@@ -80,12 +80,13 @@ LOG_COLUMNS = (
     SIMULATED,
     Column("log_format", "integer", "The version of this format."),
 )
-_AS_TEXT: dict[str, Func | str] = {
+_SELECTED: dict[str, Expression | str] = {
+    "correct": VERDICT,
     "reason": Cast("reason", TextField()),
     **{column.name: TimeText(column.name) for column in LOG_COLUMNS if column.kind == "time"},
 }
 _EVENT_FIELDS = [
-    _AS_TEXT.get(name, name) for name in (*ATTEMPT_FIELDS, "item", *Details._fields, *Scored._fields)
+    _SELECTED.get(name, name) for name in (*ATTEMPT_FIELDS, "item", *Details._fields, *Scored._fields)
 ]
 REFUSAL_COLUMNS = (LEARNER, SESSION, CARD, PROMPT, TYPED, ANSWERED_AT, SIMULATED)
 SCORE_COLUMNS = (

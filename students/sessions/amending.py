@@ -1,0 +1,39 @@
+"""The buttons with which a learner overrules a verdict, or takes that back."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from cards.kinds import TP
+from cards.outcomes import INCORRECT
+from cards.rates import limit
+from cards.steps import Turn
+from students.access import participant_page
+from students.amendments import amend, may_amend, misses
+from students.models import Session
+from students.sessions.opening import open_session
+
+AMENDMENTS_PER_MINUTE = 60  # of one sitting; chosen by judgement
+
+
+@participant_page
+@require_POST
+def amend_step(request: HttpRequest, token: str, step: int) -> HttpResponse:
+    session = open_session(request, token)
+    limit(f"amend:{session.pk}", AMENDMENTS_PER_MINUTE, "That is a great many corrections. Wait a minute.")
+    amend(session, min(step, session.step), request.POST.get("wish", ""))
+    back = request.POST.get("next", "")
+    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else session)
+
+
+def overruling(session: Session, turn: Turn) -> dict[str, Any]:
+    """What the feedback on the last answer needs for its buttons. Only an overruled one costs a query."""
+    if not (may_amend(session) and turn.kind == TP and turn.response and turn.feedback == INCORRECT):
+        return {}
+    found = {"amend_at": f"{session.get_absolute_url()}amend/{session.step - 1}/"}
+    if turn.outcome.is_right and (overruled := misses(session, session.step - 1)):
+        return found | {"overruled": overruled[0], "typed": overruled[0].typed}
+    return found
