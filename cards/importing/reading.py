@@ -20,6 +20,7 @@ from cards.errors import InputError
 from cards.ids import ID_COLUMN
 from cards.importing import anki, bundle, columns, extras, headings, own_format, workbook
 from cards.importing.delimited import read_text
+from cards.importing.guessing import make_plan
 from cards.importing.items import collect
 from cards.importing.languages import of_heading
 from cards.importing.limits import MAX_ARCHIVE_BYTES, MAX_TEXT_BYTES, MEGABYTE
@@ -112,7 +113,7 @@ def _from_sheets(sheets: list[Sheet], choices: Choices, report: Report) -> Deck:
     main = sheets[0]
     report.headings, report.sample = main.headings, main.lines[:SAMPLE_ROWS]
     try:
-        plan = columns.make_plan(main, choices, report)
+        plan = make_plan(main, choices, report)
     except columns.NoSuchColumn as error:
         raise report.error(str(error)) from error
     report.read_as.append(columns.describe(main, plan))
@@ -146,9 +147,9 @@ def _markup(sheet: Sheet, choices: Choices, report: Report) -> Markup:
 def _other_note_type(sheet: Sheet, choices: Choices, report: Report) -> Iterator[tuple[int, Item]]:
     """Of an Anki text export."""
     try:
-        plan = columns.make_plan(sheet, choices, report)
+        plan = make_plan(sheet, choices, report)
     except columns.NoSuchColumn:  # the choices were made for the commonest type
-        plan = columns.make_plan(sheet, Choices(), report)
+        plan = make_plan(sheet, Choices(), report)
     report.read_as.append(f"In {len(sheet.lines):,} other notes: {columns.describe(sheet, plan)}")
     yield from SheetReader(sheet, plan, choices, report)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cards.errors import InputError
-from cards.importing.limits import MAX_CELLS, MAX_MARKS, MAX_ROWS
+from cards.importing.limits import MAX_CELLS, MAX_COLLECTION_BYTES, MAX_MARKS, MAX_ROWS
 from cards.importing.markup import Markup
 from cards.importing.progress import PastProgress
 from cards.media.collecting import MediaFiles
@@ -13,7 +13,7 @@ from cards.tables import MAX_COLUMNS, row_error
 
 SAMPLE_ROWS = 5  # chosen by judgement
 # Plain text is read in bulk. Each of these may begin something that takes a step of its own.
-_MARKS = ("<", "&", "[", "(", "|", "\\", "{{", "}}", "-->")
+_MARKS = ("<", "&", "[", "(", "|", "$", "\\", "{{", "}}", "-->")
 
 
 @dataclass(frozen=True)
@@ -154,11 +154,14 @@ def _rows(rows: list[int]) -> str:
 def gather(rows: Rows, report: Report) -> list[Line]:
     """The rows that hold something, within the limits."""
     lines = []
-    cells_seen = marks = 0
+    cells_seen = characters = marks = 0
     for number, cells in rows:
         cells_seen += len(cells)
         if cells_seen > MAX_CELLS:
             raise report.too_large(f"{MAX_CELLS:,} cells")
+        characters += sum(map(len, cells))  # a workbook can repeat one long cell at no cost
+        if characters > MAX_COLLECTION_BYTES:
+            raise report.too_large(f"{MAX_COLLECTION_BYTES:,} characters")
         marks += sum(map("".join(cells).count, _MARKS))
         if marks > MAX_MARKS:
             raise report.too_large(f"{MAX_MARKS:,} HTML tags, brackets and bars")

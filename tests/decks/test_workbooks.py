@@ -78,3 +78,9 @@ def test_ods():
         <t:table-cell><x:p>water</x:p><x:p>ice</x:p></t:table-cell></t:table-row>"""
     )
     assert pairs(content) == [("a fifth", "20%"), ("H₂O", "water\nice")]
+
+
+def test_a_long_cell_cannot_be_repeated_without_end():
+    cell = f'<t:table-cell t:number-columns-repeated="900"><x:p>{"a" * 500_000}</x:p></t:table-cell>'
+    with pytest.raises(InputError, match="Split it"):
+        pairs(ods(f"<t:table-row>{cell}</t:table-row>"))
