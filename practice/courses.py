@@ -251,8 +251,9 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
 
 def _protocol(course: Course, style: Style) -> Protocol:
     name = course.kind.own_policy or style.policy
+    too_long = [item for item in course.selection.new if not course.deck.items[item].can_be_offered]
     return Protocol(
-        cards=course.selection.cards(style.teaches_by_typing),
+        cards=course.selection.cards(style.teaches_by_typing, too_long),
         quiz=False,
         direction=course.direction,
         example_seconds=0,

@@ -11,7 +11,7 @@ from random import Random
 from pydantic import Field
 
 from cards.flipping import suited
-from cards.kinds import EX, MC, TP, Kind
+from cards.kinds import EX, FLIP, MC, TP, Kind
 from cards.policies import Choice, Policy, Turn
 from cards.protocol import Protocol
 from cards.settings import Switch, settings
@@ -20,6 +20,7 @@ NAME = "review"
 _GAP = 3  # other items between two cards on one item, where the pool allows
 _MOST_OPEN = 4  # items begun and not yet answered right, before another is begun
 _MOST_MISSES = 2  # in a row. The item then gets only spare cards, or a few such would take every sitting
+_FLIP_WORTH = {"good": 3, "easy": 5}  # in right answers. Good is just above a choice and a typed answer
 
 
 def cards_to_teach(typing: bool) -> int:
@@ -58,7 +59,7 @@ class ReviewPolicy(Policy[ReviewSettings]):
         stuck = _stuck(turns) if self.settings.moves_on else set()
         unsettled = [item for item in by_age if not (self._is_settled(last[item]) or item in stuck)]
         ready = [item for item in unsettled if item not in recent]
-        has_room = not last or cards_left >= cards_to_teach(has_typing(setup.protocol)) + len(unsettled)
+        has_room = not last or cards_left >= self._cards_for(untouched[:1]) + len(unsettled)
 
         if len(reviews) >= cards_left:  # there is only just room for them
             candidates = reviews
@@ -74,6 +75,12 @@ class ReviewPolicy(Policy[ReviewSettings]):
             )
         item = rng.choice(candidates)
         return Choice(item, self._kind(item, last.get(item), item in seen), 1 / len(candidates))
+
+    def _cards_for(self, new: list[int]) -> int:
+        """A flip both shows an item and asks it."""
+        protocol, items = self.setup.protocol, self.setup.deck.items
+        is_flipped = any(suited(protocol, items[item], EX) is FLIP for item in new)
+        return 1 if is_flipped else cards_to_teach(has_typing(protocol))
 
     def _final_kind(self, position: int) -> Kind:
         protocol, item = self.setup.protocol, self.setup.deck.items[position]
@@ -102,6 +109,7 @@ def _worth_repeating(turns: Sequence[Turn], items: list[int]) -> list[int]:
     """Those with the worst record in this sitting."""
     record: Counter[int] = Counter()
     for turn in turns:
-        record[turn.item] += turn.outcome.is_right - turn.outcome.is_miss
+        worth = _FLIP_WORTH.get(turn.response, 1) if turn.kind is FLIP else 1
+        record[turn.item] += worth * turn.outcome.is_right - turn.outcome.is_miss
     worst = min(record[item] for item in items)
     return [item for item in items if record[item] == worst]

@@ -1,5 +1,6 @@
 """Which items a sitting holds. However large the deck, a card policy chooses among these few."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from practice.policy import cards_to_teach
@@ -19,8 +20,9 @@ class SittingItems(NamedTuple):
     new: list[int]
     guessable: list[int]  # those of the new that need no teaching
 
-    def cards(self, typing: bool) -> int:
-        items, taught = len(self.review) + len(self.new), len(self.new) - len(self.guessable)
+    def cards(self, typing: bool, flipped: Iterable[int] = ()) -> int:
+        """New items that are `flipped` take one card each, as the guessable do."""
+        items, taught = len(self.review) + len(self.new), len(set(self.new) - {*self.guessable, *flipped})
         return items + (cards_to_teach(typing) - 1) * taught + items // ITEMS_PER_REPEAT
 
 

@@ -4,11 +4,13 @@
   const speech = "speech" in form.dataset ? window.speechSynthesis : undefined;
   const FRONT = ".stimulus";
   const BACK = ".verdict, .after";
+  const NOT_LATIN = /[^\P{L}\p{Script=Latin}]/u;
   let stage;
   let waiting = []; // recordings that follow the one that is playing
 
   const base = (language) => language.toLowerCase().split(/[-_]/)[0];
   const languageOf = (element) => element?.closest(".stage [lang]")?.lang ?? "";
+  const scriptOf = (language) => new Intl.Locale(base(language)).maximize().script ?? "Latn";
   const isOpen = (element) => !element.closest("details:not([open])");
   const within = (parts, selector) => [...stage.querySelectorAll(`:is(${parts}) ${selector}`)].filter(isOpen);
   const answers = () => within(BACK, ".answer");
@@ -51,6 +53,8 @@
   function offerSpeech(element) {
     const language = languageOf(element);
     if (!language || element.querySelector(".sound") || !wordsOf(element)) return;
+    // A deck may have notes in English among its Russian.
+    if (scriptOf(language) !== "Latn" && !NOT_LATIN.test(element.textContent)) return;
     // Some browsers list no voices until they have spoken.
     if (speech.getVoices().length && !voiceFor(language)) return;
     const button = Object.assign(document.createElement("button"), { type: "button", className: "sound speak" });
@@ -63,7 +67,7 @@
   function mayGiveAway(prompt) {
     const answerLanguage = stage.dataset.answerLanguage;
     if (answerLanguage) return base(answerLanguage) === base(languageOf(prompt));
-    return /[^\P{L}\p{Script=Latin}]/u.test(prompt.textContent);
+    return NOT_LATIN.test(prompt.textContent);
   }
 
   function addSpeech() {

@@ -202,7 +202,7 @@ def test_every_offered_policy_plays_and_is_remembered(guest):
         session = guest.sit(missing("hablo"), policy=policy, typing="on")
         assert set(session.events.values_list("policy", flat=True)) == {policy}
         assert {turn.item for turn in session_turns(session)} <= set(session.plan["pool"])
-        assert guest.course().style == (policy, True)
+        assert guest.course().style == (policy, True, False)
         wait(days=1)
 
 

@@ -50,6 +50,12 @@ def test_only_what_cannot_be_typed_is_flipped_and_nothing_long_is_offered(versio
     assert {option for turn in turns for option in turn.options} == {1, 2, 3, 4}
 
 
+def test_a_new_long_note_takes_one_card_of_a_sitting_and_a_word_three(version):
+    turns = played(sitting(version, Style()))
+    assert len(turns) == 1 + 4 * 3 + 1  # and one spare
+    assert {turn.item for turn in turns} == set(range(5))
+
+
 def test_a_learner_may_flip_every_card(version):
     assert {turn.kind for turn in played(sitting(version, Style(flips=True)))} == {"FLIP"}
 
