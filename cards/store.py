@@ -167,8 +167,11 @@ def find_deck(name_or_path: str | Path) -> Deck:
 def stored_version(name_or_path: str | Path) -> DeckVersion:
     """As `find_deck`, but a bundled deck or a file is stored if it is not yet."""
     wanted = str(name_or_path)
-    if wanted in bundled.NAMES:
+    if wanted in bundled.PUBLIC:
         return save_deck(bundled.bundled_deck(wanted), wanted, public=True)
+    if wanted in bundled.NAMES:
+        deck, report = bundled.materials(wanted)
+        return save_deck(deck, wanted, files=report.files)
     if not is_file(wanted):
         return _named_version(wanted)
     read, report = import_file(wanted)
@@ -178,7 +181,7 @@ def stored_version(name_or_path: str | Path) -> DeckVersion:
 
 
 def _named_version(name: str) -> DeckVersion:
-    missing = f"{name}: there is no such file or deck. The bundled decks are {', '.join(bundled.NAMES)}."
+    missing = f"{name}: there is no such file or deck. The bundled decks are {', '.join(bundled.PUBLIC)}."
     try:
         stored = StoredDeck.objects.filter(name=name).first() if is_name(name) else None
     except DatabaseError as error:  # commands that work on files do not set a database up
@@ -189,7 +192,7 @@ def _named_version(name: str) -> DeckVersion:
 
 
 def store_bundled() -> None:
-    for name in bundled.NAMES:
+    for name in bundled.PUBLIC:
         stored_version(name)
 
 

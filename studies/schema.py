@@ -191,6 +191,10 @@ class Design:
     """A whole study, as its file has it."""
 
     title: Text = setting("", "Title that participants see")
+    after: Text = setting(
+        "", "After", "The paper that it follows. Participants never see it.", max_length=500
+    )
+    departures: Lines = setting((), "Departures from that paper", "One a line.")
     consent: Text = passage("Consent form", MARKDOWN, 12)
     instructions: Text = passage("Instructions", MARKDOWN, 12)
     debrief: Text = passage("Debrief", "Shown at the end, with the completion code.", 6)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cards.bundled import latin, paper, spanish
 from cards.deck import Deck
-from cards.importing import read_deck
+from cards.importing import Imported, import_file, read_deck
 
 
 def _rare_words() -> Deck:
@@ -22,9 +22,19 @@ _BUILDERS: dict[str, Callable[[], Deck]] = {
     "latin": latin.deck,
     "rare-words": _rare_words,
 }
-NAMES = tuple(_BUILDERS)
+PUBLIC = tuple(_BUILDERS)
+# The study templates' materials are for staff alone, so that no participant can rehearse them.
+_MATERIALS = {
+    f"template-{path.stem}": path for path in sorted(Path(__file__).with_name("materials").glob("*.csv"))
+}
+NAMES = (*PUBLIC, *_MATERIALS)
 
 
 @cache
 def bundled_deck(name: str) -> Deck:
-    return _BUILDERS[name]()
+    return _BUILDERS[name]() if name in PUBLIC else materials(name).deck
+
+
+def materials(name: str) -> Imported:
+    """One that is not public, with its pictures and sounds."""
+    return import_file(_MATERIALS[name])

@@ -14,7 +14,7 @@ from studies.models import Condition
 
 def likely_decks(url: str, named: Sequence[str]) -> list[Lexicon]:
     """Likeliest first: those named, the study's own if it is on this install, then the bundled ones."""
-    decks = [*map(store.find_deck, named), *_of_local_study(url), *map(bundled.bundled_deck, bundled.NAMES)]
+    decks = [*map(store.find_deck, named), *_of_local_study(url), *map(bundled.bundled_deck, bundled.PUBLIC)]
     faced = [deck.facing(direction) for deck in decks for direction in (RECOGNITION, PRODUCTION)]
     return list(dict.fromkeys(Lexicon.of(deck) for deck in faced if len({i.answer for i in deck.items}) > 1))
 

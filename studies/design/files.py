@@ -28,16 +28,34 @@ TEMPLATES = {
     "paper": "The knowledge-tracing paper's study: 35 cards of an invented language, then a quiz",
     "synonyms": "Rare words in high-constraint against low-constraint sentences",
     "planner": "The planner's choice of cards against the paper's policy",
+    "testing-effect": "Cycles of study and test, from which recalled words drop out; a test in a week",
+    "spacing-gap": "Facts learned, reviewed after a gap and tested after a delay",
+    "stack-size": "One large stack of flash cards against four small ones, within a person",
+    "feedback": "No feedback, a verdict or the answer, with confidence; a test in a week",
+    "interleaving": "Two Spanish tenses, blocked or interleaved, in one visit or two",
+    "pictures": "Pictures with spoken names: hear first, or try first",
+    "regularisation": "Two labels compete for each object, and no answer is right",
+    "contexts": "Rare words in six sentences each, with constraint and spacing within a person",
+    "semester": "Ten weekly chapters, with massed, spaced and personalised review",
 }
+_RECALLED = (
+    "Counts and times were recalled, not checked against the paper. Compare them before you replicate."
+)
 
 
 def template(name: str, platform: str = "link") -> Design:
     """The study's own texts, over those that all templates share."""
     folder = files("studies.design") / "templates"
     common, own = (tomllib.loads((folder / f"{each}.toml").read_text("utf-8")) for each in ("common", name))
-    design = Design.parse(common | own | {"recruiter": {"platform": platform}})
+    document = common | own | {"recruiter": {"platform": platform}}
+    document["consent"] += document.pop("terms")
+    if "departures" in own:
+        document["departures"] = [*own["departures"], _RECALLED]
+    design = Design.parse(document)
+    if design.recruiter.knows_everyone:
+        return design
     # A bonus could not reach those who bring no id.
-    return design if design.recruiter.knows_everyone else replace(design, bonus=Bonus())
+    return replace(design, bonus=Bonus(), visits=tuple(replace(each, bonus=0.0) for each in design.visits))
 
 
 def from_toml(stream: IO[bytes], name: str) -> Design:

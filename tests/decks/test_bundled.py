@@ -21,7 +21,7 @@ def accepts(deck, prompt, typed):
     return grade(deck, deck.index_of[prompt], typed).correct
 
 
-@pytest.mark.parametrize("name", bundled.NAMES)
+@pytest.mark.parametrize("name", bundled.PUBLIC)
 def test_it_has_distinct_prompts_and_survives_an_export(name):
     deck = bundled_deck(name)
     assert len(deck.index_of) == len(deck.items)
