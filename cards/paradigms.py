@@ -69,7 +69,9 @@ class Paradigms:
         if self.stem(item):
             return self._after_stem(item)
         if cell not in self._regular:
-            self._regular[cell] = set(map(self._after_stem, self.by_tags.get(cell, [])[:_PEERS]))
+            peers = self.by_tags.get(cell, [])[:_PEERS]
+            regular = (peer for peer in peers if normalise(peer.lemma).startswith(self.stem(peer)))
+            self._regular[cell] = set(map(self._after_stem, regular))
         fitting = (each for each in self._regular[cell] if word.endswith(each) and len(word) > len(each) + 1)
         return max(fitting, key=len, default="") if item.lemma else ""
 

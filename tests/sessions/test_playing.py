@@ -73,4 +73,4 @@ def test_a_late_answer_reads_and_writes_no_more_than_an_early_one(verbs):
 def test_only_so_many_are_kept(verbs, monkeypatch):
     monkeypatch.setattr(playing, "MOST_KEPT", 2)
     tokens = [answer(start_session(verbs)).token for _ in range(3)]
-    assert list(playing._kept) == tokens[1:]
+    assert [token for token, _ in playing._kept] == tokens[1:]
