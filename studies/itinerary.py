@@ -89,7 +89,7 @@ class Itinerary:
         """Repeats that count from a named visit keep to a calendar. Otherwise each counts from the last."""
         name = f"{visit.name}-{number}" if visit.repeat > 1 else visit.name
         anchors = [each.name for each in self.occasions if visit.since in ("", each.visit.name)]
-        days = visit.after_days * (number if visit.since else 1)
+        days = visit.after_days * (number if visit.since else 1) if anchors else 0
         self.occasions.append(Occasion(name, visit, trials, anchors[-1] if anchors else "", days))
 
 
