@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from cards.errors import InputError
 
 MTURK_PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
 SIMULATED = "simulated"  # the parameter by which a bot says what it is
@@ -78,3 +81,22 @@ MTURK = Platform(
     },
 )
 PLATFORMS = {"link": LINK, "prolific": PROLIFIC, "connect": CONNECT, "sona": SONA, "mturk": MTURK}
+
+
+def is_web_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        has_host = bool(parts.hostname) and parts.port != 0  # reading the port checks it
+    except ValueError:
+        return False
+    return (
+        parts.scheme in ("http", "https")
+        and has_host
+        and address.isprintable()
+        and not {" ", "\\"} & set(address)
+    )
+
+
+def check_web_address(address: str) -> None:
+    if not is_web_address(address):
+        raise InputError(f"{address[:80]!r} is not a whole address, such as https://example.org.")

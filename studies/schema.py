@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 import tomli_w
 from pydantic import Field
@@ -34,8 +33,8 @@ from cards.settings import (
     written,
 )
 from cards.text import UNSTORABLE
-from studies.platforms import LINK, PLATFORMS, Platform
-from studies.upgrading import from_format_1, with_visits
+from studies.platforms import LINK, PLATFORMS, Platform, check_web_address
+from studies.upgrading import from_format_1, with_delayed_test, with_visits
 from studies.visit_schema import MOST_MONEY, MOST_VISITS, Visit
 
 FORMAT = 2
@@ -102,7 +101,6 @@ class Endings:
     screened_out: Text = setting("", "Screened out", max_length=1000)
     failed_attention: Text = setting("", "Failed attention checks", max_length=1000)
     full: Text = setting("", "Study full", max_length=1000)
-    delayed: Text = setting("", "Completed the delayed test", max_length=1000)
 
     def get(self, ending: str) -> str:
         return str(vars(self).get(ending, ""))
@@ -134,8 +132,7 @@ class Recruiter:
         if self.id_parameter and not NAME.fullmatch(self.id_parameter):
             raise InputError("The id's parameter is a letter, then up to 39 letters, digits or _.")
         for address in (*self.submit_hosts, *filter(None, vars(self.redirects).values())):
-            if not is_web_address(address):
-                raise InputError(f"{address[:80]!r} is not a whole address, such as https://example.org.")
+            check_web_address(address)
         completed = self.codes.completed
         if completed and completed in (self.codes.get(each) for each in ENDINGS if each != "completed"):
             raise InputError("The completion code must differ from the other codes.")
@@ -162,7 +159,6 @@ class Bonus:
     ties: Annotated[str, OneOf(TIE_RULES)] = Field(
         default="share", title="When scores tie for the last prizes"
     )
-    delayed_test: Number = setting(0.0, "For finishing the delayed test", ge=0, le=MOST_MONEY)
 
     def __post_init__(self) -> None:
         if bool(self.top_places) != bool(self.top_amount):
@@ -170,20 +166,11 @@ class Bonus:
 
     @property
     def is_offered(self) -> bool:
-        return any((self.per_quiz_answer, self.per_training_answer, self.top_places, self.delayed_test))
+        return any((self.per_quiz_answer, self.per_training_answer, self.top_places))
 
     @property
     def tie_rule(self) -> str:
         return TIE_RULES[self.ties]
-
-
-@settings
-class DelayedTest:
-    """The quiz again, days later."""
-
-    after_days: Number = setting(0.0, "Days after completion", "0: no delayed test.", ge=0, le=3650)
-    window_days: Number = setting(7.0, "Days for which it stays open", "0: no end.", ge=0, le=3650)
-    instructions: Text = passage("Instructions", MARKDOWN, 4)
 
 
 @settings
@@ -197,7 +184,7 @@ class Design:
     departures: Lines = setting((), "Departures from that paper", "One a line.")
     consent: Text = passage("Consent form", MARKDOWN, 12)
     instructions: Text = passage("Instructions", MARKDOWN, 12)
-    debrief: Text = passage("Debrief", "Shown at the end, with the completion code.", 6)
+    debrief: Text = passage("Debrief", "Shown at the end, once no visit is left.", 6)
     abandon_minutes: Number = setting(
         30.0,
         "Idle minutes after which a place is freed",
@@ -211,7 +198,6 @@ class Design:
     exclude_studies: Lines = setting((), "Turn away those who took these studies")
     recruiter: Recruiter = Field(default_factory=Recruiter)
     bonus: Bonus = Field(default_factory=Bonus)
-    delayed_test: DelayedTest = Field(default_factory=DelayedTest)
     conditions: tuple[ConditionDesign, ...] = Field(default_factory=tuple, max_length=64)
     within: tuple[Factor, ...] = Field(default_factory=tuple, max_length=MOST_FACTORS)
     trials: dict[str, Trial] = Field(default_factory=dict, max_length=MOST_TRIALS)
@@ -246,10 +232,20 @@ class Design:
         if document.get("format") not in (1, FORMAT):
             raise InputError(f"This version of Melil reads designs whose first setting is: format = {FORMAT}")
         given = {name: value for name, value in document.items() if name != "format"}
-        return read(cls, with_visits(from_format_1(given) if document["format"] == 1 else given))
+        given = from_format_1(given) if document["format"] == 1 else given
+        return read(cls, with_delayed_test(with_visits(given)))
 
     def to_document(self) -> dict[str, Any]:
         return {"format": FORMAT, **written(self)}
+
+    @property
+    def later_visits(self) -> tuple[Visit, ...]:
+        """Those that can come after a person's first, and so have a delay and a code of their own."""
+        return self.visits[self.visits[0].repeat == 1 :]
+
+    @property
+    def offers_bonus(self) -> bool:
+        return self.bonus.is_offered or any(each.bonus for each in self.visits)
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -274,17 +270,3 @@ def _check_storable(policy: Mapping[str, Any]) -> None:
             f"A policy and its settings are up to {LONGEST_POLICY_SETTINGS:,} plain characters, "
             f"in up to {MOST_TABLES} lists and tables."
         )
-
-
-def is_web_address(address: str) -> bool:
-    try:
-        parts = urlsplit(address)
-        has_host = bool(parts.hostname) and parts.port != 0  # reading the port checks it
-    except ValueError:
-        return False
-    return (
-        parts.scheme in ("http", "https")
-        and has_host
-        and address.isprintable()
-        and not {" ", "\\"} & set(address)
-    )

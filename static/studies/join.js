@@ -52,5 +52,16 @@ try {
   // storage is blocked, so they type the key
 }
 
+// The server knows no time zone but UTC.
+const local = new Intl.DateTimeFormat("en-GB", {
+  weekday: "long",
+  day: "numeric",
+  month: "long",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
+for (const time of document.querySelectorAll("time")) time.textContent = local.format(new Date(time.dateTime));
+
 // A page brought back from the browser's memory shows a step that has passed.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -16,6 +16,7 @@ FROZEN = (
 )
 # The setting that a correction may change, by the section of the design that has it.
 _SETTINGS = {"recruiter": "recruiter", "bonus": "bonus", "rules": "attention_failures_allowed"}
+OF_VISITS = {"recruiter": ("code", "redirect"), "bonus": ("bonus",)}  # and those of each visit
 
 
 def open_sections(study: Study) -> set[str]:
@@ -25,7 +26,14 @@ def open_sections(study: Study) -> set[str]:
 def correct(study: Study, design: Design, actor: str) -> None:
     """`study` is locked. Everyone's last page shows the correction from now on."""
     before = study.design
-    free = {_SETTINGS[each]: getattr(before, _SETTINGS[each]) for each in open_sections(study)}
+    sections = open_sections(study)
+    free = {_SETTINGS[each]: getattr(before, _SETTINGS[each]) for each in sections}
+    if len(design.visits) == len(before.visits):
+        names = [name for each in sections for name in OF_VISITS.get(each, ())]
+        free["visits"] = tuple(
+            replace(visit, **{name: getattr(old, name) for name in names})
+            for visit, old in zip(design.visits, before.visits, strict=True)
+        )
     if design.recruiter.platform != before.recruiter.platform or replace(design, **free) != before:
         raise InputError(FROZEN)
     refuse_new_faults(faults(study), faults(study, design))
@@ -43,7 +51,9 @@ def correct(study: Study, design: Design, actor: str) -> None:
 
 def _settings_in(table: Mapping[str, Any], place: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
-        if isinstance(value, Mapping):
+        if name == "visits" and not place:
+            yield from _settings_in({each["name"]: each for each in value}, "visits.")
+        elif isinstance(value, Mapping):
             yield from _settings_in(value, f"{place}{name}.")
         else:
             yield place + name, value

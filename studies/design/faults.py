@@ -7,18 +7,18 @@ from urllib.parse import urlsplit
 
 from cards import store
 from cards.errors import InputError
-from cards.protocol import Protocol
 from cards.settings import Place
 from studies.design import checks, endings
-from studies.design.endings import LABELS, PAID
-from studies.models import Condition, Study
+from studies.design.bonus_faults import bonus_faults
+from studies.design.endings import Ending, Handback
+from studies.models import Study
 from studies.platforms import LINK, MTURK, PROLIFIC, SIMULATED, SONA
 from studies.schema import Design, Recruiter
 
 MIXED_QUOTAS = "Give every condition a quota, or none of them."
 _LIKE_AN_ADDRESS = re.compile(r"://|^www\.|\w\.[a-z]{2,}/|[?&]\w+=|^cc=", re.IGNORECASE)
 # Whether those who are screened out or inattentive are paid in full is the experimenter's choice.
-_NOT_AS_COMPLETED = ("no_consent", "full", "delayed")
+_NOT_AS_COMPLETED = ("no_consent", "full")
 _CREDIT_PAGE = "/webstudy_credit.aspx"
 
 
@@ -38,9 +38,10 @@ def faults(study: Study, design: Design | None = None) -> list[Fault]:
         decks = {each.name: store.load(each.deck_version_id) for each in conditions}
         found += [Fault(str(place[0]), text, place) for place, text in checks.findings(design, decks)]
     if not study.rehearsal:  # which pays nobody
-        texts = [*_of_link(design), *_of_endings(design, reachable_in(study, design))]
+        reached = reachable_in(study, design)
+        texts = dict.fromkeys([*_of_link(design), *_of_endings(design, reached)])
         found += [Fault("recruiter", text) for text in texts]
-        found += [Fault("bonus", text) for text in _of_bonus(design, conditions)]
+        found += [Fault("bonus", text) for text in dict.fromkeys(bonus_faults(design, conditions, reached))]
     return found
 
 
@@ -50,7 +51,7 @@ def refuse_new_faults(known: Sequence[Fault], found: Sequence[Fault]) -> None:
         raise InputError(" ".join(added))
 
 
-def reachable_in(study: Study, design: Design) -> list[str]:
+def reachable_in(study: Study, design: Design) -> list[Ending]:
     return endings.reachable(design, study.conditions.exclude(quota=None).exists())
 
 
@@ -87,57 +88,70 @@ def _of_link(design: Design) -> Iterator[str]:
             yield f"List the site that receives the work with nothing after its name: {site}"
 
 
-def _of_endings(design: Design, reached: Sequence[str]) -> Iterator[str]:
+def _of_endings(design: Design, reached: Sequence[Ending]) -> Iterator[str]:
     recruiter, platform = design.recruiter, design.recruiter.preset
-    completion = endings.handback(recruiter, "completed")
     if platform is MTURK:
-        if completion.is_empty:
+        if not recruiter.submit_hosts:
             yield "List the site that receives the work, such as https://www.mturk.com."
         return
+    if (first := design.visits[0]) not in design.later_visits and (first.code or first.redirect):
+        yield f"The first visit ends as “Completed”, so clear the code and the address of {first.name}."
+    paid: dict[str | None, tuple[Ending, Handback]] = {}  # by visit, since its repeats may have to share
     for ending in reached:
-        given, label = endings.handback(recruiter, ending), f"“{LABELS[ending]}”"
-        if platform is SONA and ending == "delayed":
+        given, label = endings.handback(recruiter, ending), f"“{ending.label}”"
+        visit = ending.visit.name if ending.visit else None
+        if platform is SONA and visit:
             if given.address:
                 yield (
                     f"Clear the return address for {label}. A survey code belongs to one sign-up, "
                     "so it cannot bring credit for a second."
                 )
         elif given.is_empty:
-            if ending in PAID and platform is SONA:
+            if ending.is_paid and platform is SONA:
                 yield f"Paste SONA's client-side completion URL as the return address for {label}."
-            elif ending in PAID:
+            elif ending.visit and not ending.visit.bonus:
+                yield (
+                    f"The visit {visit} has no way to be paid. "
+                    f"Enter {platform.title}'s completion code or redirect URL for it, or set a bonus."
+                )
+            elif ending.is_paid and not visit:
                 yield f"Enter {platform.title}'s completion code or redirect URL for {label}."
         elif problem := _of_code(recruiter, ending) or _of_address(recruiter, ending):
             yield problem.replace("{label}", label)
-        elif ending in _NOT_AS_COMPLETED and platform is not LINK and _overlap(given, completion):
-            yield f"{label} hands back the same as “{LABELS['completed']}”. Give it its own."
+        elif visit or (ending.name in _NOT_AS_COMPLETED and platform is not LINK):
+            own = given._replace(address="") if platform is LINK else given
+            for name, (other, theirs) in paid.items():
+                if (name != visit or not visit) and _overlap(own, theirs):
+                    yield f"{label} hands back the same as “{other.label}”. Give it its own."
+        if ending.is_paid:
+            paid.setdefault(visit, (ending, given))
 
 
-def _overlap(one: endings.Handback, other: endings.Handback) -> bool:
+def _overlap(one: Handback, other: Handback) -> bool:
     return any(mine and mine == theirs for mine, theirs in zip(one, other, strict=True))
 
 
-def _of_code(recruiter: Recruiter, ending: str) -> str:
-    platform, code = recruiter.preset, recruiter.codes.get(ending)
+def _of_code(recruiter: Recruiter, ending: Ending) -> str:
+    platform, code = recruiter.preset, ending.code
     if not (platform.takes_codes and code):
         return ""
     if _LIKE_AN_ADDRESS.search(code):
         return "The code for {label} is a web address. Move it to the return addresses."
     if not platform.invents_codes and endings.is_invented(code):
         return f"The code for {{label}} was made up by Melil. {platform.title} takes only its own."
-    if (carried := endings.code_in(recruiter.redirects.get(ending))) and carried != code:
+    if (carried := endings.code_in(ending.redirect)) and carried != code:
         return f"The code for {{label}} is {code}, but its return address carries {carried}. Make them agree."
     return ""
 
 
-def _of_address(recruiter: Recruiter, ending: str) -> str:
-    platform, address = recruiter.preset, recruiter.redirects.get(ending)
+def _of_address(recruiter: Recruiter, ending: Ending) -> str:
+    platform, address = recruiter.preset, ending.redirect
     if not address:
         return ""
     parts = urlsplit(address)
     is_sonas = parts.path.lower().endswith(_CREDIT_PAGE)
     is_prolifics = parts.hostname in PROLIFIC.hosts
-    if platform is SONA and (ending in PAID or is_sonas):
+    if platform is SONA and (ending.is_paid or is_sonas):
         if not (is_sonas and endings.parameters_of(address).keys() >= {"experiment_id", "credit_token"}):
             return (
                 "The return address for {label} grants no credit. Paste SONA's client-side completion URL, "
@@ -145,33 +159,8 @@ def _of_address(recruiter: Recruiter, ending: str) -> str:
             )
     elif platform is not LINK and (is_sonas or (is_prolifics and platform is not PROLIFIC)):
         return f"The return address for {{label}} belongs to another platform than {platform.title}."
-    if is_prolifics and ending in PAID and not endings.code_in(address):
+    if is_prolifics and ending.is_paid and not endings.code_in(address):
         return "The return address for {label} carries no code. Paste Prolific's whole completion URL."
     if "{id}" in address and not recruiter.knows_everyone:
         return "The return address for {label} needs each person's id, so the link must require one."
     return ""
-
-
-def _of_bonus(design: Design, conditions: Sequence[Condition]) -> Iterator[str]:
-    bonus, recruiter = design.bonus, design.recruiter
-    if bonus.is_offered and not recruiter.knows_everyone:
-        yield "A bonus cannot reach someone who has no id. Make the link require one, or offer no bonus."
-    if bonus.delayed_test and not design.delayed_test.after_days:
-        yield "There is a bonus for the delayed test, but no delayed test."
-    if recruiter.preset is SONA and design.delayed_test.after_days and not bonus.delayed_test:
-        yield (
-            "The delayed test would earn nothing, since SONA credits a sign-up only once. "
-            "Set a bonus for finishing it: Melil then lists the survey codes that you owe it to."
-        )
-    for condition in conditions:
-        protocol = Protocol.parse(condition.protocol)
-        if (bonus.per_quiz_answer or bonus.top_places) and not _has_quiz(condition, protocol):
-            yield f"There is a bonus for the quiz, but the condition {condition.name} has no quiz."
-        if bonus.per_training_answer and (not protocol.cards or protocol.policy == "examples"):
-            yield f"There is a bonus for training answers, but the condition {condition.name} asks for none."
-
-
-def _has_quiz(condition: Condition, protocol: Protocol) -> bool:
-    if protocol.cards and protocol.quiz_trained:
-        return True
-    return protocol.quiz and bool(store.load(condition.deck_version_id).facing(protocol.direction).quiz)

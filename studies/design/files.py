@@ -115,4 +115,6 @@ def to_toml(design: Design, shareable: bool = False) -> str:
 
 def without_secrets(design: Design) -> Design:
     """Whoever knows a completion code or a credit address can claim payment with it."""
-    return replace(design, recruiter=replace(design.recruiter, codes=Endings(), redirects=Endings()))
+    recruiter = replace(design.recruiter, codes=Endings(), redirects=Endings())
+    visits = tuple(replace(each, code="", redirect="") for each in design.visits)
+    return replace(design, recruiter=recruiter, visits=visits)

@@ -18,7 +18,7 @@ from studies.design.faults import faults
 from studies.design.files import without_secrets
 from studies.design.materials import no_such_deck, prepare_conditions
 from studies.models import Study
-from studies.schema import Design, Recruiter
+from studies.schema import Design
 
 Status = Study.Status
 
@@ -45,7 +45,7 @@ def create_study(name: str, design: Design, user: User | None = None, source: St
         study = Study.objects.create(name=name, cohort=cohort, document={})
     except IntegrityError:
         raise InputError(f"There is already a study named {name!r}. Choose another name.") from None
-    _store(study, with_codes(design, Recruiter()), user, source)
+    _store(study, with_codes(design), user, source)
     return study
 
 
@@ -71,7 +71,7 @@ def rehearse_study(study: Study, name: str, user: User | None = None) -> Study:
 def save_design(study: Study, design: Design, user: User | None = None) -> None:
     """Replace a draft's design, or correct that of a study which has been opened."""
     before = Study.lock(study.pk)
-    design = with_codes(design, before.design.recruiter)
+    design = with_codes(design, before.design)
     if before.is_draft:
         _store(study, design, user, before)
         _delete_previews(study)  # they were answers to another design

@@ -88,6 +88,11 @@ def sample_visits(
             return
 
 
+def play_out(play: Play) -> None:
+    """Answer the cards that are left, all rightly."""
+    list(_played(play, (), datetime.now(UTC), Random(0), right=1))
+
+
 def _played(
     play: Play, earlier: Sequence[Turn], now: datetime, rng: Random, right: float
 ) -> Iterator[SampleCard]:

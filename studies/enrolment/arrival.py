@@ -12,9 +12,9 @@ from django.utils.crypto import constant_time_compare
 
 from cards.errors import InputError
 from students.models import Learner, new_token
-from studies.enrolment import delayed, places
+from studies.enrolment import finishing, places, visits
 from studies.enrolment.hashing import person_hash
-from studies.models import Participant, Study, Withdrawal
+from studies.models import Attendance, Participant, Study, Withdrawal
 from studies.platforms import CONNECT, LINK, MTURK, PROLIFIC, SIMULATED, SONA
 from studies.schema import Recruiter
 
@@ -100,7 +100,10 @@ def arrive(study: Study, arrival: Arrival) -> Participant:
         participant = _entries_of(person).filter(study=study).first()
     is_open, is_known = study.status == Study.Status.OPEN, participant and _proves(participant, arrival)
     if participant and not _may_start_again(participant):
-        return participant if is_known else _admit_to_delayed_test(participant, arrival)
+        if finishing.unsettled(study.participants.filter(pk=participant.pk)):
+            finishing.settle(participant)
+            participant.save()
+        return participant if is_known else _admit_to_visit(participant, arrival)
     if not is_open:
         if participant and is_known:
             return participant
@@ -124,9 +127,9 @@ def arrive(study: Study, arrival: Arrival) -> Participant:
 
 
 def address(participant: Participant, arrival: Arrival) -> str:
-    """Whoever was let in for the delayed test, without showing who they are, reaches only that."""
-    if participant.status == Status.COMPLETED and not _proves(participant, arrival):
-        return participant.delayed_path
+    """Whoever was let in for a later visit, without showing who they are, reaches only that."""
+    if participant.assigned_at and not _proves(participant, arrival):
+        return _visit_for(participant, arrival).get_absolute_url()
     return participant.get_absolute_url()
 
 
@@ -160,21 +163,31 @@ def _start_again(participant: Participant, arrival: Arrival) -> None:
         participant.answers, participant.attention_failures = {}, 0
 
 
-def _admit_to_delayed_test(participant: Participant, arrival: Arrival) -> Participant:
-    """A platform runs it as a second study, whose submission ids are new and so prove nothing."""
-    state, second = delayed.state(participant), participant.delayed_assignment_id
-    if arrival.assignment:
-        # Once begun, the test stays with its submission. One begun from the person's own page has none yet.
-        unclaimed = state in (delayed.BEGUN, delayed.DONE) and not second
-        admitted = state == delayed.DUE or unclaimed or arrival.assignment == second
-    else:
-        admitted = bool(participant.return_key) and state in (delayed.DUE, delayed.BEGUN) and not second
-    if not admitted:
-        raise KeyNeeded(participant) if participant.return_key else TurnedAway("repeat")
-    if arrival.assignment != second or not participant.delayed_token:
-        participant.delayed_assignment_id, participant.delayed_token = arrival.assignment, new_token()
-        participant.save(update_fields=["delayed_assignment_id", "delayed_token"])
+def _admit_to_visit(participant: Participant, arrival: Arrival) -> Participant:
+    row = _visit_for(participant, arrival)
+    if arrival.assignment != row.assignment_id or not row.token:
+        row.assignment_id, row.token = arrival.assignment, new_token()
+        row.save(update_fields=["assignment_id", "token"])
     return participant
+
+
+def _visit_for(participant: Participant, arrival: Arrival) -> Attendance:
+    """A platform runs each later visit as a study of its own, whose submission ids are new and prove nothing.
+
+    Once begun, a visit stays with its submission. One begun from the person's own page has none yet.
+    """
+    standings = visits.standings(participant)
+    current, later = visits.open_now(participant, standings), [row for row, _ in standings[1:]]
+    choices = [row for row in later if row is current and not (row.session and row.assignment_id)]
+    if arrival.assignment:
+        claimed = [row for row in later if row.assignment_id == arrival.assignment]
+        unclaimed = [row for row in reversed(later) if row.session and not row.assignment_id]
+        choices = [*claimed, *choices, *unclaimed]
+    else:
+        choices = [row for row in choices if participant.return_key and not row.assignment_id]
+    if not choices:
+        raise KeyNeeded(participant) if participant.return_key else TurnedAway("repeat")
+    return choices[0]
 
 
 def _entries_of(person: str) -> QuerySet[Participant]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import quote
 
-from studies.design.endings import handback, with_parameter
+from studies.design.endings import Ending, handback, with_parameter
 from studies.models import Participant
 from studies.platforms import MTURK, SONA
 
@@ -16,20 +16,20 @@ class WayBack(NamedTuple):
     fields: dict[str, str] | None = None
 
 
-def way_back(participant: Participant, ending: str) -> WayBack:
+def way_back(participant: Participant, ending: Ending, assignment: str) -> WayBack:
+    """`assignment` is the platform's id for the submission that ends here."""
     if participant.simulated:
         return WayBack()
     recruiter = participant.study.design.recruiter
     code, address, submits = handback(recruiter, ending)
     if submits:
-        return _submission(participant, ending)
+        return _submission(participant, assignment)
     if address and recruiter.preset is SONA:
         return WayBack(url=with_parameter(address, SONA.person, participant.recruiter_id))
     return WayBack(code, address.replace("{id}", quote(participant.recruiter_id, safe="")))
 
 
-def _submission(participant: Participant, ending: str) -> WayBack:
-    assignment = participant.delayed_assignment_id if ending == "delayed" else participant.assignment_id
+def _submission(participant: Participant, assignment: str) -> WayBack:
     if not (assignment or participant.preview):
         return WayBack()
     hosts = [each.rstrip("/") for each in participant.study.design.recruiter.submit_hosts]

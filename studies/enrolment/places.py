@@ -1,20 +1,20 @@
 """Who holds a place in which condition."""
 
-import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from cards.errors import InputError
 from students.models import AuditRecord
 from studies.design.faults import MIXED_QUOTAS, faults, refuse_new_faults
-from studies.models import Condition, Participant, ParticipantQuerySet, Study
+from studies.enrolment import cells, finishing
+from studies.models import Attendance, Condition, Participant, ParticipantQuerySet, Study
 from studies.schema import MOST_PLACES
 
 Status = Participant.Status
@@ -25,10 +25,14 @@ REHEARSAL_IDLE_MINUTES = 0.1  # a bot that has left will not be back, and a rehe
 def release_abandoned(study: Study) -> None:
     """Bring places up to date: the idle lose theirs, and free ones go to those who are over the quota."""
     # Reading first spares the lock when, as mostly, nothing has changed.
-    if not (_gone_idle(study).exists() or _back_again(study).exists() or _next_in_line(study)):
+    changed = (_unsettled(study), _gone_idle(study), _back_again(study))
+    if not (any(each.exists() for each in changed) or _next_in_line(study)):
         return
     with transaction.atomic():
         Study.lock(study.pk)
+        for person in _unsettled(study):
+            finishing.settle(person)
+            person.save()
         _gone_idle(study).update(status=Status.ABANDONED, over_quota=False)
         # Whoever took their place keeps it, so they join the line for a free one.
         _back_again(study).update(status=Status.ACTIVE, over_quota=True)
@@ -63,7 +67,18 @@ def set_quotas(study: Study, quotas: Mapping[str, int], actor: str) -> None:
 def _recent(study: Study) -> Q:
     minutes = REHEARSAL_IDLE_MINUTES if study.rehearsal else study.design.abandon_minutes
     cutoff = timezone.now() - timedelta(minutes=minutes)
-    return Q(active_at__gte=cutoff) | Q(session__active_at__gte=cutoff)
+    recent = Q(active_at__gte=cutoff) | Q(session__active_at__gte=cutoff)
+    if not study.design.later_visits:
+        return recent
+    at_cards = Attendance.objects.filter(participant=OuterRef("pk"), session__active_at__gte=cutoff)
+    recent |= Q(Exists(at_cards))
+    return recent if study.rehearsal else recent | Q(held_until__gte=timezone.now())
+
+
+def _unsettled(study: Study) -> ParticipantQuerySet:
+    """Someone's next visit opens even if they closed the tab on their last card."""
+    people = study.participants.real()
+    return finishing.unsettled(people) if study.design.later_visits else people.none()
 
 
 def _gone_idle(study: Study) -> ParticipantQuerySet:
@@ -80,17 +95,24 @@ def _holders(study: Study) -> ParticipantQuerySet:
 
 
 def _next_in_line(study: Study) -> list[int]:
-    """Those over the quota for whom there is now room. Who finished first comes first."""
+    """Those over the quota for whom there is now room in their cell. Who finished first comes first."""
     waiting = _holders(study).filter(over_quota=True).order_by(F("ended_at").asc(nulls_last=True), "pk")
-    line = list(waiting.values_list("pk", "condition"))
+    line = list(waiting.values_list("pk", "condition", "cell"))
     if not line:
         return []
-    held = dict(_holders(study).filter(over_quota=False).values_list("condition").annotate(Count("pk")))
+    taken, quotas = held(study), dict(study.conditions.values_list("name", "quota"))
+    counts = {name: study.itinerary(name).cells for name in {name for _, name, _ in line}}
     admitted = []
-    for name, quota in study.conditions.values_list("name", "quota"):
-        room = None if quota is None else max(quota - held.get(name, 0), 0)
-        admitted += [pk for pk, condition in line if condition == name][:room]
+    for pk, name, cell in line:
+        if cells.has_room(taken[name], cell, counts[name], quotas[name]):
+            taken[name][cell] += 1
+            admitted.append(pk)
     return admitted
+
+
+def held(study: Study) -> defaultdict[str, Counter[int]]:
+    """The places that are taken in each cell, by condition."""
+    return cells.by_cell(_holders(study).filter(over_quota=False))
 
 
 class Occupancy(NamedTuple):
@@ -120,13 +142,15 @@ def tally(study: Study) -> list[Occupancy]:
 def draw_condition(study: Study) -> Condition | None:
     """At random among the conditions furthest from their quota. None when every place is held.
 
-    Exclusion, abandonment and withdrawal each give a place back.
+    Exclusion, abandonment, a missed visit and withdrawal each give a place back.
     """
-    held = {row.condition: row.completed + row.active for row in tally(study)}
+    release_abandoned(study)
+    taken = held(study)
+    counts = {condition: taken[condition.name].total() for condition in study.conditions.all()}
     filled = {
         condition: Fraction(count, condition.quota or 1)
-        for condition, count in held.items()
+        for condition, count in counts.items()
         if condition.quota is None or count < condition.quota
     }
     least = min(filled.values(), default=None)
-    return secrets.choice([each for each in filled if filled[each] == least]) if filled else None
+    return cells.lottery.choice([each for each in filled if filled[each] == least]) if filled else None

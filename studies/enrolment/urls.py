@@ -7,6 +7,6 @@ urlpatterns = [
     path("withdrawn/", views.erased, name="erased"),
     path("you/<slug:token>/", views.page, name="page"),
     path("you/<slug:token>/withdraw/", views.withdraw, name="withdraw"),
-    path("test/<slug:token>/", views.delayed_test, name="delayed"),
+    path("test/<slug:token>/", views.visit, name="visit"),
     path("<slug:code>/", views.arrive, name="arrive"),
 ]

@@ -13,11 +13,10 @@ from cards.errors import InputError
 from students.access import participant_page
 from students.models import Session
 from students.rates import limit_starts
-from studies.design.endings import PAID
-from studies.enrolment import arrival, delayed, endings, steps
+from studies.enrolment import arrival, calendar, showing, steps, visits
 from studies.enrolment.forms import QuestionsForm
 from studies.enrolment.withdrawal import erase
-from studies.models import Participant, Study
+from studies.models import Attendance, Participant, Study
 from studies.platforms import MTURK, MTURK_PREVIEW
 
 Stage = Participant.Stage
@@ -59,30 +58,36 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
     participant = steps.caught_up(participant)
     if steps.must_wait(participant):
         return _page("notice", participant, 403, reason=participant.study.status)
-    if participant.has_ended:
-        return _ending(participant, first_visit=request.GET.get("visit") == "first")
-    if questions := participant.study.design.questions_at(participant.stage):
-        return _page("questions", participant, form=QuestionsForm(questions))
-    conditions = participant.study.design.conditions
-    own = next((each.instructions for each in conditions if each.name == participant.condition), "")
-    return _page(participant.stage, participant, own_instructions=own)
+    if "calendar" in request.GET:
+        is_the_way_back = not participant.study.design.recruiter.preset.project
+        return _calendar(participant, request.build_absolute_uri(request.path) if is_the_way_back else "")
+    shown = showing.own_page(participant, request.GET.get("visit", ""))
+    return _page(shown.template, participant, **shown.context)
 
 
 @participant_page
 @require_http_methods(["GET", "HEAD", "POST"])
-def delayed_test(request: HttpRequest, token: str) -> HttpResponse:
-    """The test and its ending, with nothing of the first visit and no way to erase it."""
-    participant = Participant.objects.select_related("study").filter(delayed_token=token).first()
-    if participant is None:
+def visit(request: HttpRequest, token: str) -> HttpResponse:
+    """A later visit and its ending, with nothing of the others and no way to erase them."""
+    row = Attendance.objects.select_related("participant__study").filter(token=token).first()
+    if row is None:
         return _notice("unknown")
+    participant = row.participant
     if "key" in request.POST:
         limit_starts(request)
         if arrival.is_return_key(participant, request.POST["key"]):
             return _see(participant)
     elif request.method == "POST":
-        session = steps.begin_delayed_test(participant, by_delayed_address=True)
-        return _see(session) if session else HttpResponseRedirect(request.path, status=303)
-    return _ending(participant, test_only=True, wrong_key="key" in request.POST)
+        return _take_visits_step(request, row)
+    participant = steps.caught_up(participant)
+    if "calendar" in request.GET:
+        return _calendar(participant, "")
+    shown = showing.visit_page(participant, row.number)
+    if shown.template == "notice":
+        return _notice(shown.context["reason"])
+    return _page(
+        shown.template, participant, visit_only=True, wrong_key="key" in request.POST, **shown.context
+    )
 
 
 @participant_page
@@ -104,40 +109,51 @@ def erased(request: HttpRequest) -> HttpResponse:
 
 def _take_step(request: HttpRequest, participant: Participant) -> HttpResponse:
     stage, choice, session = request.POST.get("stage", ""), request.POST.get("choice"), None
+    later = participant.attendances.filter(name=stage.replace("\0", ""), number__gt=1)
     if choice == "skip" and participant.may_skip:
         steps.skip_cards(participant)
+    elif stage == participant.stage and participant.study.design.questions_at(stage):
+        return _answer(request, participant) or _see(participant)
+    elif participant.session_id and (row := later.first()):
+        if choice in ("now", "miss"):
+            steps.hurry(participant, row.name, miss=choice == "miss")
+            return HttpResponseRedirect(f"{request.path}?visit={row.number}", status=303)
+        session = steps.begin_visit(participant, row.name)
     elif stage == Stage.CONSENT and choice in ("agree", "decline"):
         steps.give_consent(participant, choice == "agree")
     elif stage == Stage.INSTRUCTIONS:
         session = steps.begin_cards(participant)
-    elif stage == "delayed":
-        session = steps.begin_delayed_test(participant)
-    elif stage == participant.stage and (questions := participant.study.design.questions_at(stage)):
-        form = QuestionsForm(questions, request.POST)
-        if form.is_valid():
-            steps.answer_questions(participant, stage, form.answers)
-        elif not participant.has_ended:
-            return _page("questions", participant, status=400, form=form)
     return _see(session or participant)
 
 
-def _ending(participant: Participant, first_visit: bool = False, **context: Any) -> HttpResponse:
-    """The last page of the latest visit that has come due, or of the first."""
-    state = delayed.state(participant)
-    is_second = state not in (delayed.NONE, delayed.WAITING) and not first_visit
-    if context.get("test_only") and not is_second:
-        return _notice("repeat")
-    context |= {
-        "delayed_state": state,
-        "is_second": is_second,
-        "opens_at": delayed.opens_at(participant),
-        "closes_at": delayed.closes_at(participant),
-    }
-    if is_second and state != delayed.DONE:
-        return _page("missed" if state == delayed.MISSED else "delayed", participant, **context)
-    ending = "delayed" if is_second else participant.status
-    back = endings.way_back(participant, ending)
-    return _page("ending", participant, ending=ending, succeeded=ending in PAID, back=back, **context)
+def _take_visits_step(request: HttpRequest, row: Attendance) -> HttpResponse:
+    participant = row.participant
+    if participant.may_hurry and request.POST.get("choice") == "now":
+        steps.hurry(participant, request.POST.get("stage", ""))
+    elif participant.stage != Stage.CLOSING:
+        return _see(steps.begin_visit(participant, row.name, by_its_address=True) or row)
+    elif row == visits.completing(visits.attendances(participant)):
+        return _answer(request, participant, visit_only=True) or _see(row)
+    return _see(row)
+
+
+def _answer(request: HttpRequest, participant: Participant, **context: Any) -> HttpResponse | None:
+    """The questions again, if the answers cannot be taken."""
+    form = QuestionsForm(participant.study.design.questions_at(participant.stage), request.POST)
+    if form.is_valid():
+        steps.answer_questions(participant, participant.stage, form.answers)
+    elif not participant.has_ended:
+        return _page("questions", participant, status=400, form=form, **context)
+    return None
+
+
+def _calendar(participant: Participant, address: str) -> HttpResponse:
+    rows = calendar.coming(participant, visits.standings(participant))
+    if not rows:  # the link was on an older page
+        return HttpResponseRedirect("./", status=303)
+    headers = {"Content-Disposition": 'attachment; filename="visits.ics"'}
+    content = calendar.calendar_file(participant, rows, address)
+    return HttpResponse(content, content_type="text/calendar; charset=utf-8", headers=headers)
 
 
 def _key_name(participant: Participant) -> str:
@@ -149,7 +165,7 @@ def _find(token: str) -> Participant | None:
     return Participant.objects.select_related("study", "learner").filter(token=token).first()
 
 
-def _see(target: Participant | Session) -> HttpResponse:
+def _see(target: Participant | Attendance | Session) -> HttpResponse:
     return HttpResponseRedirect(target.get_absolute_url(), status=303)
 
 

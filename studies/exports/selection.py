@@ -140,7 +140,7 @@ class Selection:
                 known = status in (Status.COMPLETED, Status.ACTIVE)
                 outsiders &= Q(finished_at__isnull=status == Status.ACTIVE) if known else Q(pk__in=[])
             sessions = sessions.filter(outsiders | Q(learner__in=self._participants().values("learner")))
-        # By the participant's arrival, so that a delayed test stays with its first session.
+        # By the participant's arrival, so that a later visit stays with its first session.
         return self._filtered(sessions, Coalesce("learner__participant__arrived_at", "started_at"))
 
     @cached_property

@@ -1,8 +1,10 @@
+from studies.models.attendance import Attendance
 from studies.models.payments import Payment, PaymentBatch
 from studies.models.people import HashKey, Participant, ParticipantQuerySet, Withdrawal
 from studies.models.study import Condition, Study
 
 __all__ = [
+    "Attendance",
     "Condition",
     "HashKey",
     "Participant",

@@ -42,7 +42,7 @@ class Payment(models.Model):
     class Rule(models.TextChoices):
         CORRECT = "correct", "Correct answers"
         TOP = "top", "Top quiz score"
-        DELAYED = "delayed", "Delayed test"
+        VISITS = "visits", "Finished visits"
 
     batch = models.ForeignKey(PaymentBatch, models.CASCADE, related_name="payments")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="payments", db_index=False)

@@ -32,6 +32,8 @@ class Participant(models.Model):
         FAILED_ATTENTION = "failed_attention", "Failed attention checks"
         INELIGIBLE = "ineligible", "Took an earlier study"
         FULL = "full", "Found the study full"
+        MISSED_VISIT = "missed_visit", "Missed a required visit"
+        STOPPED = "stopped", "Did not meet a criterion"
 
     class Stage(models.TextChoices):
         """The furthest page reached, in order."""
@@ -39,15 +41,13 @@ class Participant(models.Model):
         CONSENT = "consent"
         SCREENING = "screening"
         INSTRUCTIONS = "instructions"
-        CARDS = "cards"
+        CARDS = "cards"  # of any visit up to the last that is required, and the days between
         CLOSING = "closing"
         DONE = "done"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="participants", db_index=False)
     learner = models.OneToOneField(Learner, models.CASCADE, related_name="participant")
     token = models.CharField(max_length=64, unique=True, default=new_token)
-    # A second address, which leads to the delayed test and to nothing else of the record.
-    delayed_token = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     preview = models.BooleanField(default=False)
     # A bot. Outside a rehearsal it is a preview too, as are its sessions, so that nothing counts it.
     simulated = models.BooleanField(default=False)
@@ -55,15 +55,15 @@ class Participant(models.Model):
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.CONSENT)
     condition = models.CharField(max_length=100, blank=True)
     cell = models.PositiveIntegerField(default=0)  # of those that counterbalance the condition
-    session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
-    delayed_session = models.OneToOneField(Session, models.SET_NULL, null=True, related_name="+")
+    session = models.OneToOneField(
+        Session, models.SET_NULL, null=True, related_name="+"
+    )  # of the first visit
     # Came back after their place was given away: paid on finishing, and counted once a place opens.
     over_quota = models.BooleanField(default=False)
 
     # These identify a person. Exports leave them out unless an admin asks.
     recruiter_id = models.CharField(max_length=200, blank=True)
     assignment_id = models.CharField(max_length=200, blank=True)
-    delayed_assignment_id = models.CharField(max_length=200, blank=True)
     project_id = models.CharField(max_length=200, blank=True)
     submit_to = models.CharField(max_length=200, blank=True)
     person_hash = models.CharField(max_length=64, blank=True)
@@ -77,6 +77,7 @@ class Participant(models.Model):
     consented_at = models.DateTimeField(null=True)
     assigned_at = models.DateTimeField(null=True)
     active_at = models.DateTimeField(default=timezone.now)  # on the study's own pages; cards have their own
+    held_until = models.DateTimeField(null=True)  # between visits they keep their place, though idle
     ended_at = models.DateTimeField(null=True)
 
     objects = ParticipantQuerySet.as_manager()
@@ -98,10 +99,6 @@ class Participant(models.Model):
         return reverse("join:page", args=[self.token])
 
     @property
-    def delayed_path(self) -> str:
-        return reverse("join:delayed", args=[self.delayed_token])
-
-    @property
     def return_key(self) -> str:
         """Reopens the pages of someone whose link has only their id, which others may know."""
         if not self.recruiter_id or self.assignment_id:
@@ -115,8 +112,23 @@ class Participant(models.Model):
         return self.preview and not self.simulated
 
     @property
+    def may_hurry(self) -> bool:
+        """Whether they need not wait for a visit. A bot gets no code, so claiming to be one gains nothing."""
+        return self.preview or self.simulated
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether the study has ended for them without their completing it."""
+        return self.has_ended and self.status != self.Status.COMPLETED
+
+    @property
     def has_ended(self) -> bool:
         return self.ended_at is not None
+
+    def come_back(self) -> None:
+        """Someone whose place was freed is over the quota until one is found for them."""
+        if self.status == self.Status.ABANDONED:
+            self.status, self.over_quota = self.Status.ACTIVE, True
 
     def end(self, status: Status) -> None:
         self.status, self.ended_at = status, timezone.now()

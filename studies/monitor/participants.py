@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from students.access import UserRequest, staff_required
 from students.models import Session
 from studies.access import get_study
-from studies.enrolment import withdrawal
+from studies.enrolment import visits, withdrawal
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
@@ -51,7 +51,10 @@ def participant(request: UserRequest, pk: int, label: str) -> HttpResponse:
     context = {
         "study": person.study,
         "person": person,
-        "reports": _reports([each for each in (person.session, person.delayed_session) if each]).values(),
+        "visits": [
+            (row, state, _reports([row.session])[row.session.pk] if row.session else None)
+            for row, state in visits.standings(person)
+        ],
         "answers": [
             (question, answer, question.passes(answer))
             for question in person.study.design.questions

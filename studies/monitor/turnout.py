@@ -11,7 +11,7 @@ from django.db.models.lookups import IsNull
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
 from studies.results import samples
-from studies.results.samples import LEFT_OUT, Sample, Standing
+from studies.results.samples import CUT_SHORT, LEFT_OUT, Sample, Standing
 
 Status = Participant.Status
 _TURNED_AWAY = (
@@ -21,7 +21,7 @@ _TURNED_AWAY = (
     Status.INELIGIBLE,
     Status.FULL,
 )
-# Everyone who was given a condition has exactly one of these standings.
+# Everyone who was given a condition has exactly one of these standings, or was cut short.
 _COLUMNS = (Standing.COUNTED, Standing.ACTIVE, Standing.ABANDONED, *LEFT_OUT)
 
 
@@ -34,7 +34,6 @@ class Alike(NamedTuple):
     cards_done: int | None  # None before the cards begin
     consented: bool
     finished_cards: bool
-    took_delayed_test: bool
     people: int
 
     @property
@@ -51,25 +50,26 @@ def turnout(study: Study) -> dict[str, Any]:
         for condition in study.conditions.all()
     }
     placed = _tally([each for each in everyone if each.condition], lambda each: each.standing)
+    columns = [*_COLUMNS, *(each for each in CUT_SHORT if placed[each])]
     return {
         "arrived": statuses.total(),
         "counted": placed[Standing.COUNTED],
         "active": placed[Standing.ACTIVE],
         "abandoned": placed[Standing.ABANDONED],
-        "left_out": sum(placed[standing] for standing in LEFT_OUT),
-        "totals": [(standing, placed[standing]) for standing in _COLUMNS],
+        "left_out": sum(placed[standing] for standing in (*LEFT_OUT, *CUT_SHORT)),
+        "totals": [(standing, placed[standing]) for standing in columns],
         "withdrawn": study.withdrawals.count(),
         "median_minutes": _median_minutes(study, placed[Standing.COUNTED]),
-        "funnel": _funnel(study, everyone),
+        "funnel": _funnel(everyone),
         "turned_away": [(status, statuses[status]) for status in _TURNED_AWAY if statuses[status]],
-        "conditions": [(condition, _counts(group)) for condition, group in groups.items()],
+        "conditions": [(condition, _counts(group, columns)) for condition, group in groups.items()],
         "staying": [{"name": each.name, "points": _staying(group)} for each, group in groups.items()],
         "left_most_at": [(done + 1, people) for done, people in _left_after(everyone).most_common(3)],
     }
 
 
 def _everyone(study: Study) -> list[Alike]:
-    moments = ("consented_at", "session__finished_at", "delayed_session__finished_at")
+    moments = ("consented_at", "session__finished_at")
     reached = (IsNull(F(moment), False) for moment in moments)
     people = samples.with_standing(study.participants.real())
     rows = people.values_list("status", "condition", "standing", "session__cards_done", *reached)
@@ -84,13 +84,14 @@ def _tally(group: list[Alike], key: Callable[[Alike], Any]) -> Counter[Any]:
 
 
 def _median_minutes(study: Study, counted: int) -> float | None:
-    people = samples.members(study.participants.all(), Sample.COUNTED)
-    taken = people.annotate(taken=F("ended_at") - F("arrived_at")).order_by("taken")
+    """Of the first visit."""
+    people = samples.members(study.participants.filter(attendances__number=1), Sample.COUNTED)
+    taken = people.annotate(taken=F("attendances__finished_at") - F("arrived_at")).order_by("taken")
     middle = taken.values_list("taken", flat=True)[max(counted - 1, 0) // 2 : counted // 2 + 1]
     return fmean(each.total_seconds() / 60 for each in middle) if middle else None
 
 
-def _funnel(study: Study, everyone: list[Alike]) -> list[dict[str, Any]]:
+def _funnel(everyone: list[Alike]) -> list[dict[str, Any]]:
     steps: dict[str, Callable[[Alike], bool]] = {
         "Arrived": lambda each: True,
         "Consented": lambda each: each.consented,
@@ -100,14 +101,12 @@ def _funnel(study: Study, everyone: list[Alike]) -> list[dict[str, Any]]:
         "Completed": lambda each: each.status == Status.COMPLETED,
         "Counted": lambda each: each.standing == Standing.COUNTED,
     }
-    if study.design.delayed_test.after_days:
-        steps["Took the delayed test"] = lambda each: each.took_delayed_test and steps["Counted"](each)
     return [{"label": label, "value": _tally(everyone, reached)[True]} for label, reached in steps.items()]
 
 
-def _counts(group: list[Alike]) -> list[int]:
+def _counts(group: list[Alike], columns: list[Standing]) -> list[int]:
     standings = _tally(group, lambda each: each.standing)
-    return [standings[each] for each in _COLUMNS]
+    return [standings[each] for each in columns]
 
 
 def _left_after(group: list[Alike]) -> Counter[int]:

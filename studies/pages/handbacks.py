@@ -1,6 +1,6 @@
 from typing import Any
 
-from studies.design.endings import LABELS, PAID, handback
+from studies.design.endings import handback
 from studies.design.faults import reachable_in
 from studies.models import Study
 
@@ -9,11 +9,11 @@ def handbacks(study: Study) -> list[dict[str, Any]]:
     """The rows of `studies/_handbacks.html`: each ending that a person can reach, and what it gives them."""
     return [
         {
-            "ending": ending,
-            "label": LABELS[ending],
-            "is_paid": ending in PAID,
+            "label": ending.label,
+            "is_paid": ending.is_paid,
+            "bonus": ending.visit and ending.visit.bonus,
             "given": handback(study.design.recruiter, ending),
-            "is_pasted": bool(study.design.recruiter.redirects.get(ending)),
+            "is_pasted": bool(ending.redirect),
         }
         for ending in reachable_in(study, study.design)
     ]

@@ -6,15 +6,18 @@ from django.contrib.auth.models import User
 from django.http import Http404
 
 from cards import bundled, policies, store
+from cards.blocks.citing import is_cite
 from cards.protocol import Protocol
 from cards.settings import SettingError, fields_of, read, written
 from studies.access import visible_studies
+from studies.design.corrections import OF_VISITS
 from studies.design.faults import Fault, faults
 from studies.models import Study
 from studies.pages.forms import SettingsForm
 from studies.pages.handbacks import handbacks
 from studies.platforms import PLATFORMS
-from studies.schema import Bonus, ConditionDesign, DelayedTest, Design, Endings, Question, Recruiter
+from studies.schema import Bonus, ConditionDesign, Design, Endings, Question, Recruiter
+from studies.visit_schema import Visit
 
 Document = dict[str, Any]
 
@@ -77,18 +80,32 @@ class TableSection(Section):
     part: type
 
     def draw(self) -> dict[str, SettingsForm]:
-        return {"main": SettingsForm(self.part, self.document.get(self.key, {}), self.data)}
+        forms = {"main": SettingsForm(self.part, self.document.get(self.key, {}), self.data)}
+        for name, visit in self._visits().items():
+            forms[name] = SettingsForm(Visit, visit, self.data, prefix=name, only=OF_VISITS[self.key])
+        return forms
+
+    @property
+    def visit_forms(self) -> list[tuple[str, SettingsForm]]:
+        return [(visit["name"], self.forms[name]) for name, visit in self._visits().items()]
 
     def apply(self) -> None:
         self.document[self.key] = self.forms["main"].cleaned_data
+        for name, visit in self._visits().items():
+            visit |= self.forms[name].cleaned_data
+
+    def _visits(self) -> dict[str, Document]:
+        """Those whose pay is set here, by their forms' names. A bonus that cites a value is no number."""
+        later = {each.name for each in self.study.design.later_visits}
+        return {
+            f"visit-{each['name']}": each
+            for each in self.document["visits"]
+            if each["name"] in later and not (self.key == "bonus" and is_cite(each.get("bonus")))
+        }
 
 
 class Bonuses(TableSection):
     title, part = "Bonuses", Bonus
-
-
-class Delayed(TableSection):
-    title, part = "Delayed test", DelayedTest
 
 
 class Recruiting(TableSection):
@@ -210,7 +227,6 @@ SECTIONS: dict[str, type[Section]] = {
     "rules": Rules,
     "recruiter": Recruiting,
     "bonus": Bonuses,
-    "delayed_test": Delayed,
     "conditions": ConditionEntry,
     "screening": QuestionEntry,
     "closing": QuestionEntry,

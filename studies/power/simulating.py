@@ -12,6 +12,7 @@ from cards.errors import InputError
 from cards.policies import Plan, Setup
 from cards.protocol import PAPER, Protocol
 from studies.models import Condition, Study
+from studies.upgrading import DELAYED
 
 # Long sessions get fewer learners, so that no condition takes more than a few minutes.
 MOST_LEARNERS, FEWEST_LEARNERS, CARDS_PER_CONDITION = 400, 40, 20_000
@@ -56,7 +57,7 @@ def check_suitable(study: Study) -> None:
 def fingerprint(study: Study) -> list[Any]:
     """All that a simulation depends on, as JSON."""
     conditions = [list(row) for row in study.conditions.values_list("name", "deck_version", "protocol")]
-    return [*conditions, days] if (days := study.design.delayed_test.after_days) else conditions
+    return [*conditions, days] if (days := _retest_days(study)) else conditions
 
 
 def simulate_study(study: Study, report: Callable[[float, str], None], learners: int = 0) -> list[Simulated]:
@@ -67,7 +68,7 @@ def simulate_study(study: Study, report: Callable[[float, str], None], learners:
 
     check_suitable(study)
     conditions, results = list(study.conditions.all()), []
-    gap = timedelta(days=study.design.delayed_test.after_days)
+    gap = timedelta(days=_retest_days(study))
     for done, condition in enumerate(conditions):
         setup = _setup(condition)
         affordable = CARDS_PER_CONDITION // max(setup.protocol.cards + len(setup.deck.quiz), 1)
@@ -83,6 +84,11 @@ def simulate_study(study: Study, report: Callable[[float, str], None], learners:
                 Simulated(condition.name, count, *figures, _is_the_papers(setup) and not delayed, delayed)
             )
     return sorted(results, key=attrgetter("delayed"))
+
+
+def _retest_days(study: Study) -> float:
+    occasions = study.itinerary(study.design.conditions[0].name).occasions
+    return next((each.after_days for each in occasions if each.name == DELAYED), 0)
 
 
 def _setup(condition: Condition) -> Setup:

@@ -8,11 +8,12 @@ from django.db.models.functions import Coalesce
 
 from cards.kinds import codes
 from cards.outcomes import Outcome
+from cards.steps import QUIZ
 from students.models import Event, Session
 from students.scores import with_scores
 from studies.models import Participant
+from studies.upgrading import DELAYED
 
-DELAYED = "delayed"  # also the label of a delayed test's session, which an imported study keeps
 QUESTION = Q(attempt=1, kind__in=codes(lambda kind: kind.asks))
 RIGHT = Q(outcome=Outcome.RIGHT)
 _UNSCORED = Q(outcome=Outcome.UNSCORED)
@@ -45,7 +46,7 @@ class Blocks(NamedTuple):
 
 
 def _questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Any]:
-    return with_scores(Event.objects.filter(QUESTION, session__in=sessions))
+    return with_scores(Event.objects.filter(QUESTION, practice=False, session__in=sessions))
 
 
 def judged(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:
@@ -53,19 +54,26 @@ def judged(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:
     return _questions(sessions).filter(~_UNSCORED)
 
 
-def block_table(sessions: QuerySet[Session] | list[int]) -> defaultdict[int, Blocks]:
-    """By learner id, in one query."""
-    block = Case(When(session__label=DELAYED, then=Value(DELAYED)), default=F("phase"))
-    asked = _questions(sessions).values_list("session__learner", block)
+def marks_by(sessions: QuerySet[Session] | list[int], part: Any) -> dict[tuple[int, Any], Marks]:
+    """By learner id and by this field of their events, in one query."""
+    asked = _questions(sessions).values_list("session__learner", part)
     rows = asked.annotate(
         answered=Count("pk"),
         accepted=Count("pk", filter=RIGHT),
         level=Avg(Coalesce("score_level", _PASSED), filter=_GRADED),
         unscored=Count("pk", filter=_UNSCORED),
     )
+    return {
+        (learner, name): Marks(answered, None) if unscored else Marks(answered, right, level)
+        for learner, name, answered, right, level, unscored in rows
+    }
+
+
+def block_table(sessions: QuerySet[Session] | list[int]) -> defaultdict[int, Blocks]:
+    """By learner id. The documented columns keep the tests of the visit named `DELAYED` apart."""
+    block = Case(When(session__label=DELAYED, phase=QUIZ, then=Value(DELAYED)), default=F("phase"))
     table: defaultdict[int, Blocks] = defaultdict(Blocks)
-    for learner, name, answered, right, level, unscored in rows:
-        marks = Marks(answered, None) if unscored else Marks(answered, right, level)
+    for (learner, name), marks in marks_by(sessions, block).items():
         table[learner] = table[learner]._replace(**{name: marks})
     return table
 

@@ -12,6 +12,7 @@ from studies.results import blocks, intervals, samples
 from studies.results.blocks import Marks
 from studies.results.intervals import Interval
 from studies.results.samples import Sample
+from studies.upgrading import DELAYED
 
 
 class Scale(NamedTuple):
@@ -61,11 +62,13 @@ def quiz_outcomes(study: Study) -> list[ConditionResult]:
     """Of the counted sample. Conditions are compared only where they are scored on one scale."""
     names = list(study.conditions.values_list("name", flat=True))
     counted = samples.members(study.participants.all(), Sample.COUNTED)
-    people = list(counted.values_list("learner", "condition", "delayed_session__finished_at"))
+    people = list(counted.values_list("learner", "condition"))
+    retested = counted.filter(attendances__name=DELAYED, attendances__session__finished_at__isnull=False)
     table = blocks.blocks_of(counted)
+    returned = retested.values_list("learner", "condition")
     tests = {
-        "Quiz": [(name, table[learner].quiz) for learner, name, _ in people],
-        "Delayed test": [(name, table[learner].delayed) for learner, name, finished in people if finished],
+        "Quiz": [(name, table[learner].quiz) for learner, name in people],
+        "Delayed test": [(name, table[learner].delayed) for learner, name in returned],
     }
     outcomes = []
     for title, taken in tests.items():

@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from studies.enrolment.places import tally
 from studies.models import Condition, Study
-from studies.results.samples import LEFT_OUT, Standing, with_standing
+from studies.results.samples import CUT_SHORT, LEFT_OUT, Standing, with_standing
 
 
 class ConditionProgress(NamedTuple):
@@ -29,7 +29,7 @@ def progress(study: Study) -> list[ConditionProgress]:
         ConditionProgress(
             *row,
             counted=people[row.condition.name, Standing.COUNTED],
-            left_out=sum(people[row.condition.name, each] for each in LEFT_OUT),
+            left_out=sum(people[row.condition.name, each] for each in (*LEFT_OUT, *CUT_SHORT)),
         )
         for row in rows
     ]

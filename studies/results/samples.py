@@ -31,6 +31,8 @@ class Standing(TextChoices):
     ACTIVE = Status.ACTIVE.value, Status.ACTIVE.label
     ABANDONED = Status.ABANDONED.value
     FAILED_ATTENTION = Status.FAILED_ATTENTION.value, "Failed attention"
+    MISSED_VISIT = Status.MISSED_VISIT.value, "Missed a visit"
+    STOPPED = Status.STOPPED.value, "Below criterion"
     EXCLUDED = "excluded"
     NO_PLACE = "no_place", "Got no place"
     PREVIEW = "preview"
@@ -43,11 +45,12 @@ class Sample(TextChoices):
 
 
 LEFT_OUT = (Standing.EXCLUDED, Standing.FAILED_ATTENTION, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
+CUT_SHORT = (Standing.MISSED_VISIT, Standing.STOPPED)
 _PAID = (Standing.COUNTED, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
 _MEMBERS: dict[str, tuple[Standing, ...]] = {
     Sample.COUNTED: (Standing.COUNTED,),
     Sample.PAID: _PAID,
-    Sample.KEPT: (*_PAID, Standing.ACTIVE, Standing.ABANDONED),
+    Sample.KEPT: (*_PAID, Standing.ACTIVE, Standing.ABANDONED, *CUT_SHORT),
 }
 
 
@@ -64,7 +67,7 @@ class _FellBack(Func):
 
 def policy_failed() -> Exists:
     """Of a participant: the paper's policy chose some of their cards, in place of their condition's."""
-    return Exists(Event.objects.filter(_FellBack("reason"), session=OuterRef("session")))
+    return Exists(Event.objects.filter(_FellBack("reason"), session__learner=OuterRef("learner")))
 
 
 def with_standing(people: QuerySet[Participant]) -> QuerySet[Any]:
@@ -77,7 +80,7 @@ def members(people: QuerySet[Participant], sample: str) -> QuerySet[Participant]
 
 
 def counted_visits() -> Q:
-    """The rule behind `students.counting`. A delayed test is left out: the paper's models know no time."""
+    """The rule behind `students.counting`. Later visits are left out: the paper's models know no time."""
     counted = members(Participant.objects.filter(session=OuterRef("pk")), Sample.COUNTED)
     return ~Exists(Participant.objects.filter(learner=OuterRef("learner"))) | Q(Exists(counted))
 

@@ -103,6 +103,7 @@ def test_its_design_files_are_read_whole(db, kept, template):
     melil("study", "create", "--file", file, "--name", "again", "--draft")
     written = tomllib.loads(file.read_text(encoding="utf-8"))
     del written["format"]
+    assert written.pop("delayed_test") == {"window_days": 7}  # which says that there is none
     assert_as_recorded(tomllib.loads(melil("study", "design", "again")), written)
 
 

@@ -119,7 +119,7 @@ def transactions():
 def test_datashop_keeps_a_delayed_test_apart_from_the_quiz(db):
     study = make_study(delayed_test={"after_days": 1e-9})
     for name in ("anna", "ben"):
-        answer_cards(steps.begin_delayed_test(take_part(study, name)))
+        answer_cards(steps.begin_visit(take_part(study, name), "delayed"))
     assert [row["Problem View"] for row in transactions() if row["Level (Phase)"] == "quiz"] == list("1212")
 
 

@@ -65,7 +65,7 @@ def test_the_median_time(db, minutes, median):
     study = make_study()
     for taken in minutes:
         person = take_part(study, f"p{taken}")
-        Participant.objects.filter(pk=person.pk).update(ended_at=person.arrived_at + timedelta(minutes=taken))
+        person.attendances.update(finished_at=person.arrived_at + timedelta(minutes=taken))
     assert turnout(study)["median_minutes"] == median
 
 

@@ -24,7 +24,7 @@ from studies.bots.minds import SimulatedMind
 from studies.bots.screens import SeenCard
 from studies.links import recruiting_link
 from tests.pkt.logs import DECK, log, row
-from tests.studies.helpers import condition, make_study
+from tests.studies.helpers import condition, days_pass, make_study
 
 LEXICON = Lexicon.of(DECK)
 
@@ -82,7 +82,7 @@ def test_a_bot_comes_back_with_what_is_left_of_its_first_visit(live_server, monk
     for _ in range(2):
         link, said = recruiting_link(study, live_server.url), io.StringIO()
         call_command("bots", link, learners=1, batch="b", stdout=said, stderr=said)
-        study.participants.update(ended_at=study.created_at - timedelta(days=4))
+        days_pass(4)
         visits.append(learners[-1])
     first, both = (each.history for each in visits)
     assert facts(both[: len(first)]) == facts(first)

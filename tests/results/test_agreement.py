@@ -41,7 +41,7 @@ def test_with_one_of_eleven_excluded_everything_counts_ten(staff, staff_client):
     study = make_study(user=staff, bonus={"per_quiz_answer": 1}, delayed_test={"after_days": 1e-9})
     excluded, *counted = (take_part(study, f"p{number}") for number in range(11))
     exclusion.exclude(excluded, "took notes", "test")
-    answer_cards(steps.begin_delayed_test(counted[0]))
+    answer_cards(steps.begin_visit(counted[0], "delayed"))
     take_part(study, "unfinished", cards=2)
     fell_back = with_a_failing_policy(study, "fell back")
     labels, api = {str(person) for person in counted}, Api(staff)

@@ -39,7 +39,7 @@ def test_a_sample_is_found_without_reading_the_log():
 def test_lower_packages_get_first_visits_of_the_counted_and_everyone_outside_studies(verbs):
     study = make_study(delayed_test={"after_days": 1e-9})
     counted = take_part(study, "counted")
-    answer_cards(steps.begin_delayed_test(counted))
+    answer_cards(steps.begin_visit(counted, "delayed"))
     exclusion.exclude(take_part(study, "excluded"), "took notes", "test")
     guest = start_session(verbs)
     start_session(verbs, preview=True)

@@ -10,8 +10,7 @@ from tests.busy_site import fill_site
 def _filled(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock(), transaction.atomic():
         site = fill_site(User.objects.create_user("owner", is_staff=True))
-        site.participant.delayed_token = new_token()
-        site.participant.save(update_fields=["delayed_token"])
+        site.participant.attendances.filter(number=2).update(token=new_token())
         yield site
         transaction.set_rollback(True)
 

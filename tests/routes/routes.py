@@ -73,7 +73,7 @@ def _studies(site):
         *_group(For.MEMBERS, "monitor", "replay", person.session_id),
         *_group(For.LINK, "join", "arrive", study.code),
         *_group(For.LINK, "join", "page withdraw", person.token),
-        *_group(For.LINK, "join", "delayed", person.delayed_token),
+        *_group(For.LINK, "join", "visit", person.attendances.last().token),
         *_group(For.ANYONE, "join", "erased"),
     ]
 

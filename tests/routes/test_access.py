@@ -28,7 +28,7 @@ def private(busy):
         *Learner.objects.values_list("label", flat=True),
         *Session.objects.exclude(token=None).values_list("token", flat=True),
         *Participant.objects.values_list("token", flat=True),
-        busy.participant.delayed_token,
+        busy.participant.attendances.last().token,
         *Study.objects.values_list("code", flat=True),
         *Study.objects.values_list("preview_code", flat=True),
     ]

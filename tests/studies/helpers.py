@@ -1,10 +1,15 @@
 """Studies and participants for tests, made through the functions that the pages call."""
 
+from datetime import timedelta
+
+from django.db.models import DateTimeField, F
+
 from cards.kinds import EX
+from students.models import Event, Session
 from students.sessions.answers import submit_answer
 from studies.design import lifecycle
 from studies.enrolment import arrival, steps
-from studies.models import Study
+from studies.models import Attendance, Participant, Study
 from studies.schema import Design
 
 SONA_CREDIT = "http://localhost/webstudy_credit.aspx?experiment_id=1&credit_token=t&survey_code=XXXX"
@@ -70,6 +75,12 @@ def finish(participant, cards=None, right=None):
 
 def take_part(study, person="p1", cards=None, right=None, assignment=""):
     return finish(enrol(study, person, assignment), cards, right)
+
+
+def days_pass(days):
+    for model in (Participant, Attendance, Session, Event):
+        times = [each.name for each in model._meta.fields if isinstance(each, DateTimeField)]
+        model.objects.update(**{name: F(name) - timedelta(days=days) for name in times})
 
 
 def _passing(questions):

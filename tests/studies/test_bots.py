@@ -2,7 +2,6 @@
 
 import io
 from collections import Counter
-from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
@@ -13,7 +12,7 @@ from students.models import Event
 from studies.design import files, lifecycle
 from studies.links import recruiting_link
 from studies.models import Study
-from tests.studies.helpers import SONA_CREDIT, condition, make_study, take_part
+from tests.studies.helpers import SONA_CREDIT, condition, days_pass, make_study, take_part
 
 LESSON = {"cards": 4, "quiz": False, "quiz_trained": 1}
 
@@ -72,9 +71,9 @@ def test_the_same_batch_comes_back_for_the_delayed_test(live_server, recruiter):
     study = make_study(recruiter=recruiter, delayed_test={"after_days": 1}, bonus={"delayed_test": 1})
     link = recruiting_link(study, live_server.url)
     assert "1 completed" in bots(link, 1)
-    study.participants.update(ended_at=study.created_at - timedelta(days=2))
+    days_pass(2)
     assert "1 delayed" in bots(link, 1)
-    assert study.participants.get().delayed_session.finished_at
+    assert study.participants.get().attendances.last().finished_at
 
 
 def test_bots_say_why_they_cannot_start(live_server, monkeypatch):

@@ -39,7 +39,7 @@ def on(platform, code="", address="", **more):
 
 FAULTY = [
     (on("connect"), "Connect's completion code"),
-    (on("connect", "0A1B2C3D4E") | LATER, "redirect URL for “Completed the delayed test”"),
+    (on("connect", "0A1B2C3D4E") | LATER, "The visit delayed has no way to be paid"),
     (on("connect", "K7QF2M9X"), "made up by Melil"),
     (on("connect", "0A1B2C3D4E", id_parameter="id"), "sends the id as participantId"),
     (on("connect", address=SONA_CREDIT), "another platform"),
@@ -85,6 +85,10 @@ def save_form(client, study, key, **changes):
     return client.post(address, data | changes, follow=True)
 
 
+def reachable(design, has_quotas):
+    return [each.name for each in endings.reachable(design, has_quotas)]
+
+
 def stored(study):
     return Study.objects.get(pk=study.pk)
 
@@ -111,13 +115,13 @@ def test_no_way_of_opening_gets_past_a_fault(staff, staff_client, status):
 def test_a_template_opens_as_it_comes_and_its_attention_checks_can_be_failed(name):
     for platform in ("link", "prolific"):
         run("create", "--template", name, "--name", platform, "--recruiter", platform)
-    assert "failed_attention" in endings.reachable(Study.objects.get(name="link").design, False)
+    assert "failed_attention" in reachable(Study.objects.get(name="link").design, False)
 
 
 def test_only_the_endings_that_can_be_reached_are_listed():
-    assert endings.reachable(make_design(), False) == ["completed", "no_consent"]
+    assert reachable(make_design(), False) == ["completed", "no_consent"]
     screened = make_design(screening=[CHECK | {"attention": False}], **LATER)
-    assert endings.reachable(screened, True) == ["completed", "no_consent", "screened_out", "full", "delayed"]
+    assert reachable(screened, True) == ["completed", "no_consent", "screened_out", "full", "delayed"]
 
 
 def test_choosing_connect_drops_what_the_plain_link_left_behind(staff, staff_client):

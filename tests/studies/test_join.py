@@ -1,15 +1,20 @@
-from datetime import timedelta
-
 import pytest
 from django.db import OperationalError, connection
-from django.db.models import F
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from students.models import Event, Learner, Session
 from studies.design import lifecycle
 from studies.models import Participant
-from tests.studies.helpers import SONA_CREDIT, answer_cards, condition, enrol, make_study, take_part
+from tests.studies.helpers import (
+    SONA_CREDIT,
+    answer_cards,
+    condition,
+    days_pass,
+    enrol,
+    make_study,
+    take_part,
+)
 from tests.studies.visitor import Visitor
 
 pytestmark = pytest.mark.django_db
@@ -280,23 +285,19 @@ def test_joining_takes_as_many_queries_in_a_crowded_study():
     assert queries("late") == early
 
 
-def _days_pass(days):
-    Participant.objects.update(ended_at=F("ended_at") - timedelta(days=days))
-
-
 def test_the_delayed_test_repeats_the_quiz_by_the_same_link_as_a_second_submission():
     study = make_study(recruiter=PROLIFIC, delayed_test={"after_days": 7, "window_days": 2})
     first = from_prolific(study).agree().play()
-    assert "second test opens" in first.text
+    assert "Visit 2 opens" in first.text
     assert first.post(stage="delayed").ending == "completed"
     assert from_prolific(study, submission="s2").reply.status_code == 403
 
     lifecycle.change_status(study, "closed", "test")
-    _days_pass(8)
+    days_pass(8)
     later = from_prolific(study, submission="s2").play()
     assert later.ending == "delayed"
-    assert later.code == study.design.recruiter.codes.delayed != first.code
-    assert later.record.delayed_assignment_id == "s2"
+    assert later.code == study.design.visits[1].code != first.code
+    assert later.record.attendances.last().assignment_id == "s2"
     asked = Event.objects.filter(phase="quiz").order_by("pk").values_list("session__label", "prompt")
     assert list(asked) == [("main", asked[0][1]), ("delayed", asked[0][1])]
-    assert later.record.delayed_session.events.count() == 1
+    assert later.record.attendances.last().session.events.count() == 1

@@ -104,7 +104,7 @@ def test_rules_add_up_to_one_line_a_person():
     lesson = condition(protocol={"cards": 12})
     study = make_study(conditions=[lesson], bonus=bonus, delayed_test={"after_days": 1e-9})
     anna = take_part(study, "anna", right=2)
-    answer_cards(steps.begin_delayed_test(anna))
+    answer_cards(steps.begin_visit(anna, "delayed"))
     questions = anna.session.events.filter(phase="train").exclude(kind="EX").count()
     assert next_file(study).splitlines()[1:] == [f"{anna.learner.label},anna,3.{questions:02}"]
 

@@ -10,7 +10,7 @@ from django.test import Client
 
 from studies.design import lifecycle
 from studies.models import Participant
-from tests.studies.helpers import SONA_CREDIT, condition, make_study, take_part
+from tests.studies.helpers import SONA_CREDIT, condition, days_pass, make_study, take_part
 from tests.studies.visitor import Visitor
 
 pytestmark = pytest.mark.django_db
@@ -19,10 +19,6 @@ LATER = {"after_days": 7, "window_days": 2}
 AGE = {"name": "age", "text": "Your age?", "kind": "number", "accept": ["18.."]}
 SONA = {"platform": "sona", "redirects": {"completed": SONA_CREDIT}}
 PROLIFIC = {"platform": "prolific", "codes": {"completed": "FIRST", "delayed": "SECOND"}}
-
-
-def days_pass(days):
-    Participant.objects.update(ended_at=F("ended_at") - timedelta(days=days))
 
 
 def from_prolific(study, submission="s1"):
@@ -81,7 +77,7 @@ def test_whoever_is_let_in_for_the_delayed_test_reaches_only_that(recruiter, fir
     assert not gives_away(later.get(later.home + "?visit=first"))
     assert not gives_away(later.post(stage="delayed"))
     assert (later.reload().play().code, gives_away(later)) == ("SECOND", [])
-    token = later.record.delayed_token
+    token = later.record.attendances.last().token
     Client().post(f"/join/you/{token}/withdraw/")
     assert Participant.objects.exists()
 
@@ -108,7 +104,7 @@ def test_a_test_taken_from_a_bookmark_is_still_handed_in_as_the_second_task():
     assert 'value="A1"' in anna.get(anna.home + "?visit=first").reply.text
 
 
-@pytest.mark.parametrize(("days", "heading"), [(8, "Welcome back"), (10, "The second test has closed")])
+@pytest.mark.parametrize(("days", "heading"), [(8, "Welcome back"), (10, "Visit 2 has closed")])
 def test_the_first_code_stays_within_reach_and_is_not_passed_off_as_the_second(days, heading):
     anna = from_prolific(make_study(recruiter=PROLIFIC, delayed_test=LATER)).agree().play()
     days_pass(days)
@@ -120,14 +116,14 @@ def test_the_first_code_stays_within_reach_and_is_not_passed_off_as_the_second(d
 def test_a_missed_test_cannot_be_begun():
     anna = Visitor(make_study(delayed_test=LATER)).agree().play()
     days_pass(10)
-    assert (anna.post(stage="delayed").ending, anna.record.delayed_session) == ("missed", None)
+    assert (anna.post(stage="delayed").ending, anna.record.attendances.last().session) == ("missed", None)
 
 
 @pytest.mark.parametrize("protocol", [{}, {"quiz": False}, {"quiz": False, "quiz_trained": 2}])
 def test_a_preview_that_skipped_the_cards_gets_a_delayed_test(protocol):
     study = make_study(draft=True, conditions=[condition(protocol=protocol)], delayed_test=LATER)
     preview = Visitor(study, path=study.preview_path).agree().post(choice="skip")
-    assert preview.play().ending == "delayed"
+    assert preview.post(stage="delayed", choice="now").play().ending == "delayed"
 
 
 @pytest.mark.parametrize("status", ["paused", "closed"])

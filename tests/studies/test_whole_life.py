@@ -153,9 +153,9 @@ def test_a_studys_whole_life(site, redis, new_page):
     staff.get_by_text("Closed on").wait_for()
 
     anna.goto(link_of("anna", "a2"))
-    press(anna, "Begin the test")
+    press(anna, "Begin")
     pass_the_cards(anna)
-    expect(anna.locator("#ending")).to_contain_text("finished the second test", timeout=PATIENCE_MS)
+    expect(anna.locator("#ending")).to_contain_text("finished visit 2", timeout=PATIENCE_MS)
     assert anna.inner_text("#code") in staff.inner_text(".handbacks").replace("C1RIGHT", "")
 
     follow(staff, "Live")

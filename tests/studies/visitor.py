@@ -39,8 +39,7 @@ class Visitor:
 
     def play(self):
         self.post(stage=self.stage)
-        record = self.record
-        answer_cards(record.delayed_session or record.session)
+        answer_cards(self.record.learner.sessions.latest("pk"))
         return self.get(self.address)
 
     def _see(self, reply):
@@ -57,4 +56,4 @@ class Visitor:
     @property
     def record(self):
         token = self.home.split("/")[-2]
-        return Participant.objects.get(Q(token=token) | Q(delayed_token=token))
+        return Participant.objects.distinct().get(Q(token=token) | Q(attendances__token=token))

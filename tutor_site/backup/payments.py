@@ -43,7 +43,8 @@ class CarriedPayments:
                 amount = earned[batch.study].get((payee.pk, payment.rule), 0)
                 # A prize that is undecided belongs to someone whose quiz the backup has.
                 is_undecided = amount is None and payment.rule == Payment.Rule.TOP
-                if (amount or 0) < payment.amount and not is_undecided:
+                filed = sum(payee.payments.filter(rule=payment.rule).values_list("amount", flat=True))
+                if (amount or 0) < filed + payment.amount and not is_undecided:
                     payment.answers_lost = True
                     lost.add(payee)
                 _refile(payment, batch, payee)
@@ -86,7 +87,9 @@ def _payee(person: Participant, study: Study) -> Participant:
         return found
     person.pk, person.study, person.person_hash = None, study, hashed
     person.learner = Learner.objects.create(label=person.learner.label)
-    person.session = person.delayed_session = None
+    person.session = None
+    if not person.has_ended:  # between visits, and the next would need their answers
+        person.end(Participant.Status.MISSED_VISIT)
     person.excluded_at, person.exclusion_reason = timezone.now(), ANSWERS_LOST
     person.save(force_insert=True)
     return person

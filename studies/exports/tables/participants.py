@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import OuterRef, Subquery, Value
+from django.db.models.functions import Coalesce
+
 from students.logs.stored import sessions_by_id
 from students.models import Learner, Session
 from studies.exports.selection import Selection, Status
 from studies.exports.tables.log import CONDITION, LEARNER, PREVIEW, SIMULATED, STUDY
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
-from studies.models import Participant
+from studies.models import Attendance, Participant
 from studies.monitor import flags
 from studies.results import blocks, samples
 from studies.results.samples import Standing
+from studies.upgrading import DELAYED
 
 _FLAG_COUNTS = {
     "questions": "First attempts at cards other than examples.",
@@ -29,7 +33,7 @@ _FROM_PARTICIPANT = (
     Column("attention_failures", "integer", "Attention checks failed."),
     Column("arrived_at", "time", "When they first followed the link, in UTC."),
     Column("consented_at", "time", "When they consented, in UTC."),
-    Column("ended_at", "time", "When their visit ended, in whichever way, in UTC."),
+    Column("ended_at", "time", "When the study ended for them, in whichever way, in UTC."),
 )
 _TIMES = [column.name for column in _FROM_PARTICIPANT if column.kind == "time"]
 COLUMNS = (
@@ -80,6 +84,8 @@ class People:
         people = Participant.objects.filter(learner__in=ids, study__in=self._studies)
         times = {f"{name}_text": TimeText(name) for name in _TIMES}
         people = samples.with_standing(people).annotate(policy_failed=samples.policy_failed(), **times)
+        second = Attendance.objects.filter(participant=OuterRef("pk"), name=DELAYED).values("assignment_id")
+        people = people.annotate(delayed_assignment_id=Coalesce(Subquery(second), Value("")))
         participants = {person.learner_id: person for person in people}
         found = sessions_by_id(list(self._sessions.filter(learner__in=ids).values_list("pk", flat=True)))
         sessions, raised = defaultdict(list), flags.session_flags(list(found))
@@ -123,7 +129,7 @@ class People:
 
 
 def _results(sessions: list[Session], row: blocks.Blocks) -> dict[str, Any]:
-    main = [session for session in sessions if session.label != blocks.DELAYED]
+    main = [session for session in sessions if session.label != DELAYED]
     values: dict[str, Any] = {"cards_done": sum(session.cards_done for session in main)}
     for test, marks in (("quiz", row.quiz), ("delayed", row.delayed)):
         values[f"{test}_answered"] = marks.answered

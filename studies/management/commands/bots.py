@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand
 from django.core.validators import slug_re
 
 from cards.errors import InputError
-from studies.schema import is_web_address
+from studies.platforms import is_web_address
 
 MOST_LEARNERS = 100_000
 MOST_AT_ONCE = 1000

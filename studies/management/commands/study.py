@@ -19,7 +19,7 @@ from cards.text import shield
 from studies import payments
 from studies.access import named_study
 from studies.design import files, lifecycle
-from studies.design.endings import handback
+from studies.design.endings import handback, reachable
 from studies.design.faults import faults
 from studies.design.listing import trial_rows
 from studies.design.materials import as_shown
@@ -31,7 +31,7 @@ from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
 from studies.results.progress import progress
 from studies.results.samples import Sample, members
-from studies.schema import ENDINGS, MOST_PLACES, Design
+from studies.schema import MOST_PLACES, Design
 
 ACTOR = lifecycle.COMMAND_LINE
 _STATUSES = {"open": Study.Status.OPEN, "pause": Study.Status.PAUSED, "close": Study.Status.CLOSED}
@@ -185,10 +185,10 @@ class Command(BaseCommand):
                 f"{row.active} in progress, {row.abandoned} abandoned, {row.left_out} left out"
             )
         recruiter = study.design.recruiter
-        for ending in ENDINGS:
+        for ending in reachable(study.design, has_quotas=True):
             code, address, _ = handback(recruiter, ending)
-            lines += [f"Code for {ending}: {code}"] if code else []
-            lines += [f"Return address for {ending}: {address}"] if recruiter.redirects.get(ending) else []
+            lines += [f"Code for {ending.name}: {code}"] if code else []
+            lines += [f"Return address for {ending.name}: {address}"] if ending.redirect else []
         heading = "Before opening" if study.is_draft else "To correct"
         lines += [f"{heading}: {fault.text}" for fault in faults(study)]
         if study.is_draft:
