@@ -26,6 +26,7 @@ from students.models import Session
 FEWEST_STORED = 100  # turns; fewer are replayed about as quickly as a snapshot is written
 _SCORED_WITHIN = timedelta(minutes=10)  # where a worker runs at all; chosen by judgement
 _MOST_NAMED = 500  # sessions in one query. If more have changed, most of the work is to be done anyway
+_MOST_TALLIES = 128  # each reads every met item, and a chart shows under half as many
 # A session's id, its mark from before it was read, how many of its turns were read, and their checksum.
 _READ = np.dtype([(name, np.int64) for name in ("id", "mark", "turns", "checksum")])
 
@@ -35,7 +36,8 @@ class State:
     """One learner after some turns.
 
     Attributes:
-        days: Their tally at the end of each day with answers, by its `day_number`.
+        days: Their tally at the end of each day with answers, by its `day_number`. In a long history,
+            only at the last of each span of days.
         sessions: A `_READ` for each.
         began, latest: The Unix times of the first and the last of those turns.
     """
@@ -132,10 +134,14 @@ def _extend(state: State, history: History, turns: Sequence[DatedTurn]) -> None:
         return
     times = np.maximum.accumulate([each.at.timestamp() for each in turns]).tolist()
     state.began, state.latest = min(state.began, times[0]), times[-1]
-    dated = zip(times, turns, strict=True)
-    for day, own in groupby(dated, lambda pair: day_number(state.began, pair[0])):
+    days = [day_number(state.began, at) for at in times]
+    # A power of two, so that spans only ever merge, and catching up leaves the same days as a replay.
+    span = 2 ** (days[-1] // _MOST_TALLIES).bit_length()
+    for _, group in groupby(zip(days, turns, strict=True), lambda pair: pair[0] // span):
+        own = list(group)
         state.recall.extend(observations(history.deck, state.recall.model.deck, (t.turn for _, t in own)))
-        state.days[day] = tally(history.deck, state.recall)
+        state.days[own[-1][0]] = tally(history.deck, state.recall)
+    state.days = {day: state.days[day] for day in {day // span: day for day in state.days}.values()}
 
 
 def _by_session(turns: Iterable[DatedTurn]) -> defaultdict[int, list[DatedTurn]]:

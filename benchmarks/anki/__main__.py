@@ -88,16 +88,16 @@ def bring(site: Site, client: httpx.Client, package: Path, kill: bool) -> dict[s
             site.start()
             kill = False
         if time.monotonic() - began > _PATIENCE_SECONDS:
-            raise TimeoutError(site.output)
+            raise TimeoutError(f"{ended}\n{site.output}")
         time.sleep(PAUSE_SECONDS)
     assert not kill, "The reviews were stored before the site could be killed."
     return ended | {"The page with both courses": time.monotonic() - began}
 
 
-def main(kill: bool) -> None:
+def main(kill: bool, share: float) -> None:
     with Site(env={"MELIL_JOB_LEASE_SECONDS": "5"} if kill else {}) as site:
         package = site.folder / "large.apkg"
-        write_large_package(package, NOTES, MEDIA_MB * 2**20, REVIEWS)
+        write_large_package(package, *(round(share * size) for size in (NOTES, MEDIA_MB * 2**20, REVIEWS)))
         client = client_of(site, site.call("learner_cookies"))
         waits, failures, memory = list[float](), list[str](), list[list[int]]()
 
@@ -132,4 +132,5 @@ def main(kill: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kill", action="store_true")
-    main(parser.parse_args().kill)
+    parser.add_argument("--share", type=float, default=1, help="of the package's full size")
+    main(**vars(parser.parse_args()))

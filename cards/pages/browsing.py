@@ -1,6 +1,9 @@
 """Pages that only read: the list of decks, a deck's items, its versions and its export."""
 
+from collections.abc import Callable
+from functools import partial
 from tempfile import TemporaryFile
+from typing import IO
 
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
@@ -9,6 +12,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from cards import quota, store
+from cards.deck import Deck
 from cards.editing import difference
 from cards.exporting import deck_csv
 from cards.media_store.bundling import write_zip
@@ -48,19 +52,21 @@ def export(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def export_zip(request: HttpRequest, name: str) -> FileResponse:
-    version = version_of(readable(request, name), request.GET.get("version"))
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_zip(store.load(version.pk), file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{name}-v{version.number}.zip")
+    return _archive(request, name, "zip", write_zip)
 
 
 def export_apkg(request: HttpRequest, name: str) -> FileResponse:
+    return _archive(request, name, "apkg", partial(write_package, name=name))
+
+
+def _archive(
+    request: HttpRequest, name: str, extension: str, write: Callable[[Deck, IO[bytes]], None]
+) -> FileResponse:
     version = version_of(readable(request, name), request.GET.get("version"))
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_package(store.load(version.pk), file, name)
+    write(store.load(version.pk), file)
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{name}-v{version.number}.apkg")
+    return FileResponse(file, as_attachment=True, filename=f"{name}-v{version.number}.{extension}")
 
 
 def versions(request: HttpRequest, name: str) -> HttpResponse:

@@ -26,7 +26,7 @@ TASK = "practice.import"
 FORMAT = 1  # of its payload
 _MOST_WAITING = 3  # for one account, since each holds a file; chosen by judgement
 # Where each stage begins on the progress bar: about its share of the time in `dev.py bench anki`.
-_STORING, _REVIEWS, _MODELLING = 0.15, 0.35, 0.65
+_STORING, _REVIEWS, _MODELLING = 0.2, 0.3, 0.55
 _UPLOAD_KEPT = timedelta(days=1)
 
 

@@ -27,7 +27,7 @@ from students.models import Event, Learner, Session
 
 POLICY = "anki"  # what chose these cards
 # SQLite has one writer at a time, so a transaction is kept to some tens of milliseconds.
-_BATCH = 1000
+_BATCH = 500
 _PAUSE_SECONDS = 0.03  # for its first 0.1 s, a writer that waits for SQLite tries again within 25 ms
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MS = timedelta(milliseconds=1)

@@ -26,6 +26,12 @@ if (bring) {
     detail.xhr.upload.addEventListener("progress", ({ loaded, total }) => show(loaded / total));
   });
 
+  // A file may bring a title of its own.
+  bring.addEventListener("htmx:afterSwap", () => {
+    const own = bring.querySelector("[data-title]")?.dataset.title;
+    if (own && bring.elements.title) bring.elements.title.placeholder = own;
+  });
+
   // Typing has previewed it already. Another preview on leaving it would move Save from under a click.
   bring.elements.text.addEventListener("change", (event) => event.stopPropagation());
   // A preview that falls due during a save would replace that request.

@@ -1,6 +1,7 @@
 from datetime import timedelta
 from io import StringIO
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
@@ -8,6 +9,8 @@ from django.utils import timezone
 
 from cards.errors import InputError
 from cards.models import StoredDeck
+from knowledge import states
+from knowledge.models import StateSnapshot
 from practice.erasing import erase_progress
 from practice.models import Suspension
 from students.models import Event
@@ -138,3 +141,17 @@ def test_reviews_come_only_when_asked_for_and_owned(user, ada, tmp_path):
     assert not StoredDeck.objects.exists()
     assert "Reviews in the package: 1." in bring(user, "--owner", "ada")
     assert not Event.objects.exists()
+
+
+def test_years_of_reviews_keep_few_tallies_and_the_same_ones_as_a_replay(user, ada, monkeypatch):
+    monkeypatch.setattr(states, "FEWEST_STORED", 1)
+    monkeypatch.setattr(states, "_MOST_TALLIES", 8)
+    (card,) = user.add(BASIC, "gato", "cat")
+    for first in 60, 30:
+        for days in range(first, first - 30, -1):
+            user.review(card, ago(days))
+        bring(user)
+    caught_up = ada.course("es").state.days
+    StateSnapshot.objects.all().delete()
+    np.testing.assert_equal(caught_up, ada.course("es").state.days)
+    assert list(caught_up) == [7, 15, 23, 31, 39, 47, 55, 60]

@@ -122,3 +122,10 @@ def test_a_deletion_inside_a_formula_is_a_formula(user):
     user.add(CLOZE, r"\(E = {{c1::mc^2}}\)")
     (item,) = import_file(user.package()).deck.items
     assert item.answer == "mc²" and "<math" in item.answer_html
+
+
+def test_a_reading_that_no_card_shows_is_kept_and_not_shown(user):
+    user.add(user.note_type("A B", ("{{kanji:A}}", "{{B}}")), "飲[の]む", "drink")
+    deck = import_file(user.package()).deck
+    assert "<rt>の</rt>" in deck.items[0].cell("A (whole)").html
+    assert not (deck.items[0].prompt_html or deck.with_prompt or deck.after_answer)

@@ -116,6 +116,7 @@ class _PackageItems:
 
     def _of_melil(self, notes: Notes, manifest: dict[str, Any]) -> Iterator[tuple[int, Item, Directed]]:
         self._own_settings = self._own_settings or dict(manifest["settings"])
+        self.report.settings = self._own_settings.keys() & SETTINGS
         for note, line in notes:
             fields = dict(zip(note.type.fields, line.cells, strict=False))
             labels = labels_of(note, (note.cards or [AnkiCard(0, 0)])[0], self.top)

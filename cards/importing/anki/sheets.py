@@ -43,6 +43,10 @@ class QuestionSheet:
         first = {each.field: each for each in reversed(shown)}
         self.views = [first.get(name, Reference(name)) for name in self.type.fields]
         extras = [each for each in shown if each not in self.views]
+        # A reading that no side shows is kept all the same.
+        partial = {each.field for each in shown if {"kanji", "kana"} & {*each.filters}}
+        partial -= {each.field for each in extras}
+        extras += [Reference(name) for name in self.type.fields if name in partial]
         names = [f"{each.field} ({' '.join(each.filters) or 'whole'})" for each in extras]
         self.views += extras
         self.sheet = Sheet([], [*self.type.fields, *names, LABELS, SUBDECK], Markup.HTML, declared=True)
