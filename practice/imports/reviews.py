@@ -125,6 +125,7 @@ def prepare_courses(learner: Learner, stored: StoredDeck) -> None:
 
 def _store(learner: Learner, stored: StoredDeck, direction: str, batch: list[Placed]) -> int:
     """Returns how many were new. They get new sessions, since a session's events are in the order of time."""
+    assert stored.current_id is not None
     deck, writer = stored.latest.facing(direction), Writer()
     span = _moment(batch[0][0].at), _moment(batch[-1][0].at)
     sittings = learner.sessions.filter(

@@ -18,7 +18,7 @@ def suspended(request: HttpRequest, name: str) -> HttpResponse:
         page = Paginator(items, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
         return render(request, "practice/suspended.html", {"course": course, "page": page})
     ticked = set(map(course.deck.position_of.get, request.POST.getlist("item")))
-    chosen = course.suspended if "all" in request.POST else course.suspended & ticked
+    chosen = course.suspended if "all" in request.POST else course.suspended.intersection(ticked)
     if course.learner and chosen:
         bring_back(course.learner, course.stored, course.direction, chosen)
         messages.success(request, f"{len(chosen):,} {'card is' if len(chosen) == 1 else 'cards are'} back.")

@@ -106,9 +106,8 @@ def labels_of(note: AnkiNote, card: AnkiCard, top: int) -> list[str]:
 
 def chosen_columns(note_type: NoteType, choices: Choices) -> ColumnPlan:
     fields = note_type.fields
-    return ColumnPlan(
-        *(columns.chosen(each, fields, len(fields)) for each in (choices.prompt, choices.answer))
-    )
+    prompt, answer = (columns.chosen(each, fields, len(fields)) for each in (choices.prompt, choices.answer))
+    return ColumnPlan(prompt, answer)
 
 
 def question_sheets(
