@@ -37,5 +37,6 @@ class Weakest(Policy[NoSettings]):
         items = np.array([item for item in pool if item not in resting])
         chances = sigmoid(self._tracer.learner.recall.log_odds(items, now))
         tied = items[chances == chances.min()].tolist()
-        reason = {"recall": round(float(chances.min()), 3), "model": self.setup.plan.model}
+        text = f"Of the items that were open, it was the least likely to be recalled: {chances.min():.0%}."
+        reason = {"text": text, "model": self.setup.plan.model}
         return Choice(rng.choice(tied), TP, 1 / len(tied), reason=reason)
