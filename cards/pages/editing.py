@@ -1,8 +1,6 @@
 """Pages that change a deck. Each change is a new version."""
 
-from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -61,7 +59,7 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
 
 def _uploaded(request: HttpRequest, stored: StoredDeck) -> MediaFiles:
     files = MediaFiles(names_of(stored))
-    files.offer({str(each.name): partial(nullcontext, each) for each in request.FILES.getlist("files")})
+    files.offer({str(each.name): each.open for each in request.FILES.getlist("files")})
     return files
 
 
