@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from cards.blocks.dealing import cell_count
 from students.models import Cohort, new_token
 from studies.itinerary import Itinerary
 from studies.schema import Design
@@ -59,6 +60,11 @@ class Study(models.Model):
 
     def itinerary(self, condition: str) -> Itinerary:
         return Itinerary(self.design, next(each for each in self.design.conditions if each.name == condition))
+
+    @property
+    def is_counterbalanced(self) -> bool:
+        blocks = (block for visit in self.design.visits for block in visit.blocks)
+        return cell_count(self.design.within, blocks) > 1
 
     @property
     def is_draft(self) -> bool:

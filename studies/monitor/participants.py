@@ -4,20 +4,22 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from cards.steps import QUIZ
 from students.access import UserRequest, staff_required
 from students.models import Session
 from studies.access import get_study
+from studies.design.endings import itineraries
 from studies.enrolment import visits, withdrawal
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
 from studies.monitor import exclusion, flags
-from studies.results import blocks, samples
+from studies.results import attendance, blocks, samples
 from studies.results.samples import Standing
 
 PAGE_SIZE = 50
@@ -48,13 +50,12 @@ def participants(request: UserRequest, pk: int) -> HttpResponse:
 @require_safe
 def participant(request: UserRequest, pk: int, label: str) -> HttpResponse:
     person = _find(request, pk, label)
+    standings = visits.standings(person)
+    reports = _reports([row.session for row, _ in standings if row.session])
     context = {
         "study": person.study,
         "person": person,
-        "visits": [
-            (row, state, _reports([row.session])[row.session.pk] if row.session else None)
-            for row, state in visits.standings(person)
-        ],
+        "visits": [(row, state, reports.get(row.session_id or 0)) for row, state in standings],
         "answers": [
             (question, answer, question.passes(answer))
             for question in person.study.design.questions
@@ -110,7 +111,14 @@ def _filters(study: Study) -> list[tuple[str, str, list[Any]]]:
         ),
         ("condition", "Any condition", list(study.conditions.values_list("name", "name"))),
         ("flag", "Flagged or not", [(ANY_FLAG, "Any flag"), *flags.LABELS.items()]),
+        *(_visit_filters(study) if study.design.later_visits else ()),
     ]
+
+
+def _visit_filters(study: Study) -> list[tuple[str, str, list[Any]]]:
+    names = {each.name: each.name for _, own in itineraries(study.design) for each in own.occasions}
+    others = [each for each in visits.State.choices if each[0] != visits.State.DUE]
+    return [("visit", "Any visit", list(names.items())), ("state", "Due at that visit", others)]
 
 
 def _matching(study: Study, query: QueryDict) -> list[int]:
@@ -125,6 +133,9 @@ def _matching(study: Study, query: QueryDict) -> list[int]:
         people = people.filter(status=status)
     if condition := query.get("condition"):
         people = people.filter(condition=condition)
+    if visit := query.get("visit"):
+        found_at = attendance.register(study).get(visit, {})
+        people = people.filter(pk__in=[each.pk for each in found_at.get(query.get("state") or "due", ())])
     if search := query.get("q", "").strip()[:200]:
         people = people.filter(Q(learner__label__istartswith=search) | Q(person_hash=person_hash(search)))
     found = people.order_by("-pk").values_list("pk", "session")
@@ -137,11 +148,11 @@ def _matching(study: Study, query: QueryDict) -> list[int]:
 
 def _reports(sessions: list[Session]) -> dict[int, dict[str, Any]]:
     ids = [session.pk for session in sessions]
-    found, table = flags.session_flags(ids), blocks.block_table(ids)
+    found, tests = flags.session_flags(ids), blocks.marks_by(ids, Case(When(phase=QUIZ, then="session")))
     return {
         session.pk: {
             "session": session,
-            "score": table[session.learner_id].test_in(session) if session.finished_at else None,
+            "score": session.finished_at and tests.get((session.learner_id, session.pk), blocks.Marks()),
             "flags": found[session.pk],
             "raised": [flags.LABELS[name] for name in found[session.pk].raised],
         }

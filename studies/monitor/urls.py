@@ -3,6 +3,7 @@ from django.urls import path
 from studies.monitor import live, participants
 from studies.monitor.fitting import fit_models
 from studies.monitor.replay import replay
+from studies.monitor.visits import visits
 
 app_name = "monitor"
 urlpatterns = [
@@ -15,5 +16,6 @@ urlpatterns = [
     path("studies/<int:pk>/participants/<slug:label>/exclude/", participants.exclude, name="exclude"),
     path("studies/<int:pk>/participants/<slug:label>/include/", participants.include, name="include"),
     path("studies/<int:pk>/participants/<slug:label>/erase/", participants.erase, name="erase"),
+    path("studies/<int:pk>/visits/", visits, name="visits"),
     path("replay/<int:pk>/", replay, name="replay"),
 ]

@@ -41,9 +41,6 @@ class Blocks(NamedTuple):
     quiz: Marks = Marks()
     delayed: Marks = Marks()
 
-    def test_in(self, session: Session) -> Marks:
-        return self.delayed if session.label == DELAYED else self.quiz
-
 
 def _questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Any]:
     return with_scores(Event.objects.filter(QUESTION, practice=False, session__in=sessions))

@@ -68,7 +68,7 @@ def _studies(site):
         *_group(For.MEMBERS, "studies", "cancel-batch", study.pk, study.payment_batches.get().pk),
         *_group(For.MEMBERS, "studies", "rehearse", study.pk),
         *_group(For.MEMBERS, "power", "study", study.pk),
-        *_group(For.MEMBERS, "monitor", "live counts results fit participants", study.pk),
+        *_group(For.MEMBERS, "monitor", "live counts results fit participants visits", study.pk),
         *_group(For.MEMBERS, "monitor", "participant exclude include erase", study.pk, person.learner.label),
         *_group(For.MEMBERS, "monitor", "replay", person.session_id),
         *_group(For.LINK, "join", "arrive", study.code),

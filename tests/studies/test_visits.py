@@ -1,5 +1,6 @@
 """A participant's way through several visits."""
 
+import re
 from datetime import timedelta
 from decimal import Decimal
 
@@ -216,3 +217,16 @@ def test_a_preview_opens_at_any_visit_with_the_items_of_those_before():
     assert preview.play().stage == "closing"
     assert Event.objects.get().session.label == "third"
     assert not Participant.objects.real().exists()
+
+
+@pytest.mark.slow
+def test_a_browser_gives_the_next_visit_in_its_own_time_zone(browser, live_server):
+    person = take_part(study_of(SECOND))
+    person.attendances.filter(number=2).update(opens_at="2100-03-01T23:30Z", closes_at="2100-03-03T23:30Z")
+    with browser.new_context(timezone_id="Asia/Tokyo") as context:
+        page = context.new_page()
+        page.goto(live_server.url + person.get_absolute_url())
+        assert re.match("Tuesday,? 2 March.* 0?8:30", page.inner_text("time"))
+        with page.expect_download() as download:
+            page.get_by_role("link", name="calendar").click()
+        assert "DTSTART:21000301T2330" in download.value.path().read_text()

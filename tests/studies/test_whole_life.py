@@ -61,8 +61,11 @@ def design_the_study(page):
     press(page, "Save")
     lesson = {"Completed participants wanted": "4", "Training cards": "3", "Seconds an example": "0"}
     fill_in(page, re.compile("Edit paper"), lesson)
-    fill_in(page, re.compile("Edit.*Delayed test"), {"Days after completion": SOON})
-    fill_in(page, re.compile("Edit.*Bonuses"), {"For finishing the delayed test": "2.5"})
+    design = downloaded(page, page.get_by_role("link", name="Download the design"))
+    design += f"\n[delayed_test]\nafter_days = {SOON}\n".encode()
+    page.set_input_files("#file", {"name": "design.toml", "mimeType": "text/plain", "buffer": design})
+    press(page, "Upload")
+    fill_in(page, re.compile("Edit.*Bonuses"), {"Bonus for finishing it": "2.5"})
     follow(page, "Overview")
     press(page, "Open the study")
 

@@ -17,7 +17,7 @@ from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 
 LEARNER = Column("learner", "text", "An opaque id for the person.")
-SESSION = Column("session", "text", "Tells a learner's sessions apart. In a study: main or delayed.")
+SESSION = Column("session", "text", "Tells a learner's sessions apart. In a study it is the visit's name.")
 STUDY = Column("study", "text", "The study, class or import. Empty for guests and private practice.")
 CONDITION = Column("condition", "text", "The condition of the study.")
 PREVIEW = Column("preview", "boolean", "Whether this was a preview, or a bot in a real study.")

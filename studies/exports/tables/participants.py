@@ -41,7 +41,7 @@ COLUMNS = (
     Column("counted", "boolean", "Whether their standing is counted: the sample to analyse."),
     Column("excluded", "boolean", "Whether an experimenter excluded them."),
     *_FROM_PARTICIPANT,
-    Column("cards_done", "integer", "Cards finished, with the quiz and without a delayed test."),
+    Column("cards_done", "integer", "Cards finished in all visits but one that is named delayed."),
     Column("quiz_answered", "integer", "Quiz questions answered."),
     Column(
         "quiz_correct",
@@ -50,7 +50,7 @@ COLUMNS = (
         "Empty if none was answered, or some are not scored yet.",
     ),
     Column("quiz_level", "number", "The mean score of the quiz's synonyms, from 1 to 4."),
-    Column("delayed_answered", "integer", "Questions answered in the delayed test."),
+    Column("delayed_answered", "integer", "Test questions answered in the visit named delayed."),
     Column("delayed_correct", "integer", "As quiz_correct, for the delayed test."),
     Column("delayed_level", "number", "As quiz_level, for the delayed test."),
     *(Column(f"flag_{name}", "boolean", rule) for name, rule in flags.RULES.items()),

@@ -25,10 +25,12 @@ from studies.design.listing import trial_rows
 from studies.design.materials import as_shown
 from studies.design.sampling import sample_people
 from studies.enrolment.hashing import person_hash
+from studies.enrolment.visits import State
 from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
+from studies.results import attendance
 from studies.results.progress import progress
 from studies.results.samples import Sample, members
 from studies.schema import MOST_PLACES, Design
@@ -94,6 +96,9 @@ class Command(BaseCommand):
         bonuses.add_argument(
             "--never-uploaded", action="store_true", help="confirm this of the file that you cancel"
         )
+        ids = on_study("ids", "Print the recruiter ids of those who are due at a visit.")
+        ids.add_argument("visit", help="its name, such as week-2")
+        ids.add_argument("--state", choices=State.values, default=State.DUE, help="(default: due)")
         on_study("erase", "Erase a participant who asked to withdraw.").add_argument(
             "participant", help="their recruiter id, or the reference that their pages show"
         )
@@ -117,6 +122,10 @@ class Command(BaseCommand):
             self.stdout.write(files.to_toml(study.design))
         elif action == "bonuses":
             self._bonuses(study, options)
+        elif action == "ids":
+            self.stdout.write(
+                attendance.ids_file(study, options["visit"], options["state"], ACTOR), ending=""
+            )
         elif action == "erase":
             for participant in _records_of(study, options["participant"].strip()):
                 erase(participant, ACTOR)
@@ -184,6 +193,7 @@ class Command(BaseCommand):
                 f"Condition {row.condition.name}: {row.counted}{wanted} completed and counted, "
                 f"{row.active} in progress, {row.abandoned} abandoned, {row.left_out} left out"
             )
+        lines += attendance.summary(study)
         recruiter = study.design.recruiter
         for ending in reachable(study.design, has_quotas=True):
             code, address, _ = handback(recruiter, ending)
