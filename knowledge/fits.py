@@ -20,6 +20,8 @@ from jobs.queue import enqueue
 from knowledge.models import Fit
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, model_name, models_to_compare
 from students.access import visible_cohorts
+from students.history import asked_in, asking_in
+from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
 
 if TYPE_CHECKING:
@@ -35,23 +37,30 @@ def queue_fit(user: User, sessions: QuerySet[Session], model: str = DEFAULT_MODE
 
 
 def queue_comparison(
-    user: User, sessions: QuerySet[Session], models: Sequence[str] = (), cohorts: Sequence[int] = ()
+    user: User,
+    sessions: QuerySet[Session],
+    models: Sequence[str] = (),
+    cohorts: Sequence[int] = (),
+    direction: str = "",
 ) -> Fit:
     """Cross-validate models (by default all), then fit the best. Asking twice at once gives one fit.
 
     It belongs to `cohorts`, by default those that hold the sessions. A sitting can count for two classes.
+    Where their trials ask both ways round, `direction` chooses; by default, the one with more answers.
     """
     sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
     events = Event.objects.filter(session__in=sessions)
-    answers = events.exclude(response="")
-    if not answers.exists():
+    answered = events.exclude(response="")
+    counts = {way: answered.filter(asked_in(way)).count() for way in OPPOSITE if direction in ("", way)}
+    if not any(counts.values()):
         raise InputError("There is nothing to fit: nobody here has answered a card.")
     extent = events.aggregate(rows=Count("pk"), last=Max("pk"))
     if extent["rows"] > MOST_ROWS:
         raise InputError(
             f"A fit reads at most {MOST_ROWS:,} rows, and these sessions have {extent['rows']:,}."
         )
-    version, direction = _common_deck(sessions)
+    direction = max(counts, key=counts.__getitem__)
+    version, answers = _common_deck(sessions, direction), answered.filter(asked_in(direction))
     candidates = _candidates(models or models_to_compare(version.size))
     if not answers.filter(kind__in=codes(lambda kind: kind.is_traced)).exists():
         if DEFAULT_MODEL not in candidates:
@@ -65,7 +74,7 @@ def queue_comparison(
         User.objects.select_for_update().get(pk=user.pk)  # so that a double click queues one fit
         unfinished = list(visible_fits(user).filter(owner=user, finished_at=None))
         for fit in unfinished:
-            same = fit.candidates == candidates and fit.last_event == extent["last"]
+            same = (fit.candidates, fit.last_event, fit.direction) == (candidates, extent["last"], direction)
             if same and not fit.failure and set(fit.sessions.values_list("pk", flat=True)) == ids:
                 return fit
         if len(unfinished) >= MOST_UNFINISHED:
@@ -144,15 +153,18 @@ def _load(fit_id: int, checksum: str) -> "Model":
         raise InputError(f"Fit {fit_id} cannot be used. {error}") from error
 
 
-def _common_deck(sessions: QuerySet[Session]) -> tuple[DeckVersion, str]:
+def _common_deck(sessions: QuerySet[Session], direction: str) -> DeckVersion:
     """Of several versions of one deck, the newest."""
-    decks = list(sessions.values_list("deck_version__deck", "direction").annotate(Max("deck_version")))
-    if len(decks) > 1:
+    decks = list(sessions.values_list("deck_version__deck").annotate(Max("deck_version")))
+    is_mixed = (
+        sessions.exclude(asking_in(direction)).exists() and sessions.filter(direction=direction).exists()
+    )
+    if len(decks) > 1 or is_mixed:
         raise InputError("A model is fitted on one deck in one direction, and these sessions have several.")
-    _, direction, version_id = decks[0]
+    _, version_id = decks[0]
     if len({item.answer for item in store.load(version_id).facing(direction).items}) < 2:
         raise InputError("A knowledge model needs a deck with at least two different answers.")
-    return DeckVersion.objects.defer("content").get(pk=version_id), direction
+    return DeckVersion.objects.defer("content").get(pk=version_id)
 
 
 def _candidates(models: Sequence[str]) -> list[str]:

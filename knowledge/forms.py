@@ -1,4 +1,5 @@
 from functools import reduce
+from itertools import product
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -8,12 +9,15 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from cards import store
 from cards.deck import RECOGNITION
+from cards.errors import InputError
 from cards.kinds import codes
 from cards.skills import skill
 from cards.steps import QUIZ
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, available_models, model_title
 from students.access import sessions_in, visible_cohorts, visible_sessions
 from students.counting import counted_sessions
+from students.history import asked_in, asking_in
+from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
 
 _MOST_COHORTS = 100  # as many boxes as anyone will read through; chosen by judgement
@@ -30,6 +34,7 @@ class SessionGroup(NamedTuple):
     key: str
     label: str
     cohort: Cohort | None
+    direction: str
     sessions: QuerySet[Session]
 
 
@@ -37,23 +42,20 @@ def _groups(user: User, wanted: str) -> list[SessionGroup]:
     """Those of the newest cohorts and of the one whose id is `wanted`, then the guests'."""
     cohorts = visible_cohorts(user).order_by("-pk")
     shown = [each for place, each in enumerate(cohorts) if place < _MOST_COHORTS or str(each.pk) == wanted]
-    asked = codes(lambda kind: kind.asks)
-    answered = Exists(Event.objects.filter(session=OuterRef("pk"), kind__in=asked))
+    asked = Event.objects.filter(session=OuterRef("pk"), kind__in=codes(lambda kind: kind.asks))
     found: list[SessionGroup] = []
-    for cohort in [*shown, None]:
+    for cohort, direction in product([*shown, None], OPPOSITE):
         own = sessions_in([cohort]) if cohort else visible_sessions(user).filter(cohort=None)
-        own = counted_sessions(own).filter(answered)
-        decks = own.values_list("deck_version__deck", "direction", "deck_version__deck__title").annotate(
+        own = counted_sessions(own).filter(asking_in(direction), Exists(asked.filter(asked_in(direction))))
+        decks = own.values_list("deck_version__deck", "deck_version__deck__title").annotate(
             Count("learner", distinct=True), newest=Max("deck_version")
         )
-        for deck, direction, title, learners, version in decks.order_by("-newest"):
+        for deck, title, learners, version in decks.order_by("-newest"):
             way = "" if direction == RECOGNITION else f" ({skill(store.load(version), direction)})"
             people = f"{learners:,} learner{'s' * (learners != 1)}"
             key = f"{cohort.pk if cohort else 0}-{deck}-{direction}"
             label = f"{cohort or 'Guests and private practice'}: {people} on {title}{way}"
-            found.append(
-                SessionGroup(key, label, cohort, own.filter(deck_version__deck=deck, direction=direction))
-            )
+            found.append(SessionGroup(key, label, cohort, direction, own.filter(deck_version__deck=deck)))
     return found
 
 
@@ -91,6 +93,14 @@ class FitForm(forms.Form):
 
     def cohorts(self) -> list[int]:
         return [cohort.pk for key in self.cleaned_data["groups"] if (cohort := self._groups[key].cohort)]
+
+    def direction(self) -> str:
+        first, *others = {self._groups[key].direction for key in self.cleaned_data["groups"]}
+        if others:
+            raise InputError(
+                "A model is fitted on one deck in one direction, and these sessions have several."
+            )
+        return first
 
     def sessions(self) -> QuerySet[Session]:
         ticked = (Q(pk__in=self._groups[key].sessions) for key in self.cleaned_data["groups"])

@@ -16,7 +16,8 @@ from models_pkt.events import UNSCORED, Observation, encode
 from models_pkt.lexicon import Lexicon
 from scoring.verdict import ACCEPTED
 from students.history import History
-from students.logs.rows import CORE_COLUMNS, Details, LogRow
+from students.logs.details import Details
+from students.logs.rows import CORE_COLUMNS, LogRow
 
 
 class ModelledRow(NamedTuple):
@@ -88,6 +89,8 @@ def observations(deck: Deck, lexicon: Lexicon, turns: Iterable[Turn]) -> list[Ob
 def as_modelled(deck: Deck, row: LogRow, outcome: Outcome | None = None) -> ModelledRow:
     """Files and stored turns both come through here, so that commands and pages give the same numbers."""
     kind, response, is_slip = KINDS[row.kind], row.response, False
+    if any(option not in deck.item_showing for option in row.options):  # the item's own, which no model has
+        row = row._replace(options=())
     if not kind.is_traced:
         grade = kind.as_flip(response, outcome or _outcome(row), row.details.context)
         kind, response = KINDS["FLIP"], UNSCORED if grade is None else grade

@@ -24,12 +24,13 @@ _MOST_KEPT = 4  # of one history: for a learner, their teacher, an old sitting's
 class Shelf:
     """The place of the snapshot of the history that begins with a session, on a deck version and a model."""
 
-    def __init__(self, first_session: int, deck_version: int, served: ServedModel) -> None:
+    def __init__(self, first_session: int, deck_version: int, direction: str, served: ServedModel) -> None:
+        """A session whose trials ask both ways round may begin two histories."""
         self._first_session = first_session
         self._key = {
             "first_session_id": first_session,
             "deck_version_id": deck_version,
-            "model": f"{served.name} {_checksum(served.model.recall):08x}",
+            "model": f"{served.name} {direction[0]}{_checksum(served.model.recall):08x}",
         }
 
     def load(self) -> dict[str, np.ndarray]:

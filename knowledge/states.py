@@ -87,7 +87,7 @@ def state_of(history: History, served: ServedModel) -> State:
 def _state(history: History, served: ServedModel, *, replaces_longer: bool) -> State:
     if not (marks := history.marks):
         return State(served.model.recall.start())
-    shelf, may_store = snapshots.Shelf(min(marks), history.version, served), True
+    shelf, may_store = snapshots.Shelf(min(marks), history.version, history.direction, served), True
     if arrays := shelf.load():
         stored = State.from_arrays(served, arrays)
         if lacking := set(stored.sessions["id"].tolist()) - marks.keys():

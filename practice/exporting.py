@@ -12,8 +12,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import F
+from django.db.models import F, TextField, Value
+from django.db.models.functions import Coalesce, NullIf
 
+from cards.blocks.scenes import OTHER
 from cards.exporting import deck_csv
 from cards.media_store.bundling import add_files
 from cards.models import DeckMedia, StoredDeck
@@ -31,10 +33,10 @@ _OF_SITTING = {
     "learner": "session__learner__label",
     "session": "session__label",
     "deck": "session__deck_version__deck__name",
-    "direction": "session__direction",
+    "direction": Coalesce(NullIf("direction", Value("")), "session__direction", output_field=TextField()),
 }
 # Every field, so that one added to the log is never left out of a person's copy.
-_OF_ANSWER = [field.name for field in Event._meta.fields if field.name not in ("id", "session")]
+_OF_ANSWER = [field.name for field in Event._meta.fields if field.name not in ("id", *_OF_SITTING)]
 
 
 def personal_archive(user: User | None, learner: Learner | None, now: datetime) -> IO[bytes]:
@@ -110,7 +112,7 @@ def _answer_rows(learner: Learner) -> Iterator[Sequence[Any]]:
     rows = events.values_list(*_OF_SITTING.values(), *fields, *SCORE_COLUMNS)
     named = _direction_names()
     for label, sitting, deck, direction, *answer in rows.iterator():
-        yield label, sitting, deck, named(deck, direction), *answer
+        yield label, sitting, deck, direction if direction == OTHER else named(deck, direction), *answer
 
 
 def _direction_names() -> Callable[[str, str], str]:
@@ -136,6 +138,6 @@ def _write_csv(archive: ZipFile, name: str, rows: Iterable[Sequence[Any]]) -> No
 def _cell(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds")
-    if isinstance(value, bool | dict):
+    if isinstance(value, bool | dict | list):
         return json.dumps(value)
     return shield(value) if isinstance(value, str) else value

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, Max, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, When
 from django.dispatch import Signal
 
 from cards import store
@@ -18,6 +18,7 @@ from cards.outcomes import Outcome
 from cards.skills import skill
 from cards.steps import NO_ITEM, Turn
 from cards.text import split_cell
+from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
 from students.scores import with_scores
 
@@ -61,7 +62,8 @@ class TurnCount(NamedTuple):
 class History:
     """The turns of some sessions, told in the words of one version of their deck.
 
-    Sessions on another deck or in the other direction are no part of it, and previews mix with nothing else.
+    It has the cards that asked this way round, whichever way their session faces, and no pages, ratings or
+    cards on other columns. Sessions on another deck are no part of it, and previews mix with nothing else.
     An item is followed through edits by its id. A learner's turns are in the order in which they were
     answered; where a log has no times, in that of their sessions.
 
@@ -77,9 +79,9 @@ class History:
     ) -> None:
         self.deck, self.direction = store.load(version).facing(direction), direction
         self.sessions = Session.objects.filter(
+            asking_in(direction),
             pk__in=sessions.values("pk"),
             deck_version__deck__versions=version,
-            direction=direction,
             preview=preview,
         )
         self.left_out, self.version, self._preview = 0, version, preview
@@ -96,10 +98,14 @@ class History:
         """
         of_class = When(cohort__kind=Cohort.Kind.CLASS, then="deck_version__deck__current")
         real = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
-        decks = real.values_list("deck_version__deck", "direction").annotate(
-            newest=Max(Case(of_class, default="deck_version")), latest=Max("active_at")
-        )
-        for _, direction, version, _ in decks.order_by("-latest"):
+        found = [
+            (latest, version, direction)
+            for direction in OPPOSITE
+            for _, version, latest in real.filter(asking_in(direction))
+            .values_list("deck_version__deck")
+            .annotate(newest=Max(Case(of_class, default="deck_version")), latest=Max("active_at"))
+        ]
+        for _, version, direction in sorted(found, reverse=True):
             yield cls(sessions, version, direction)
 
     @classmethod
@@ -132,7 +138,7 @@ class History:
     def by_learner(self, only: Q | None = None) -> Iterator[tuple[int, list[Turn]]]:
         """Each learner's id and turns, read a few learners at a time. `only` narrows the events."""
         for batch in _batches(_listed(self.sessions)):
-            events = _own_way(only).filter(session__in=[each.pk for each in batch])
+            events = self._events(only).filter(session__in=[each.pk for each in batch])
             rows = _rows(events).order_by("session_id", "sequence")
             found = {pk: list(own) for pk, own in groupby(rows, attrgetter("session_id"))}
             for learner, sessions in groupby(batch, attrgetter("learner_id")):
@@ -142,7 +148,7 @@ class History:
 
     def first_attempts(self, *, by_learner: bool = False) -> Iterator[TurnCount]:
         """Counted by the database, for a report on a whole class or study."""
-        events = with_scores(_own_way().filter(session__in=self.sessions.values("pk"), attempt=1))
+        events = with_scores(self._events().filter(session__in=self.sessions.values("pk"), attempt=1))
         keys = ["session__deck_version", "item", "kind", "response", "outcome"]
         counts = events.values_list(*keys, *["session__learner"] * by_learner).annotate(
             times=Count("pk"), latest=Max("answered_at")
@@ -154,6 +160,9 @@ class History:
             kind, outcome = KINDS[code], Outcome(ended)
             response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
+
+    def _events(self, only: Q | None = None) -> QuerySet[Event]:
+        return Event.objects.filter(only or Q(), asked_in(self.direction))
 
     def _holding(self, turns: int) -> QuerySet[Session]:
         """The last session, and before it enough for so many turns. No other's events need be sorted."""
@@ -167,7 +176,7 @@ class History:
         self, sessions: QuerySet[Session], latest: int | None = None, only: Q | None = None
     ) -> list[DatedTurn]:
         listed = _listed(sessions)
-        events = _own_way(only).filter(session__in=sessions.values("pk"))
+        events = self._events(only).filter(session__in=sessions.values("pk"))
         rows = _rows(events).order_by("-session__started_at", "-session_id", "-sequence")[:latest]
         return self._in_order(listed, list(rows)[::-1])
 
@@ -189,9 +198,16 @@ def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
     return list(filter(None, _turns(_rows(events).order_by("sequence"), same)))
 
 
-def _own_way(only: Q | None = None) -> QuerySet[Event]:
-    """Without pages, and trials that asked other sides than their session does."""
-    return Event.objects.filter(only or Q(), direction="")
+def asked_in(direction: str) -> Q:
+    """Of events: on the deck's own sides, this way round."""
+    return Q(direction=direction) | Q(direction="", session__direction=direction)
+
+
+def asking_in(direction: str) -> Q:
+    """Of sessions: facing this way, or with trials that do. Practice has none, so its events go unread."""
+    may_turn = Q(is_scripted=True) | Q(origin__has_key="has_turned")
+    turned = Event.objects.filter(session=OuterRef("pk"), direction=direction)
+    return Q(direction=direction) | (may_turn & Exists(turned))
 
 
 def _listed(sessions: QuerySet[Session]) -> list[Any]:
@@ -221,14 +237,15 @@ def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None
             yield None
             continue
         kind, outcome = KINDS[row.kind], Outcome(row.outcome)
+        is_own = row.direction in ("", spelling.direction)
         yield Turn(
             number=row.card,
             attempt=row.attempt,
             phase=row.phase,
             kind=kind,
             item=item,
-            options=spelling.options(item, row.options) if row.options and not row.direction else (),
-            response=row.response if row.direction else spelling.response(kind, item, row.response, outcome),
+            options=spelling.options(item, row.options) if row.options and is_own else (),
+            response=spelling.response(kind, item, row.response, outcome) if is_own else row.response,
             outcome=outcome,
             feedback=row.feedback,
             revealed=row.revealed,
@@ -245,11 +262,11 @@ class _Respelling:
     """The log holds answers as they were shown. This finds them in a deck that may have been edited since."""
 
     def __init__(self, deck: Deck, played_version: int, direction: str) -> None:
-        self.deck, self._version, self._direction = deck, played_version, direction
+        self.deck, self._version, self.direction = deck, played_version, direction
 
     @cached_property
     def _played(self) -> Deck:
-        return store.load(self._version).facing(self._direction)
+        return store.load(self._version).facing(self.direction)
 
     def _item_showing(self, answer: str) -> int | None:
         if (item := self.deck.item_showing.get(answer)) is not None:
@@ -258,8 +275,11 @@ class _Respelling:
         return None if then is None else self.deck.position_of.get(self._played.items[then].id)
 
     def options(self, asked: int, cell: str) -> tuple[int, ...]:
-        """Without those that are gone, or that now show the same as another."""
-        found = (self._item_showing(answer) for answer in split_cell(cell))
+        """Without those that are gone, or that now show the same as another. An item's own options give none."""
+        answers = split_cell(cell)
+        found = [self._item_showing(answer) for answer in answers]
+        if None in found and any(answer not in self._played.item_showing for answer in answers):
+            return ()
         by_text = {self.deck.items[item].answer: item for item in found if item is not None}
         by_text[self.deck.items[asked].answer] = asked
         return tuple(by_text.values())

@@ -94,7 +94,8 @@ class Session(models.Model):
     # Where a finished session leads, in place of the results page.
     exit_path = models.CharField(max_length=300, blank=True)
 
-    # What an imported export said of it that this site cannot work out: "study", and "simulated".
+    # What an imported export said of it that this site cannot work out: "study", "simulated", "visit" and
+    # "cell". Also the "columns" among its events' particulars, and "has_turned" if any asks the other way.
     origin = models.JSONField(default=dict)
 
     # The step that is waiting for an answer, and its card.
@@ -191,7 +192,7 @@ class Event(models.Model):
     lag = models.PositiveIntegerField(null=True)
     practice = models.BooleanField(db_default=False)
     direction = models.TextField(blank=True, db_default="")  # empty where it is the session's
-    particulars = models.JSONField(null=True)
+    particulars = models.JSONField(null=True)  # in an imported session, under the names of the log's columns
 
     policy = models.CharField(max_length=100, blank=True)
     probability = models.FloatField(null=True)

@@ -35,7 +35,8 @@ def fit_list(request: UserRequest) -> HttpResponse:
         try:
             compare = request.POST.get("action") == "compare"
             models = [] if compare else [form.cleaned_data["model"], "uniform"]
-            return redirect(fits.queue_comparison(request.user, form.sessions(), models, form.cohorts()))
+            sessions, cohorts = form.sessions(), form.cohorts()
+            return redirect(fits.queue_comparison(request.user, sessions, models, cohorts, form.direction()))
         except InputError as error:
             form.add_error(None, str(error))
     listed = fits.visible_fits(request.user).prefetch_related("cohorts")

@@ -21,8 +21,9 @@ from cards.steps import TRAIN
 from knowledge.rebuilds import rebuild
 from practice.courses import directions_of
 from practice.suspensions import follow_package
+from students.logs.details import Details
 from students.logs.importing.writing import Writer
-from students.logs.rows import Details, LogRow
+from students.logs.rows import LogRow
 from students.models import Event, Learner, Session
 
 POLICY = "anki"  # what chose these cards

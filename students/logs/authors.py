@@ -13,7 +13,8 @@ from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from cards.tables import HEADER_WITHIN, csv_cause, read_lines, row_error
 from students.logs import limits
-from students.logs.rows import Details, LogRow, Setting, quoted
+from students.logs.details import Details
+from students.logs.rows import LogRow, Setting, quoted
 
 _SETTING = Setting(deck="verbs")
 _COLUMNS = 11  # as in their published files

@@ -29,6 +29,10 @@ def label(cell: str, longest: int = LONGEST_LABEL) -> str:
     return intern(cell)  # labels repeat on every row
 
 
+def text(cell: str) -> str:
+    return intern(cell)
+
+
 def one_of(choices: Sequence[str]) -> Callable[[str], str]:
     by_case = {choice.lower(): choice for choice in choices}
 
@@ -69,6 +73,13 @@ def position(cell: str, last: int = 1_000_000) -> int:
         if 1 <= (number := whole(cell)) <= last:
             return number
     raise ValueError(f"a whole number from 1 to {last:,}")
+
+
+def count(cell: str, most: int = 2**31 - 1) -> int:
+    with suppress(ValueError):
+        if (number := whole(cell)) <= most:
+            return number
+    raise ValueError(f"a whole number from 0 to {most:,}")
 
 
 def probability(cell: str) -> float:

@@ -6,11 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from cards.deck import Deck
+from cards.deck import RECOGNITION, Deck
 from cards.errors import InputError
 from cards.tables import open_file, row_error
 from students.logs import authors, limits, log_csv
-from students.logs.rows import CORE_COLUMNS, Details, LogRow, Setting, quoted
+from students.logs.details import Details
+from students.logs.rows import CORE_COLUMNS, LogRow, Setting, quoted
 from students.logs.spelling import CORRECTED, Speller
 from students.logs.spool import Sitting, Spool
 
@@ -34,16 +35,27 @@ class Log(NamedTuple):
 
 
 def read_log(
-    source: Source, name: str = "", deck: Deck | None = None, *, key: str = "", encoding: str = ""
+    source: Source,
+    name: str = "",
+    deck: Deck | None = None,
+    *,
+    key: str = "",
+    encoding: str = "",
+    direction: str = "",
 ) -> Log:
-    """Read the log CSV or the authors' layout, from a path or a binary stream.
+    """What a model can read of the log CSV or the authors' layout, from a path or a binary stream.
 
-    With a deck, every row is checked against it and spelled as it is, also where its `item` has since
-    been corrected. Where an export holds several decks, the sessions on the others are left out with a
-    warning. `key` is the secret that hides worker ids. The file is UTF-8 unless `encoding` names another.
+    Pages, ratings and cards on other columns are passed over. With a deck, every row is checked against it
+    and spelled as it is, also where its `item` has since been corrected. Where an export holds several decks
+    or directions, the others are left out with a warning, unless `direction` has chosen.
+    `key` is the secret that hides worker ids. The file is UTF-8 unless `encoding` names another.
     """
     name = name or str(source)
-    sittings, warnings = read_sittings(source, name, key, encoding)
+    whole, warnings = read_sittings(source, name, key, encoding)
+    parts = [part for sitting in whole for part in sitting.by_direction()]
+    parts = [part for part in parts if direction in ("", part.setting.direction or RECOGNITION)]
+    if not (sittings := [part for part in parts if part.rows()]):
+        raise InputError(f"{name} has no cards on a deck's own sides{f' in {direction}' * bool(direction)}.")
     by_deck: dict[tuple[str, ...], list[Sitting]] = {}
     for sitting in sittings:
         by_deck.setdefault(sitting.setting[:3] if deck else (), []).append(sitting)
@@ -51,9 +63,11 @@ def read_log(
     faced: Deck | None = None
     played_as: tuple[str, str] | None = None
     kept: dict[int, list[LogRow]] = {}
-    misfits: list[tuple[int, InputError]] = []
+    misfits: list[tuple[list[Sitting], InputError]] = []
     corrected = False
-    for group in sorted(by_deck.values(), key=lambda group: not _has_its_text(deck, group[0])):
+    for group in sorted(
+        by_deck.values(), key=lambda each: (not _has_its_text(deck, each[0]), _is_mute(each))
+    ):
         setting = group[0].setting
         speller = Speller(name, faced or (deck and deck.facing(setting.direction)))
         # A copy of a deck has its ids, and so has the other direction. Neither is a correction.
@@ -61,16 +75,28 @@ def read_log(
         try:
             kept[id(group[0])] = _attempts(speller, group[0], by_id)
         except InputError as error:
-            misfits.append((len(group), error))
+            misfits.append((group, error))
             continue
         faced, played_as = speller.deck, played_as or (setting.deck, setting.direction)
         kept |= {id(sitting): _attempts(speller, sitting, by_id) for sitting in group[1:]}
         corrected |= speller.has_corrected
-    if not kept:
+    if not played_as:
         raise misfits[0][1]
     warnings += [f"{name}: {CORRECTED}"] * corrected
-    warnings += [f"Left out {count:,} session(s) on another deck. {error}" for count, error in misfits]
+    warnings += [_left_out(group, error, played_as[0]) for group, error in misfits]
     return Log([row for sitting in sittings for row in kept.get(id(sitting), ())], warnings, faced)
+
+
+def _left_out(group: list[Sitting], error: InputError, deck: str) -> str:
+    if (setting := group[0].setting).deck == deck and any(each.has_turned for each in group):
+        way = setting.direction or RECOGNITION
+        return f"Left out the cards asked in {way}, in {len(group):,} session(s). --direction chooses."
+    return f"Left out {len(group):,} session(s) on another deck. {error}"
+
+
+def _is_mute(group: list[Sitting]) -> bool:
+    """A design may only show its items one way round, and ask them the other."""
+    return not any(row.response for sitting in group for row in sitting.rows())
 
 
 def _has_its_text(deck: Deck | None, sitting: Sitting) -> bool:
@@ -85,7 +111,7 @@ def _attempts(speller: Speller, sitting: Sitting, by_id: bool) -> list[LogRow]:
     """With the ids and times that a model can use. The other columns would only take memory."""
     rows = speller.spell(sitting, corrected=by_id)
     return [
-        LogRow._make((*row[: len(CORE_COLUMNS)], row.item, _timing(row), _NO_SETTING, None, 0))
+        LogRow._make((*row[: len(CORE_COLUMNS)], row.item, _timing(row), _NO_SETTING, None, 0, None))
         for row in rows
     ]
 

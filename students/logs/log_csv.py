@@ -1,20 +1,24 @@
 """The columns of the log CSV, and how each is read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from sys import intern
 from typing import IO, Any
 
+from cards.blocks.scenes import OTHER
 from cards.deck import PRODUCTION, RECOGNITION
 from cards.errors import InputError
 from cards.ids import ID_LENGTH
 from cards.kinds import KINDS
+from cards.kinds.unjudged import Unjudged
 from cards.outcomes import FEEDBACKS
 from cards.steps import PHASES
 from cards.tables import Row, read_table
 from cards.text import split_cell, unshield
 from students.logs import cells
-from students.logs.rows import CORE_COLUMNS, Details, LogRow, Scored, Setting, quoted
+from students.logs.details import ABOUT, Details
+from students.logs.further import kept_names
+from students.logs.rows import CORE_COLUMNS, OPPOSITE, LogRow, Scored, Setting, quoted
 
 FORMAT_VERSION = 1
 REQUIRED = tuple(column for column in CORE_COLUMNS if column != "session")
@@ -25,30 +29,28 @@ def _options(cell: str) -> tuple[str, ...]:
 
 
 _READERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("learner", "session", "deck", "deck_version", "study", "condition"), cells.label),
-    **dict.fromkeys(("card", "attempt", "log_format"), cells.position),
+    **{name: about.read for name, about in ABOUT.items() if name != "typed"},
+    **dict.fromkeys(("learner", "session", "visit", "deck", "deck_version"), cells.label),
+    **dict.fromkeys(("study", "condition"), cells.label),
+    **dict.fromkeys(("card", "attempt", "cell", "log_format"), cells.position),
     **dict.fromkeys(("prompt", "answer", "response"), intern),
-    **dict.fromkeys(("revealed", "correct", "pasted", "tabbed_away", "preview", "simulated"), cells.boolean),
-    **dict.fromkeys(("served_at", "answered_at", "client_at"), cells.moment),
-    **dict.fromkeys(("probability", *Scored._fields[1:6]), cells.probability),
-    **dict.fromkeys(("policy", "score_model"), partial(cells.label, longest=100)),
+    **dict.fromkeys(("revealed", "preview", "simulated"), cells.boolean),
+    **dict.fromkeys(Scored._fields[1:6], cells.probability),
     "phase": cells.one_of(PHASES),
     "kind": cells.one_of(list(KINDS)),
     "options": _options,
     "feedback": cells.one_of(FEEDBACKS),
-    "direction": cells.one_of((RECOGNITION, PRODUCTION)),
-    "context": cells.one_of(("high", "low")),
-    "reason": cells.json_value,
-    "client_ms": cells.milliseconds,
+    "session_direction": cells.one_of((RECOGNITION, PRODUCTION)),
     "score_level": partial(cells.position, last=4),
     "score_note": partial(cells.label, longest=20),
+    "score_model": partial(cells.label, longest=100),
 }
+# The last two follow from the others.
+KNOWN = {*_READERS, "typed", "item", "skill", "sequence"}
+_SETTING = tuple("session_direction" if name == "direction" else name for name in Setting._fields)
 _IF_EMPTY = {
-    "session": "",
+    **dict.fromkeys(("session", "session_direction", "response", "score_note", "score_model"), ""),
     "options": (),
-    "response": "",
-    "score_note": "",
-    "score_model": "",
     "log_format": FORMAT_VERSION,
     **Setting._field_defaults,
     **Details._field_defaults,
@@ -56,23 +58,50 @@ _IF_EMPTY = {
 _NEVER_EMPTY = [column for column in REQUIRED if column not in _IF_EMPTY]
 _LONG_CELL = 1000  # characters; the cache must not keep a file of such cells; chosen by judgement
 # What R, JavaScript, Python and SQL write for an empty cell. A learner might type one.
-_MISSING = {"NA", "null", "undefined", "NaN", "nan", "None", "<NA>", "NaT", "NULL"}
+MISSING = {"NA", "null", "undefined", "NaN", "nan", "None", "<NA>", "NaT", "NULL"}
 _FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
+# A design may name a point of its scale None, or a block null. R's NA is still an empty cell.
+_NAMES = {"visit", "block", "trial", "rating"}
 
 
 def read_rows(stream: IO[bytes], name: str, encoding: str) -> Iterator[LogRow]:
-    for row in read_table(stream, name, REQUIRED, encoding=encoding):
+    return log_rows(read_table(stream, name, REQUIRED, encoding=encoding))
+
+
+def log_rows(rows: Iterable[Row]) -> Iterator[LogRow]:
+    """From rows that all have the same columns, under the log's names."""
+    kept: dict[str, str] | None = None
+    directions: dict[tuple[str, str], str] = {}
+    for row in rows:
+        if kept is None:
+            kept = kept_names(key for key in row.cells if key not in KNOWN)
         values = _values(row)
+        own = values["direction"]
+        if not values["session_direction"]:  # then it is the first row's
+            first = own if own in OPPOSITE else ""
+            values["session_direction"] = directions.setdefault((values["learner"], values["session"]), first)
+        if own == (values["session_direction"] or RECOGNITION):
+            values["direction"] = ""
         yield LogRow._make(
             (
                 *map(values.get, CORE_COLUMNS),
                 intern(row.cells.get("item", "")[: ID_LENGTH + 1]),
                 Details._make(map(values.get, Details._fields)),
-                Setting._make(map(values.get, Setting._fields)),
+                Setting._make(map(values.get, _SETTING)),
                 _score(row, values),
                 row.line,
+                _further(row, kept) or None,
             )
         )
+
+
+def _further(row: Row, kept: dict[str, str]) -> dict[str, str]:
+    """A factor may have a level named None."""
+    return {
+        name: unshield(cell)
+        for name, key in kept.items()
+        if (cell := row.cells[key]) and (cell not in MISSING or (name == key and cell != "NA"))
+    }
 
 
 def _read(column: str, cell: str) -> Any:
@@ -82,14 +111,22 @@ def _read(column: str, cell: str) -> Any:
 _read_again = lru_cache(maxsize=8192)(_read)  # most cells repeat
 
 
+def _is_text(column: str, cell: str) -> bool:
+    return column in _FREE_TEXT or (column in _NAMES and cell != "NA")
+
+
 def _values(row: Row) -> dict[str, Any]:
     values = _IF_EMPTY.copy()
     for column, cell in row.cells.items():
-        if cell and column in _READERS and (cell not in _MISSING or column in _FREE_TEXT):
+        if cell and column in _READERS and (cell not in MISSING or _is_text(column, cell)):
             try:
                 values[column] = (_read_again if len(cell) < _LONG_CELL else _read)(column, cell)
             except ValueError as wanted:
                 raise row.error(f"{column} must be {wanted}, not {quoted(cell)}.") from None
+    if isinstance(KINDS.get(values.get("kind", "")), Unjudged):
+        values["direction"] = OTHER
+    if values["direction"] == OTHER:
+        values = {"prompt": "", "answer": ""} | values
     for column in _NEVER_EMPTY:
         if column not in values:
             raise row.error(f"{column} is empty.")

@@ -1,24 +1,14 @@
 """A log file's contents as plain data, before they meet a deck or the database."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cards.blocks.scenes import OTHER
+from cards.deck import PRODUCTION, RECOGNITION
+from students.logs.details import Details
 
-class Details(NamedTuple):
-    """The further columns of an export. The names are those of its columns and of `Event`'s fields."""
-
-    typed: str = ""
-    correct: bool | None = None
-    context: str = ""
-    policy: str = ""
-    probability: float | None = None
-    reason: Any = None
-    served_at: datetime | None = None
-    answered_at: datetime | None = None
-    client_at: datetime | None = None
-    client_ms: int | None = None
-    pasted: bool | None = None
-    tabbed_away: bool | None = None
+OPPOSITE = {RECOGNITION: PRODUCTION, PRODUCTION: RECOGNITION}
 
 
 class Scored(NamedTuple):
@@ -35,7 +25,7 @@ class Scored(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """The columns that are the same throughout a session."""
+    """The columns that are the same throughout a session. Its `direction` is `session_direction`."""
 
     deck: str = ""
     deck_version: str = ""
@@ -44,6 +34,8 @@ class Setting(NamedTuple):
     condition: str = ""
     preview: bool = False
     simulated: bool = False
+    visit: str = ""
+    cell: int | None = None
 
 
 class LogRow(NamedTuple):
@@ -53,8 +45,10 @@ class LogRow(NamedTuple):
         options: Those still open, in the order shown. Empty means the whole deck.
         response: Spelled as in the deck, where it names one of the deck's answers.
         item: Its item's id, where the file or a deck gives one.
-        details, setting, score: The other columns, where the file has them.
+        details, setting, score: The other columns, where the file has them. As on an event, the
+            direction among the details is empty where it is the session's.
         line: Its place in the file, for messages.
+        further: The cells of the columns that `students.logs.further` names, but for empty ones.
     """
 
     learner: str
@@ -74,6 +68,17 @@ class LogRow(NamedTuple):
     setting: Setting = Setting()
     score: Scored | None = None
     line: int = 0
+    further: Mapping[str, str] | None = None
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether it asked the other way round than its session does."""
+        return self.details.direction in OPPOSITE
+
+    @property
+    def has_other_sides(self) -> bool:
+        """Whether its text is not a deck's prompt and answer: other columns, a rating or a page."""
+        return self.details.direction == OTHER
 
     @property
     def served_at(self) -> datetime | None:

@@ -5,11 +5,12 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import IO, TypeVar
 
-from students.logs.rows import LogRow, Setting
+from cards.deck import RECOGNITION
+from students.logs.rows import OPPOSITE, LogRow, Setting
 
 T = TypeVar("T")
 
@@ -36,7 +37,8 @@ class Spool:
         sitting.held.append(row)
         sitting.size += 1
         self._held += 1
-        if row.item and len(self.item_ids) < ROWS_IN_MEMORY:
+        sitting.has_turned |= row.is_turned
+        if row.item and not row.details.direction and len(self.item_ids) < ROWS_IN_MEMORY:
             self.item_ids[row.answer] = row.item
 
     def read(self, offset: int) -> list[LogRow]:
@@ -67,6 +69,8 @@ class Sitting:
         line, size: Where it begins, and how many rows it has.
         offsets: Where its earlier rows are in `spool`.
         held: Its latest rows, which are still in memory.
+        has_turned: Whether any of its rows asks the other way round.
+        only: Where this is a part of a session, the direction in its rows' details.
     """
 
     learner: str
@@ -77,6 +81,16 @@ class Sitting:
     size: int = 0
     offsets: list[int] = field(default_factory=list)
     held: list[LogRow] = field(default_factory=list)
+    has_turned: bool = False
+    only: str | None = None
+
+    def by_direction(self) -> list["Sitting"]:
+        """Its rows on the deck's own sides, as a session for each direction."""
+        parts = [replace(self, only="")]
+        if self.has_turned:
+            other = OPPOSITE[self.setting.direction or RECOGNITION]
+            parts.append(replace(self, setting=self.setting._replace(direction=other), only=other))
+        return parts
 
     def as_written(self) -> list[LogRow]:
         return [*(row for offset in self.offsets for row in self.spool.read(offset)), *self.held]
@@ -84,7 +98,11 @@ class Sitting:
     def rows(self) -> list[LogRow]:
         """In order, and of a row that is there twice only the first."""
         first = {row.place: row for row in reversed(self.as_written())}
-        return [first[place] for place in sorted(first)]
+        rows = [first[place] for place in sorted(first)]
+        if self.only is None:
+            return rows
+        own = [row for row in rows if row.details.direction == self.only]
+        return [row._replace(details=row.details._replace(direction="")) for row in own] if self.only else own
 
 
 def batches(sized: Iterable[tuple[T, int]], most: int, rows: int) -> Iterator[list[tuple[T, int]]]:

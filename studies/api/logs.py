@@ -18,7 +18,7 @@ from studies.api.tables import FILTERS, TableView, row_serializer, table_schema
 from studies.exports.download import ROWS_HEADER, Download
 from studies.exports.formats import FORMATS
 from studies.exports.selection import FilterForm
-from studies.exports.tables.log import LOG_COLUMNS, REFUSAL_COLUMNS, Rows
+from studies.exports.tables.log import LOG_COLUMNS, REFUSAL_COLUMNS, LogRows, Rows
 from studies.exports.tables.table import as_records
 
 
@@ -60,10 +60,13 @@ class Logs(TableView):
 
     @table_schema("logs", row_serializer("LogRow", LOG_COLUMNS))
     def get(self, request: Request) -> Response:
-        """A row for each attempt at a card, in the order stored."""
+        """A row for each attempt at a card, in the order stored. It also has a text field for each factor,
+        value of a condition and column of a deck, as the log CSV does."""
         chosen = self.selection()
-        events, rows = Event.objects.filter(session__in=chosen.sessions), Rows(chosen)
-        return self.table_page("log", chosen, events, lambda ids: as_records(LOG_COLUMNS, rows.log(ids)))
+        events, rows = Event.objects.filter(session__in=chosen.sessions), LogRows(chosen)
+        return self.table_page(
+            "log", chosen, events, lambda ids: as_records(rows.columns, rows.of_events(ids))
+        )
 
     @extend_schema(
         operation_id="logs_import",

@@ -11,11 +11,12 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from students.logs.details import Kind
 from students.models import AuditRecord
 from studies.api.base import StaffView, replies
 from studies.api.paging import PageQuery, page, page_of
 from studies.exports.selection import FilterForm, Selection, Switch, choices_of
-from studies.exports.tables.table import Column, Kind
+from studies.exports.tables.table import Column
 
 # A script that reads a thousand pages, or polls, leaves one audit record in this time.
 ONE_READING = timedelta(hours=1)

@@ -15,6 +15,7 @@ from studies.exports.tables.layouts import datashop_table, pybkt_table
 from studies.exports.tables.log import log_table, refusal_table, score_table
 from studies.exports.tables.participants import participant_table
 from studies.exports.tables.table import Table, as_csv, as_json_lines, as_tab_delimited
+from studies.exports.tables.trials import trial_table
 
 Content = tuple[int, Iterator[bytes]]
 _MEDIA_TYPES = {
@@ -74,6 +75,12 @@ FORMATS = {
         "A row for each attempt at a card. It imports back.",
         "csv",
         lambda chosen: _csv(log_table(chosen)),
+    ),
+    "trials": Format(
+        "Trials",
+        "A row for each card, ready for analysis: factors, visit, block, exposure, lag and who counts.",
+        "csv",
+        lambda chosen: _csv(trial_table(chosen)),
     ),
     "participants": Format(
         "Participants",

@@ -22,6 +22,7 @@ from studies.exports.selection import Selection
 from studies.exports.tables.log import log_table, refusal_table, score_table
 from studies.exports.tables.participants import participant_table
 from studies.exports.tables.table import Column, Table, as_csv
+from studies.exports.tables.trials import trial_table
 from studies.models import Withdrawal
 
 FORMAT_VERSION = 1
@@ -34,7 +35,7 @@ class DataSet:
         self.name = selection.cohort.name if selection.cohort else "Melil"
         stem = re.sub("[^a-z0-9]", "", slugify(self.name))[:40] or "melil"
         log = log_table(selection)
-        tables = {"log": log, "participants": participant_table(selection)}
+        tables = {"log": log, "trials": trial_table(selection), "participants": participant_table(selection)}
         further = {"refusals": refusal_table(selection), "scores": score_table(selection)}
         tables |= {what: table for what, table in further.items() if table.rows}
         self.tables = {
@@ -86,7 +87,9 @@ class DataSet:
         return {f"materials/decks/{version_id(each)}/{each.deck.name}.csv": each.pk for each in versions}
 
     def _description(self) -> dict[str, Any]:
-        columns = {column.name: column for table in self.tables.values() for column in table.columns}
+        columns: dict[str, Column] = {}
+        for table in self.tables.values():
+            columns |= {column.name: column for column in table.columns if column.name not in columns}
         return {
             "@context": "https://schema.org/",
             "@type": "Dataset",

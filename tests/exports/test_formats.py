@@ -166,7 +166,7 @@ def test_the_data_set_can_be_checked_and_the_study_run_again(study):
     assert sums == {path: sha256(content).hexdigest() for path, content in packed.items()}
     manifest = json.loads(packed["manifest.json"])
     assert manifest["software"]["version"] == version("melil")
-    assert [file["rows"] for file in manifest["files"].values() if "rows" in file] == [7, 4]
+    assert [file["rows"] for file in manifest["files"].values() if "rows" in file] == [7, 7, 4]
     assert packed[PACKED_LOG] == export(study="Pilot")
     design = packed[f"materials/study-{study.pk}-pilot/design.toml"]
     assert files.from_toml(io.BytesIO(design), "design.toml").conditions == study.design.conditions

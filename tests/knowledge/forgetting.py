@@ -11,7 +11,8 @@ from cards.deck import Deck
 from cards.item import Item
 from models_pkt.events import histories
 from models_pkt.lexicon import Lexicon
-from students.logs.rows import CORE_COLUMNS, Details
+from students.logs.details import Details
+from students.logs.rows import CORE_COLUMNS
 from students.models import Event, Learner, Session
 from tests.pkt.logs import row
 

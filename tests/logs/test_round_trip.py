@@ -9,8 +9,8 @@ from cards.deck import Deck
 from cards.errors import InputError
 from cards.item import Item
 from scoring.verdict import Note, Verdict
+from students.logs.details import Details
 from students.logs.log_csv import _READERS
-from students.logs.rows import Details
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event
 from students.sessions.answers import Observed, submit_answer

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 import models_pkt
-from cards.deck import Deck
+from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
 from cards.item import Item
 from cards.steps import QUIZ
@@ -57,6 +57,9 @@ class Command(BaseCommand):
         for action in fit, predict, chances, know, compare:
             action.add_argument("log", metavar="LOG", help="a response log")
             action.add_argument("--encoding", default="", metavar="E", help="the log's; default: utf-8")
+            action.add_argument(
+                "--direction", choices=(RECOGNITION, PRODUCTION), help="the cards to read, of a log with both"
+            )
         for action in fit, compare:
             action.add_argument("--deck", required=True, help="a deck file, or a deck's name")
             action.add_argument("--seed", type=_whole, default=0)
@@ -156,7 +159,8 @@ class Command(BaseCommand):
         return model, self._read(options, FittedDeck(tuple(Item(*item) for item in model.deck.items)))[1]
 
     def _read(self, options: dict[str, Any], deck: Deck) -> tuple[Deck, list[ModelledRow]]:
-        log = read_log(options["log"], deck=deck, key=settings.SECRET_KEY, encoding=options["encoding"])
+        how = {"encoding": options["encoding"], "direction": options["direction"] or ""}
+        log = read_log(options["log"], deck=deck, key=settings.SECRET_KEY, **how)
         for warning in log.warnings:
             self.stderr.write(warning, self.style.WARNING)
         deck = log.deck or deck

@@ -8,16 +8,19 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 
 from cards import bundled, store
+from cards.blocks.sides import OWN_SIDES
 from cards.deck import PRODUCTION, RECOGNITION, Deck
 from cards.errors import InputError
 from cards.models import DeckVersion, StoredDeck
 from cards.tables import row_error
+from students.logs.further import ITEM, cached_item_cells, column_name
 from students.logs.rows import LogRow, Setting, quoted
 from students.logs.spelling import CORRECTED, Speller
 from students.logs.spool import Sitting
 from students.models import Session
 
 VERSION_DIGITS = 12  # chosen by judgement
+_SIDES = [column_name(ITEM, side) for side in OWN_SIDES]  # which follow a correction, as its rows do
 
 
 def version_id(version: DeckVersion) -> str:
@@ -49,6 +52,7 @@ class DeckChooser:
         self._name, self._given = name, [version.pk for version in given]
         self._usable = store.usable_decks(user) if user else StoredDeck.objects.all()
         self._versions, self._speller = cache(self._find_versions), cache(self._make_speller)
+        self._item_cells = cached_item_cells(cache(store.load))
         self._stands_for: dict[int, dict[str, bool]] = {}
         self._inexact: set[tuple[str, str]] = set()
 
@@ -70,6 +74,7 @@ class DeckChooser:
                 errors.append(error)
                 continue
             self._refuse_a_copy(sitting, version, corrected)
+            rows = [self._beyond_the_deck(row, version) if row.further else row for row in rows]
             return Fitted(version, direction, deck, rows, corrected)
         if errors:
             raise errors[0]
@@ -86,6 +91,12 @@ class DeckChooser:
             return None
         missing = f"version {quoted(setting.deck_version)} of the deck {quoted(setting.deck)} is not here"
         return f"{self._name}: {missing}. Its rows were stored with a deck that has the same phrases."
+
+    def _beyond_the_deck(self, row: LogRow, version: int) -> LogRow:
+        """What the deck says of an item need not be stored with each of its rows."""
+        known, given = self._item_cells(version, row.item), row.further or {}
+        own = {name: cell for name, cell in given.items() if known.get(name) != cell and name not in _SIDES}
+        return row._replace(further=own)
 
     def _refuse_a_copy(self, sitting: Sitting, version: int, corrected: bool) -> None:
         """A copy of a deck, such as an enciphered one, has its ids and is no correction of it."""

@@ -113,7 +113,7 @@ def store_log(
 def _origin(setting: Setting) -> dict[str, Any]:
     # An export says which study a session was in, even if none. That outlasts the import's own name.
     study = {"study": setting.study} if setting.study or setting.deck_version else {}
-    return study | ({"simulated": True} if setting.simulated else {})
+    return study | {name: said for name in ("simulated", "visit", "cell") if (said := getattr(setting, name))}
 
 
 def _as_row(event: Sequence[Any]) -> LogRow:
@@ -175,8 +175,12 @@ class _Run:
     def _match(self, sitting: Sitting, fitted: Fitted, rivals: list[Stored]) -> Stored | None:
         """The stored session that this one repeats or continues."""
         if not sitting.label:  # then the learner's sessions on other decks are no rivals
-            prompt = ATTEMPT_FIELDS.index("prompt")
-            rivals = [rival for rival in rivals if rival.rows[0][prompt] in fitted.deck.index_of]
+            prompt, first = ATTEMPT_FIELDS.index("prompt"), fitted.rows[0].prompt
+            rivals = [
+                each
+                for each in rivals
+                if each.rows[0][prompt] in fitted.deck.index_of or each.rows[0][prompt] == first
+            ]
         conflicts = []
         for rival in rivals:
             if not (conflict := self._conflict(fitted.rows, rival)):

@@ -10,13 +10,15 @@ from django.db.models import F, QuerySet
 from cards.kinds import KINDS
 from cards.steps import QUIZ
 from cards.text import join_cell
-from students.logs.rows import Details, LogRow, Scored
+from students.logs.details import ABOUT, Details
+from students.logs.rows import OPPOSITE, LogRow, Scored
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
 ROWS_PER_STATEMENT = 500  # chosen by judgement
-_FIELDS = ("session_id", "sequence", "item", "block", *ATTEMPT_FIELDS, *Details._fields)
-_SUMMARY = ("step", "cards_done", "active_at", "finished_at")
+_FIELDS = ("session_id", "sequence", "item", *ATTEMPT_FIELDS, *Details._fields, "particulars")
+_TIMES, _JSON = ([name for name, about in ABOUT.items() if about.kind == kind] for kind in ("time", "json"))
+_SUMMARY = ("step", "cards_done", "active_at", "finished_at", "origin")
 
 
 class Writer:
@@ -56,6 +58,10 @@ def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
     if not session.pk:
         session.started_at = first.served_at or first.answered_at or session.started_at
     session.step += len(rows)
+    if columns := {name: None for row in rows for name in row.further or ()}:
+        session.origin["columns"] = list(dict.fromkeys(session.origin.get("columns", ())) | columns)
+    if any(row.is_turned for row in rows):
+        session.origin["has_turned"] = True
     session.cards_done = rows[-1].card
     session.active_at = last.answered_at or session.active_at
     # A log does not say how long its sessions were meant to be. Reaching the quiz is the best sign of an end.
@@ -77,11 +83,16 @@ def _rows(session: Session, first_step: int, rows: Sequence[LogRow]) -> Iterator
         cells, details = row._asdict(), row.details._asdict()
         cells["options"] = join_cell(row.options)
         details["correct"] = _correct(row)
-        if details["reason"] is not None:
-            details["reason"] = json(details["reason"], None)
-        for name in ("served_at", "answered_at", "client_at"):
+        details["block"] = details["block"] or row.phase
+        if row.is_turned:  # which way that is follows from how the session fitted its deck
+            details["direction"] = OPPOSITE[session.direction]
+        details["particulars"] = row.further or None
+        for name in (*_JSON, "particulars"):
+            if details[name] is not None:
+                details[name] = json(details[name], None)
+        for name in _TIMES:
             details[name] = time(details[name])
-        yield session.pk, sequence, row.item, row.phase, *map(cells.get, ATTEMPT_FIELDS), *details.values()
+        yield session.pk, sequence, row.item, *map(cells.get, ATTEMPT_FIELDS), *details.values()
 
 
 def _insert(rows: Iterator[tuple[Any, ...]]) -> None:

@@ -6,7 +6,10 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from hashlib import sha256
 from itertools import count, groupby
+from typing import Any
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.utils.text import slugify
 
 from cards.kinds import KINDS
@@ -16,12 +19,14 @@ from students.logs.stored import Snapshot
 from students.models import Event, Session
 from students.scores import VERDICT, with_scores
 from studies.exports.selection import Selection
-from studies.exports.tables.log import SIMULATED
+from studies.exports.tables.further import FurtherColumns
+from studies.exports.tables.log import LOG_COLUMNS, SIMULATED
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText
 from studies.models import Participant
 from studies.results import samples
 
+_PLACE = ("direction", "visit", "block", "trial", "exposure")
 PYBKT_COLUMNS = (
     Column("order_id", "integer", "Rises through each learner's responses."),
     Column("user_id", "text", "The learner."),
@@ -32,6 +37,7 @@ PYBKT_COLUMNS = (
     Column("deck", "text", "The coarsest skill."),
     Column("phase", "text", "train or quiz."),
     SIMULATED,
+    *(column for name in _PLACE for column in LOG_COLUMNS if column.name == name),
 )
 DATASHOP_COLUMNS = tuple(
     Column(name, "text", "")
@@ -47,6 +53,7 @@ DATASHOP_COLUMNS = tuple(
         *("Level (Deck)", "Level (Phase)", "Problem Name", "Problem View", "Step Name", "Outcome"),
         *("Selection", "Action", "Input", "Condition Name", "Condition Type", "KC (Item)", "KC (Lemma)"),
         *("CF (Revealed)", "CF (Time Is Made Up)", "CF (Standing)", "CF (Simulated)"),
+        *(f"CF ({name.title()})" for name in _PLACE),
     )
 )
 # DataShop's limits on a student's id and a condition. The other two are cautious guesses.
@@ -68,43 +75,70 @@ def _digest(text: str) -> str:
 
 def _lemma(session: Session, item: str, prompt: str) -> str:
     deck = session.deck
-    return deck.items[deck.position_of[item]].lemma or prompt
+    return (deck.items[deck.position_of[item]].lemma or prompt) if item else ""
 
 
 def pybkt_table(selection: Selection) -> Table:
     """First attempts that were right or wrong. A retry is no new chance to learn."""
     snapshot = Snapshot(selection.sessions, Event.objects.filter(attempt=1, correct__isnull=False))
-    origins, order = Origins(selection), count(1)
+    origins, order, places = Origins(selection), count(1), _Places(selection)
 
     def batches() -> Iterator[list[Row]]:
-        for session, events in snapshot.read("item", "prompt", VERDICT, "kind", "phase"):
+        for session, events in snapshot.read(VERDICT, "item", "prompt", "kind", "phase", *places.fields):
             learner, deck = origins.learner_id(session.learner), session.deck_version.deck.name
             yield [
                 (
                     *(next(order), learner, ascii_id(prompt), int(correct), kind),
                     *(ascii_id(_lemma(session, item, prompt)), deck, phase, origins.is_simulated(session)),
+                    *places.of(session, item, *place),
                 )
-                for item, prompt, correct, kind, phase in events
+                for correct, item, prompt, kind, phase, *place in events
             ]
 
-    return Table(PYBKT_COLUMNS, snapshot.rows, batches())
+    return Table((*PYBKT_COLUMNS, *places.further.columns), snapshot.rows, batches())
 
 
 def datashop_table(selection: Selection) -> Table:
-    snapshot, origins = Snapshot(selection.sessions), Origins(selection)
+    """Without pages, which are no problems."""
+    snapshot = Snapshot(selection.sessions, Event.objects.exclude(item=""))
+    origins, places = Origins(selection), _Places(selection)
     people = samples.with_standing(Participant.objects.filter(study__in=selection.studies))
     standings = dict(people.values_list("learner", "standing"))
     fields = ("attempt", "phase", "kind", "item", "prompt", "response", "outcome", "revealed")
 
     def batches() -> Iterator[list[Row]]:
-        read = snapshot.read(*fields, TimeText("answered_at"), annotate=with_scores)
+        read = snapshot.read(*fields, TimeText("answered_at"), *places.fields, annotate=with_scores)
         for learner, sessions in groupby(read, lambda each: each[0].learner):
             student = _Student(_cell(origins.learner_id(learner), _LONGEST_STUDENT_ID))
             for session, events in sessions:
                 marks = standings.get(learner.pk, ""), str(origins.is_simulated(session)).lower()
-                yield [(*row, *marks) for row in student.transactions(session, events)]
+                placed = (places.of(session, each[3], *each[len(fields) + 1 :]) for each in events)
+                yield [
+                    (*row, *marks, *(_cell("" if each is None else str(each)) for each in place))
+                    for row, place in zip(student.transactions(session, events), placed, strict=True)
+                ]
 
-    return Table(DATASHOP_COLUMNS, snapshot.rows, batches())
+    further = (Column(f"CF ({column.name})", "text", "") for column in places.further.columns)
+    return Table((*DATASHOP_COLUMNS, *further), snapshot.rows, batches())
+
+
+class _Places:
+    """Where each event stands in its design.
+
+    Attributes:
+        fields: What to read of an event.
+        further: The selection's own columns, which follow those of `_PLACE`.
+    """
+
+    fields = ("direction", "block", "trial", "exposure", Cast("particulars", TextField()))
+
+    def __init__(self, selection: Selection) -> None:
+        self._origins, self.further = Origins(selection), FurtherColumns(selection)
+
+    def of(self, session: Session, item: str, direction: str, *read: Any) -> Row:
+        *place, particulars = read
+        further = self.further.of(session)(item, particulars)
+        return direction or session.direction, self._origins.visit(session), *place, *further
 
 
 class _Student:
@@ -119,7 +153,7 @@ class _Student:
         deck = _cell(session.deck_version.deck.name, _LONGEST_LEVEL)
         condition = _cell(session.condition, _LONGEST_CONDITION), "assigned" if session.condition else ""
         self._clock = max(self._clock or session.started_at, session.started_at)
-        for attempt, phase, kind, item, prompt, response, ended, revealed, answered_at in events:
+        for attempt, phase, kind, item, prompt, response, ended, revealed, answered_at, *_ in events:
             name, lemma = _cell(prompt), _cell(_lemma(session, item, prompt))
             problem = deck, phase, name  # DataShop tells problems apart by their levels too
             self._views[problem] += attempt == 1

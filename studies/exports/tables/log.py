@@ -1,18 +1,23 @@
 """The log, and the refused guesses and scores that go with it."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from django.db.models import Expression, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from cards.blocks.scenes import OTHER
+from cards.deck import PRODUCTION, RECOGNITION
 from cards.kinds import KINDS
+from students.logs.details import ABOUT
 from students.logs.importing.decks import version_id
 from students.logs.log_csv import FORMAT_VERSION
-from students.logs.rows import Details, Scored
+from students.logs.rows import Scored
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, sessions_by_id
 from students.models import Event, Refusal, Score, Session
 from students.scores import VERDICT, with_scores
 from studies.exports.selection import Selection
+from studies.exports.tables.further import FurtherColumns
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 
@@ -24,12 +29,13 @@ PREVIEW = Column("preview", "boolean", "Whether this was a preview, or a bot in 
 SIMULATED = Column("simulated", "boolean", "Whether this was a bot, and no person.")
 CARD = Column("card", "integer", "The card's number in its session, from 1. Quiz cards continue the count.")
 ATTEMPT = Column("attempt", "integer", "The attempt at the card, from 1.")
-PROMPT = Column("prompt", "text", "The phrase that was shown.")
+PROMPT = Column("prompt", "text", "The phrase that was shown, or a page's question.")
 RESPONSE = Column(
     "response", "text", "What was chosen or typed, as the deck spells it. Empty for EX and “I don't know”."
 )
-TYPED = Column("typed", "text", "The text exactly as it was submitted.")
-ANSWERED_AT = Column("answered_at", "time", "When the server received it, in UTC.")
+CELL = Column("cell", "integer", "The person's counterbalancing cell within their condition, from 1.")
+_DETAILS = {name: Column(name, about.kind, about.description) for name, about in ABOUT.items()}
+TYPED, ANSWERED_AT = _DETAILS["typed"], _DETAILS["answered_at"]
 _SCORED = (
     Column(
         "score_level", "integer", "For SYN: 1 unrelated, 2 weakly related, 3 strongly related, 4 best fit."
@@ -39,14 +45,15 @@ _SCORED = (
     Column("score_note", "text", "A special case: opposite, target, empty or unrecognised."),
     Column("score_model", "text", "The version of the scorer, or staff for a correction."),
 )
-LOG_COLUMNS = (
+# Those of the first release, which stay in their places.
+_FIRST = (
     LEARNER,
     CARD,
     ATTEMPT,
     Column("phase", "text", "train or quiz."),
     Column("kind", "text", ", ".join(f"{kind} ({kind.description})" for kind in KINDS.values()) + "."),
     PROMPT,
-    Column("answer", "text", "The prompt's true translation."),
+    Column("answer", "text", "The right answer. Empty where there is none."),
     Column("options", "list", "The MC options still open, in the order shown. Empty means the whole deck."),
     RESPONSE,
     Column("feedback", "text", "What the learner was told: correct, incorrect or none."),
@@ -54,23 +61,13 @@ LOG_COLUMNS = (
     SESSION,
     Column("deck", "text", "The deck's name."),
     Column("deck_version", "text", "The start of a checksum of the deck's content: the same on every site."),
-    Column("direction", "text", "recognition: the deck as stored. production: turned around. See skill."),
+    _DETAILS["direction"],
     STUDY,
     CONDITION,
     PREVIEW,
     Column("item", "text", "The item's lasting id, the deck's melil_id. It outlives corrected text."),
-    TYPED,
-    Column("correct", "boolean", "Whether the response was right, in the quiz too. Empty for EX and SYN."),
-    Column("context", "text", "Whether a SYN card's sentence was of high or low constraint."),
-    Column("policy", "text", "The policy that chose the card."),
-    Column("probability", "number", "The probability with which the policy chose the card."),
-    Column("reason", "json", "Why the policy chose it, as JSON. fallback_from names a policy that failed."),
-    Column("served_at", "time", "When the server drew the card, in UTC."),
-    ANSWERED_AT,
-    Column("client_at", "time", "When it was answered by the browser's clock, which may be wrong."),
-    Column("client_ms", "integer", "Milliseconds for which the card was up, as the browser measured them."),
-    Column("pasted", "boolean", "Whether text was pasted. Empty when no browser reported."),
-    Column("tabbed_away", "boolean", "Whether the page was left. Empty when no browser reported."),
+    *itemgetter("typed", "correct", "context", "policy", "probability", "reason")(_DETAILS),
+    *itemgetter("served_at", "answered_at", "client_at", "client_ms", "pasted", "tabbed_away")(_DETAILS),
     *_SCORED,
     Column(
         "skill",
@@ -80,14 +77,25 @@ LOG_COLUMNS = (
     SIMULATED,
     Column("log_format", "integer", "The version of this format."),
 )
-_SELECTED: dict[str, Expression | str] = {
+LOG_COLUMNS = (
+    *_FIRST,
+    Column("session_direction", "text", "The direction of the session's cards, where no trial sets another."),
+    CELL,
+    Column("visit", "text", "The visit of the study."),
+    *(column for column in _DETAILS.values() if column not in _FIRST),
+)
+_AS_TEXT = {"time": TimeText, "json": lambda name: Cast(name, TextField())}
+_SELECTED: dict[str, Expression] = {
     "correct": VERDICT,
-    "reason": Cast("reason", TextField()),
-    **{column.name: TimeText(column.name) for column in LOG_COLUMNS if column.kind == "time"},
+    **{name: _AS_TEXT[about.kind](name) for name, about in ABOUT.items() if about.kind in _AS_TEXT},
+    "particulars": Cast("particulars", TextField()),
 }
-_EVENT_FIELDS = [
-    _SELECTED.get(name, name) for name in (*ATTEMPT_FIELDS, "item", *Details._fields, *Scored._fields)
-]
+_OF_EVENT = ("direction", "item", "particulars", *ATTEMPT_FIELDS, *Scored._fields)
+_OF_EVENT += tuple(name for name in ABOUT if name not in _OF_EVENT)
+_OF_SESSION = (
+    *("learner", "session", "deck", "deck_version", "study", "condition", "preview", "simulated"),
+    *("log_format", "session_direction", "cell", "visit", "direction", "skill"),
+)
 REFUSAL_COLUMNS = (LEARNER, SESSION, CARD, PROMPT, TYPED, ANSWERED_AT, SIMULATED)
 SCORE_COLUMNS = (
     *(LEARNER, SESSION, CARD, ATTEMPT, PROMPT, RESPONSE, *_SCORED),
@@ -97,18 +105,52 @@ SCORE_COLUMNS = (
 )
 
 
-def _log_rows(origins: Origins, session: Session, events: Sequence[Row]) -> list[Row]:
-    learner, version, split = origins.learner_id(session.learner), session.deck_version, len(ATTEMPT_FIELDS)
-    deck = version.deck.name, version_id(version), session.direction
-    setting = session.label, *deck, origins.study(session), session.condition, session.preview
-    last = origins.skill(version.pk, session.direction), origins.is_simulated(session), FORMAT_VERSION
-    return [(learner, *event[:split], *setting, *event[split:], *last) for event in events]
+class LogRows:
+    """Turns stored events into rows of the log, or of a table with some of its columns.
+
+    Attributes:
+        columns: The fixed ones that were asked for, and then the selection's own.
+        fields: What to read of each event, which must have its scores.
+    """
+
+    fields = tuple(_SELECTED.get(name, name) for name in _OF_EVENT)
+
+    def __init__(self, selection: Selection, fixed: Sequence[Column] = LOG_COLUMNS) -> None:
+        self._origins, self._further = Origins(selection), FurtherColumns(selection)
+        self.columns = (*fixed, *self._further.columns)
+        # The direction that is exported is the later of the two.
+        places = {name: place for place, name in enumerate((*_OF_EVENT, *_OF_SESSION))}
+        self._arranged = itemgetter(*(places[column.name] for column in fixed))
+
+    def of(self, session: Session, events: Sequence[tuple]) -> list[tuple]:
+        origins, version = self._origins, session.deck_version
+        same = (
+            *(origins.learner_id(session.learner), session.label, version.deck.name, version_id(version)),
+            *(origins.study(session), session.condition, session.preview, origins.is_simulated(session)),
+            *(FORMAT_VERSION, session.direction, origins.cell(session), origins.visit(session)),
+        )
+        ways = {way: (*same, way, origins.skill(version.pk, way)) for way in (RECOGNITION, PRODUCTION)}
+        ways |= {"": ways[session.direction], OTHER: (*same, OTHER, "")}
+        arranged, further = self._arranged, self._further.of(session)
+        return [arranged(event + ways[event[0]]) + further(event[1], event[2]) for event in events]
+
+    def of_events(self, ids: Sequence[int]) -> list[Row]:
+        events = with_scores(Event.objects.filter(pk__in=ids)).values_list("session_id", *self.fields)
+        return [self.of(session, [row])[0] for session, row in _placed(events)]
 
 
 def log_table(selection: Selection) -> Table:
-    snapshot, origins = Snapshot(selection.sessions), Origins(selection)
-    read = snapshot.read(*_EVENT_FIELDS, annotate=with_scores)
-    return Table(LOG_COLUMNS, snapshot.rows, (_log_rows(origins, each, rows) for each, rows in read))
+    snapshot, rows = Snapshot(selection.sessions), LogRows(selection)
+    read = snapshot.read(*rows.fields, annotate=with_scores)
+    return Table(rows.columns, snapshot.rows, (rows.of(session, events) for session, events in read))
+
+
+def _placed(records: QuerySet) -> Iterator[tuple[Session, tuple]]:
+    rows = list(records.order_by("pk"))
+    sessions = sessions_by_id({row[0] for row in rows})
+    for row in rows:
+        if session := sessions.get(row[0]):
+            yield session, row[1:]
 
 
 class Rows:
@@ -116,10 +158,6 @@ class Rows:
 
     def __init__(self, selection: Selection) -> None:
         self._origins = Origins(selection)
-
-    def log(self, ids: Sequence[int]) -> list[Row]:
-        events = with_scores(Event.objects.filter(pk__in=ids)).values_list("session_id", *_EVENT_FIELDS)
-        return [_log_rows(self._origins, session, [row])[0] for session, row in self._placed(events)]
 
     def refusals(self, ids: Sequence[int]) -> list[Row]:
         fields = "card", "prompt", "typed", TimeText("answered_at")
@@ -136,15 +174,8 @@ class Rows:
         origins = self._origins
         return [
             (origins.learner_id(session.learner), session.label, *row, origins.is_simulated(session))
-            for session, row in self._placed(records)
+            for session, row in _placed(records)
         ]
-
-    def _placed(self, records: QuerySet) -> Iterator[tuple[Session, Row]]:
-        rows = list(records.order_by("pk"))
-        sessions = sessions_by_id({row[0] for row in rows})
-        for pk, *row in rows:
-            if session := sessions.get(pk):
-                yield session, row
 
 
 def refusal_table(selection: Selection) -> Table:

@@ -18,14 +18,23 @@ class Origins:
         self.skill = cache(lambda version, direction: skill(store.load(version), direction))
         self._names = dict(selection.cohorts.values_list("pk", "name"))
         self._asked_for = selection.cohort.name if selection.cohort else ""
-        bots = Participant.objects.filter(study__in=selection.studies, simulated=True)
-        self._bots = set(bots.values_list("learner", flat=True))
+        people = Participant.objects.filter(study__in=selection.studies)
+        self._bots = set(people.filter(simulated=True).values_list("learner", flat=True))
+        self._cells = dict(people.values_list("learner", "cell"))
 
     def study(self, session: Session) -> str:
         """A sitting may count for two classes, and a teacher must not learn the other's name."""
         if "study" in session.origin:
             return str(session.origin["study"])
         return self._names.get(session.cohort_id or 0, self._asked_for)
+
+    def visit(self, session: Session) -> str:
+        return session.label if session.learner_id in self._cells else session.origin.get("visit", "")
+
+    def cell(self, session: Session) -> int | None:
+        """From 1."""
+        cell = self._cells.get(session.learner_id)
+        return session.origin.get("cell") if cell is None else cell + 1
 
     def is_simulated(self, session: Session) -> bool:
         return session.learner_id in self._bots or bool(session.origin.get("simulated"))

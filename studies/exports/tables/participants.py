@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import OuterRef, Subquery, Value
@@ -10,7 +11,9 @@ from django.db.models.functions import Coalesce
 from students.logs.stored import sessions_by_id
 from students.models import Learner, Session
 from studies.exports.selection import Selection, Status
-from studies.exports.tables.log import CONDITION, LEARNER, PREVIEW, SIMULATED, STUDY
+from studies.exports.tables.answers import PageQuestions, question_column
+from studies.exports.tables.further import condition_values, value_columns
+from studies.exports.tables.log import CELL, CONDITION, LEARNER, PREVIEW, SIMULATED, STUDY
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 from studies.models import Attendance, Participant
@@ -36,9 +39,13 @@ _FROM_PARTICIPANT = (
     Column("ended_at", "time", "When the study ended for them, in whichever way, in UTC."),
 )
 _TIMES = [column.name for column in _FROM_PARTICIPANT if column.kind == "time"]
+COUNTED = Column("counted", "boolean", "Whether their standing is counted: the sample to analyse.")
+STANDING = Column(
+    "standing", "text", f"Counted, or the first reason why not. One of: {', '.join(Standing.values)}."
+)
 COLUMNS = (
     *(LEARNER, STUDY, CONDITION, PREVIEW),
-    Column("counted", "boolean", "Whether their standing is counted: the sample to analyse."),
+    COUNTED,
     Column("excluded", "boolean", "Whether an experimenter excluded them."),
     *_FROM_PARTICIPANT,
     Column("cards_done", "integer", "Cards finished in all visits but one that is named delayed."),
@@ -55,15 +62,14 @@ COLUMNS = (
     Column("delayed_level", "number", "As quiz_level, for the delayed test."),
     *(Column(f"flag_{name}", "boolean", rule) for name, rule in flags.RULES.items()),
     *(Column(name, "integer", description) for name, description in _FLAG_COUNTS.items()),
-    Column(
-        "standing", "text", f"Counted, or the first reason why not. One of: {', '.join(Standing.values)}."
-    ),
+    STANDING,
     Column(
         "policy_failed",
         "boolean",
         "Whether their condition's policy failed, so that the paper's chose some of their cards.",
     ),
     SIMULATED,
+    CELL,
 )
 IDENTIFYING = (
     Column("recruiter_id", "text", "The person's id on the recruiting platform."),
@@ -78,6 +84,7 @@ class People:
         self.columns = COLUMNS + IDENTIFYING if selection.recruiter_ids else COLUMNS
         self._sessions, self._origins = selection.sessions, Origins(selection)
         self._studies = {study.pk: study.name for study in selection.studies}
+        self.on_pages = [PageQuestions(study) for study in selection.studies]
 
     def rows(self, ids: Sequence[int]) -> list[Row]:
         """For these learners: `columns`, and then their answers to questions, by name."""
@@ -93,15 +100,15 @@ class People:
         for session in found.values():
             sessions[session.learner_id].append(session)
 
+        on_pages = {pk: own for questions in self.on_pages for pk, own in questions.answers(ids).items()}
         rows: list[Row] = []
         for learner in Learner.objects.filter(pk__in=ids).order_by("pk"):
             person, own = participants.get(learner.pk), sessions[learner.pk]
             values: dict[str, Any] = {"learner": self._origins.learner_id(learner)}
             values |= _results(own, table[learner.pk]) | _flags([raised[session.pk] for session in own])
             values |= self._enrolment(person) if person else self._outside_a_study(own)
-            rows.append(
-                [*(values.get(column.name) for column in self.columns), person.answers if person else {}]
-            )
+            answers = person.answers | on_pages.get(learner.pk, {}) if person else {}
+            rows.append([*(values.get(column.name) for column in self.columns), answers])
         return rows
 
     def _enrolment(self, person: Any) -> dict[str, Any]:
@@ -111,6 +118,7 @@ class People:
             **{name: getattr(person, f"{name}_text") for name in _TIMES},
             "study": self._studies[person.study_id],
             "standing": person.standing,
+            "cell": person.cell + 1 if person.condition else None,
             "counted": person.standing == Standing.COUNTED,
             "policy_failed": person.policy_failed,
             "excluded": person.excluded_at is not None,
@@ -123,6 +131,7 @@ class People:
         return {
             "study": self._origins.study(first),
             "condition": first.condition,
+            "cell": self._origins.cell(first),
             "preview": first.preview,
             "simulated": self._origins.is_simulated(first),
         }
@@ -144,29 +153,23 @@ def _flags(by_session: list[flags.Flags]) -> dict[str, Any]:
 
 
 def participant_table(selection: Selection) -> Table:
-    people = People(selection)
-    questions = {
-        question.name: question for study in selection.studies for question in study.design.questions
-    }
-    # Where two studies give one name to a number and to text, the column has to be text.
-    texts = {
-        each.name for study in selection.studies for each in study.design.questions if each.kind != "number"
-    }
-    asked = [
-        Column(
-            f"answer_{name}", "text" if name in texts else "number", _asked(question.text, question.options)
-        )
-        for name, question in questions.items()
+    people, studies = People(selection), selection.studies
+    described = [
+        (each.name, question_column(each.name, each)) for s in studies for each in s.design.questions
     ]
+    described += [pair for questions in people.on_pages for pair in questions.columns.items()]
+    # Where two studies give one name to a number and to text, the column has to be text.
+    texts = {key for key, column in described if column.kind == "text"}
+    asked = {key: column._replace(kind="text") if key in texts else column for key, column in described}
+    valued = {column.name: column for study in studies for column in value_columns(study)}
+    values = {(study.name, name): own for study in studies for name, own in condition_values(study).items()}
+    arm = itemgetter(COLUMNS.index(STUDY), COLUMNS.index(CONDITION))
 
-    def spread(answers: dict[str, Any]) -> list[Any]:
-        return [str(answers.get(name, "")) if name in texts else answers.get(name) for name in questions]
+    def spread(row: Row, answers: dict[str, Any]) -> Row:
+        given = (str(answers.get(key, "")) if key in texts else answers.get(key) for key in asked)
+        return [*row, *given, *(values.get(arm(row), {}).get(name, "") for name in valued)]
 
     def rows(ids: Sequence[int]) -> list[Row]:
-        return [[*row, *spread(answers)] for *row, answers in people.rows(ids)]
+        return [spread(row, answers) for *row, answers in people.rows(ids)]
 
-    return table_of([*people.columns, *asked], selection.learners, rows)
-
-
-def _asked(text: str, options: Sequence[str]) -> str:
-    return f"Asked: {text}" + (f" Options: {'; '.join(options)}." if options else "")
+    return table_of([*people.columns, *asked.values(), *valued.values()], selection.learners, rows)

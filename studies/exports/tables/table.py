@@ -4,21 +4,21 @@ import json
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Func, QuerySet, TextField
 
 from cards.errors import InputError
 from cards.text import shield, split_cell
+from students.logs.details import Kind
 
 IDS_PER_BATCH = 500
 CELLS_REMEMBERED = 1024  # for each column
 
 Row = Sequence[Any]
 Spelling = Callable[[Any], str]
-# Times, lists and JSON are held as text, as the CSV has them.
-Kind = Literal["text", "integer", "number", "boolean", "time", "list", "json"]
 _READINGS: dict[Kind, Callable[[Any], Any]] = {
+    "boolean": lambda value: value if value is None else bool(value),  # SQLite may give 0 or 1
     "list": split_cell,
     "json": lambda text: json.loads(text or "null"),
 }
