@@ -14,7 +14,8 @@ from cards.models import DeckMedia, MediaFile, StoredDeck
 # SQLite has one writer at a time, so a transaction is kept to some milliseconds.
 _BATCH_BYTES = 2**21
 _BATCH_FILES = 400  # under the 999 parameters of a statement that Django allows SQLite
-_PAUSE_SECONDS = 0.03  # for its first 0.1 s, a writer that waits for SQLite tries again within 25 ms
+# A writer that waits for SQLite tries again within 25 ms at first, and later only every 100 ms.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.03, 0.11  # seconds
 _GRACE = timedelta(hours=1)  # longer than any import takes from its first file to its deck
 
 
@@ -72,10 +73,14 @@ def _unused() -> QuerySet[MediaFile]:
 
 
 def _in_turns(sizes: dict[str, int]) -> Iterator[list[str]]:
-    for number, batch in enumerate(_batches(sizes)):
-        if number and connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(_PAUSE_SECONDS)
+    """After each batch, others get as long as it took."""
+    took = 0.0
+    for batch in _batches(sizes):
+        if took and connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(min(max(took, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+        began = time.perf_counter()
         yield batch
+        took = time.perf_counter() - began
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
