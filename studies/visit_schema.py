@@ -35,7 +35,12 @@ class Visit(Citing):
         ge=1,
         le=MOST_VISITS,
     )
-    code: Text = setting("", "Completion code", max_length=1000)
+    code: Text = setting(
+        "",
+        "Completion code",
+        "Where a visit repeats, a code that Melil invented is never shown: each repeat gets its own from it.",
+        max_length=1000,
+    )
     redirect: Text = setting("", "Return address", max_length=1000)
     bonus: Number = setting(0.0, "Bonus for finishing it", ge=0, le=MOST_MONEY)
     pays_answers: Switch = setting(True, "Its answers count towards bonuses and prizes")

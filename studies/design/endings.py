@@ -122,7 +122,10 @@ def with_codes(design: Design, before: Design | None = None) -> Design:
 
     codes = {
         name: settled(
-            *(each.get(name) for each in (recruiter.codes, recruiter.redirects, old.codes, old.redirects)),
+            recruiter.codes.get(name),
+            recruiter.redirects.get(name),
+            old.codes.get(name),
+            old.redirects.get(name),
             is_needed=name == COMPLETED or bool(platform.code_url),
         )
         for name in ENDINGS
@@ -132,7 +135,7 @@ def with_codes(design: Design, before: Design | None = None) -> Design:
     for visit in design.visits:
         is_needed, was = visit in design.later_visits, earlier.get(visit.name, ("", ""))
         # A copy of a visit, or one that was moved to the front, brings a code that is not for it.
-        is_taken = any(visit.code == each.code for each in visits) and visit.name not in earlier
+        is_taken = visit.name not in earlier and sum(visit.code == each.code for each in design.visits) > 1
         code = "" if is_invented(visit.code) and (is_taken or not is_needed) else visit.code
         visits.append(replace(visit, code=settled(code, visit.redirect, *was, is_needed=is_needed)))
     return replace(design, recruiter=replace(recruiter, codes=Endings(**codes)), visits=tuple(visits))

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from random import SystemRandom
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
-from studies.models import ParticipantQuerySet
+from studies.models import Participant
 
 lottery = SystemRandom()  # which nobody who recruits can foresee
 
 
-def by_cell(people: ParticipantQuerySet) -> defaultdict[str, Counter[int]]:
+def by_cell(people: QuerySet[Participant]) -> defaultdict[str, Counter[int]]:
     """How many there are in each cell, by condition."""
     counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for condition, cell, count in people.values_list("condition", "cell").annotate(Count("pk")):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from studies.design import endings
-from studies.enrolment import calendar, visits
+from studies.enrolment import visits
 from studies.enrolment.endings import way_back
 from studies.enrolment.forms import QuestionsForm
 from studies.enrolment.visits import State, VisitStanding
@@ -77,7 +77,6 @@ def _of_visit(person: Participant, row: Attendance, standings: Sequence[VisitSta
     context |= {
         "open_visit": current,
         "next_visit": next_visit,
-        "coming": calendar.coming(person, standings),
         "debrief": not (current or next_visit) or any(debriefed),
     }
     if not row.finished_at:

@@ -127,12 +127,12 @@ def _take_step(request: HttpRequest, participant: Participant) -> HttpResponse:
 
 
 def _take_visits_step(request: HttpRequest, row: Attendance) -> HttpResponse:
-    participant = row.participant
+    participant, stage = row.participant, request.POST.get("stage", "")
     if participant.may_hurry and request.POST.get("choice") == "now":
-        steps.hurry(participant, request.POST.get("stage", ""))
+        steps.hurry(participant, stage)
     elif participant.stage != Stage.CLOSING:
         return _see(steps.begin_visit(participant, row.name, by_its_address=True) or row)
-    elif row == visits.completing(visits.attendances(participant)):
+    elif stage == Stage.CLOSING and row == visits.completing(visits.attendances(participant)):
         return _answer(request, participant, visit_only=True) or _see(row)
     return _see(row)
 

@@ -1,6 +1,7 @@
 """A study, and its conditions."""
 
-from functools import cached_property
+import json
+from functools import cached_property, lru_cache
 
 from django.db import models
 from django.urls import reverse
@@ -59,7 +60,7 @@ class Study(models.Model):
         return Design.parse(self.document)
 
     def itinerary(self, condition: str) -> Itinerary:
-        return Itinerary(self.design, next(each for each in self.design.conditions if each.name == condition))
+        return _itinerary(json.dumps(self.document), condition)
 
     @property
     def is_counterbalanced(self) -> bool:
@@ -77,6 +78,12 @@ class Study(models.Model):
     @property
     def preview_path(self) -> str:
         return reverse("join:arrive", args=[self.preview_code])
+
+
+@lru_cache(maxsize=128)  # every page of every participant asks, and a term of visits takes long to spell out
+def _itinerary(document: str, condition: str) -> Itinerary:
+    design = Design.parse(json.loads(document))
+    return Itinerary(design, next(each for each in design.conditions if each.name == condition))
 
 
 class Condition(models.Model):

@@ -134,8 +134,9 @@ def _matching(study: Study, query: QueryDict) -> list[int]:
     if condition := query.get("condition"):
         people = people.filter(condition=condition)
     if visit := query.get("visit"):
-        found_at = attendance.register(study).get(visit, {})
-        people = people.filter(pk__in=[each.pk for each in found_at.get(query.get("state") or "due", ())])
+        states = attendance.register(study).get(visit)
+        there = states[query.get("state") or visits.State.DUE] if states else []
+        people = people.filter(pk__in=[each.pk for each in there])
     if search := query.get("q", "").strip()[:200]:
         people = people.filter(Q(learner__label__istartswith=search) | Q(person_hash=person_hash(search)))
     found = people.order_by("-pk").values_list("pk", "session")

@@ -78,9 +78,9 @@ def summary(study: Study) -> list[str]:
     """A line for each visit of several, and for each condition that is counterbalanced."""
     lines = []
     for name, own in register(study).items() if study.design.later_visits else ():
-        lines.append(f"Visit {name}: {', '.join(f'{len(own[each])} {each.label.lower()}' for each in State)}")
+        states = ", ".join(f"{len(own[each])} {each.label.lower()}" for each in State)
+        lines.append(f"Visit {name}: {states}")
     for condition, counts in cell_counts(study):
-        lines.append(
-            f"Counted in the cells of {condition.name}: {', '.join(str(each.counted) for each in counts)}"
-        )
+        counted = ", ".join(str(each.counted) for each in counts)
+        lines.append(f"Counted in the cells of {condition.name}: {counted}")
     return lines

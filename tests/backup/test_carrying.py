@@ -15,6 +15,7 @@ from tests.backup.test_round_trip import backup, restore_from
 from tests.backup.using import melil
 from tests.playing import play_to_the_end, scripted
 from tests.studies.helpers import finish, make_study, take_part
+from tests.studies.several import attend, study_of, visit
 from tests.studies.visitor import Visitor
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
@@ -120,6 +121,23 @@ def test_nobody_is_paid_twice(paying, staff, staff_client):
     ):
         assert staff_client.get(f"/studies/{paying.pk}/{page}").status_code == 200, page
     assert lost.learner.label in melil("log", "export", "--format", "participants")
+
+
+def test_a_visit_that_is_lost_and_taken_again_is_not_paid_again():
+    visits = (visit(name, bonus=1) for name in ("first", "second", "third"))
+    study = study_of(*visits, name="s", recruiter={"require_id": True})
+    known = take_part(study, "known")
+    melil("study", "bonuses", "s")
+    earlier = backup()
+    attend(known, "second")
+    unknown = take_part(study, "unknown")
+    melil("study", "bonuses", "s")
+
+    restore_from(earlier)
+    assert payments.dues(study)[:2] == ([], [])
+    assert Visitor(study, path=unknown.get_absolute_url()).ending == "missed_visit"
+    assert attend(attend(known, "second"), "third").status == "completed"
+    assert payments.dues(study).total == 1
 
 
 def test_nobody_drops_out_of_a_file_that_is_yet_to_be_downloaded(paying):
