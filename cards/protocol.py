@@ -51,6 +51,7 @@ class Protocol:
     closed_vocabulary: Switch = Field(default=True, title="Refuse typed guesses that are not in the deck")
     grading: Annotated[str, OneOf(GRADINGS)] = Field(default=NATURAL, title="Grading of typed answers")
     flips: Annotated[str, OneOf(FLIPS)] = Field(default=NEVER, title="Use self-graded flip cards")
+    show_columns: Switch = Field(default=True, title="Show the further columns that the deck has chosen")
     explain_errors: Switch = Field(default=False, title="Say which part of an answer was wrong")
     show_knowledge: Switch = Field(default=True, title="Show learners what they know afterwards")
     policy: str = Field(default="paper", title="Card policy")

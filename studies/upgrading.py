@@ -28,7 +28,7 @@ def from_format_1(document: Mapping[str, Any]) -> dict[str, Any]:
     conditions = document.get("conditions")
     if not isinstance(conditions, list):
         return dict(document)
-    return {**document, "conditions": list(map(_strict, conditions))}
+    return {**document, "conditions": list(map(_as_it_was, conditions))}
 
 
 def with_visits(document: Mapping[str, Any]) -> dict[str, Any]:
@@ -80,7 +80,8 @@ def _take(table: dict[str, Any], key: str, *inner: str) -> Any:
     return _take(table[key], *inner)
 
 
-def _strict(condition: Any) -> Any:
+def _as_it_was(condition: Any) -> Any:
+    """Graded strictly, and with only a prompt and an answer on a card."""
     if not isinstance(condition, dict) or not isinstance(protocol := condition.get("protocol", {}), dict):
         return condition
-    return condition | {"protocol": {"grading": STRICT} | protocol}
+    return condition | {"protocol": {"grading": STRICT, "show_columns": False} | protocol}

@@ -116,7 +116,8 @@ def scene_of(run: Run, setup: Setup, slot: Slot, item: int, place: int) -> Scene
         return Scene(slot, page, item, setup.protocol, trial_name=name, direction=OTHER)
     earlier = run.past.places(item, place)
     levels = {column: values[item] for column, values in run.script.dealt.items()}
-    scene = Scene(slot, setup.deck, item, setup.protocol, [*earlier, place], levels=levels)
+    deck = setup.deck if setup.protocol.show_columns else sides.bare(setup.deck)
+    scene = Scene(slot, deck, item, setup.protocol, [*earlier, place], levels=levels)
     if not slot.block.trial:
         return scene
     name = run.for_item(slot.block.trial, item)
@@ -124,7 +125,7 @@ def scene_of(run: Run, setup: Setup, slot: Slot, item: int, place: int) -> Scene
     turn = sum(run.past.cards[each].trial == name for each in earlier) if trial.in_turn else None
     facing = sides_of(trial, setup.protocol)
     return scene._replace(
-        deck=sides.put(setup.deck, Sides(*facing, trial.options, trial.show, trial.after, turn)),
+        deck=sides.put(deck, Sides(*facing, trial.options, trial.show, trial.after, turn)),
         protocol=_protocol_of(trial, setup.protocol),
         trial_name=name,
         trial=trial,

@@ -36,6 +36,16 @@ def put(deck: Deck, sides: Sides) -> Deck:
     return deck.views[sides]
 
 
+def bare(deck: Deck) -> Deck:
+    """Without the further columns that it would show."""
+    if not (deck.with_prompt or deck.after_answer):
+        return deck
+    if "bare" not in deck.views:
+        deck.views["bare"] = replace(deck, with_prompt=(), after_answer=())
+        deck.views["bare"].position_of.update(deck.position_of)
+    return deck.views["bare"]
+
+
 def own_options(view: Deck, item: int, column: str) -> list[int]:
     """With the right one first, if there is one."""
     asked = view.items[item]

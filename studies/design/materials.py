@@ -48,10 +48,7 @@ def as_shown(plain: Deck, design: ConditionDesign) -> Deck:
     if not (design.cipher or design.cipher_key):
         return plain
     key = parse_key(design.cipher_key) if design.cipher_key else make_key(plain, design.cipher)
-    hidden = encipher(plain, key)
-    if hidden.items == plain.items:
-        raise InputError("This key changes none of the deck's prompts.")
-    return hidden
+    return encipher(plain, key)
 
 
 def _deck_version(name: str) -> DeckVersion:

@@ -101,5 +101,6 @@ def _is_the_papers(setup: Setup) -> bool:
     same_deck = setup.deck.items == bundled.bundled_deck("verbs").items
     return (
         same_deck
-        and replace(setup.protocol, show_knowledge=True, grading=PAPER.grading).to_json() == PAPER.to_json()
+        and replace(setup.protocol, show_knowledge=True, grading=PAPER.grading, show_columns=True).to_json()
+        == PAPER.to_json()
     )

@@ -1,10 +1,12 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import pytest
 
 from cards.errors import InputError
 from cards.play import Play
+from studies.design.sampling import sample_people
 from studies.schema import Design
 from tests.blocks.designs import TRIALS, cards, design, items, one_visit, people, words
 
@@ -241,3 +243,11 @@ def test_a_design_survives_its_document():
 def test_a_fault_is_named_with_its_place(block, trials, message):
     with pytest.raises(InputError, match=message):
         design(one_visit(block), trials)
+
+
+@pytest.mark.parametrize(("version", "shown"), [(1, ()), (2, ("note",))])
+def test_a_design_of_format_1_shows_none_of_a_decks_further_columns(version, shown):
+    parsed = Design.parse({"format": version, "title": "T", "consent": "C", "conditions": [{"name": "all"}]})
+    deck = replace(words(note=lambda n: "a hint"), after_answer=("note",))
+    (person,) = sample_people(parsed, {"all": deck}, 1, 1.0)
+    assert {each.scene.deck.after_answer for each in cards(person)} == {shown}

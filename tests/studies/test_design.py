@@ -207,7 +207,7 @@ def test_a_study_pauses_and_resumes_but_closes_for_good(db):
         ({"conditions": [condition(deck="rare-words", cipher=1)]}, "cannot be enciphered"),
         ({"conditions": [condition(cipher=1, cipher_key="a=e")]}, "not both"),
         ({"conditions": [condition(cipher_key="a to e")]}, "pairs of Latin letters"),
-        ({"conditions": [condition(cipher_key="ß=s")]}, "changes none"),
+        ({"conditions": [condition(cipher_key="ß=s")]}, "changes nothing"),
         ({"recruiter": {"platform": "sona"}}, "completion URL"),
         ({"recruiter": {"platform": "mturk"}}, "site that receives the work"),
         ({"exclude_studies": ["missing"]}, "no earlier study"),

@@ -60,6 +60,7 @@ def test_two_tabs_on_one_condition_keep_each_others_changes(staff, staff_client)
     assert saved.instructions == "Three."
     assert saved.protocol == {
         "grading": "strict",
+        "show_columns": False,
         "cards": 9,
         "quiz_trained": 1,
         "example_seconds": 0,

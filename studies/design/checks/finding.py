@@ -17,7 +17,7 @@ class Finding(NamedTuple):
 
 
 class Located(NamedTuple):
-    """A block: its `place` in the document, its `path` and `title`, and those `around` it, outermost first."""
+    """A block: its `place` in the document, `path` and `title`, and those `around` it, outermost first."""
 
     place: Place
     path: str
