@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studies.pages import bonuses, design, overview
+from studies.pages import bonuses, building, design, overview, sample
 
 app_name = "studies"
 urlpatterns = [
@@ -17,6 +17,12 @@ urlpatterns = [
     path("<int:pk>/design.toml", design.download, name="download"),
     path("<int:pk>/upload/", design.upload, name="upload"),
     path("<int:pk>/design/<slug:key>/", design.edit, name="edit"),
+    path("<int:pk>/outline/arrange/", building.arrange, name="arrange"),
+    path("<int:pk>/outline/undo/", building.undo, name="undo"),
+    path("<int:pk>/outline/faults/", building.show_faults, name="faults"),
+    path("<int:pk>/outline/sample/", sample.show, name="sample"),
+    path("<int:pk>/outline/preview/", sample.preview, name="preview"),
+    path("<int:pk>/outline/<slug:key>/", building.edit_part, name="part"),
     path("<int:pk>/bonuses/", bonuses.show, name="payments"),
     path("<int:pk>/bonuses/<int:batch_id>/", bonuses.download, name="payment-file"),
     path("<int:pk>/bonuses/<int:batch_id>/cancel/", bonuses.cancel, name="cancel-batch"),

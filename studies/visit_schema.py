@@ -4,7 +4,6 @@ from pydantic import Field
 
 from cards.blocks.citing import Citing, is_cite
 from cards.blocks.parts import MOST_BLOCKS, Block, Name
-from cards.errors import InputError
 from cards.settings import MARKDOWN, Number, Switch, Text, Whole, check_distinct, passage, setting, settings
 from studies.platforms import check_web_address
 
@@ -52,6 +51,4 @@ class Visit(Citing):
     def __post_init__(self) -> None:
         if self.redirect and not is_cite(self.redirect):
             check_web_address(self.redirect)
-        if not self.blocks:
-            raise InputError("A visit needs at least one block.")
         check_distinct("blocks", (each.name.casefold() for each in self.blocks))

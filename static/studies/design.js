@@ -1,11 +1,72 @@
-// <div data-when="FIELD" data-is="one two"> is shown only while that field has one of those values.
+// The forms of a design, and the menus of its outline.
 
+const all = (selector) => document.querySelectorAll(selector);
+const named = (name) => document.querySelector(`[name="${name}"]`);
+
+// <div data-when="FIELD OTHER" data-is="one two"> is shown only while one of those fields has one of those
+// values, or takes its value from elsewhere. * is any value but empty and 0.
 function showWhatApplies() {
-  for (const part of document.querySelectorAll("[data-when]")) {
-    const value = document.querySelector(`[name="${part.dataset.when}"]`).value;
-    part.hidden = !part.dataset.is.split(" ").includes(value);
+  for (const part of all("[data-when]")) {
+    const wanted = part.dataset.is.split(" ");
+    const fits = (value) => (wanted[0] === "*" ? value && value !== "0" : wanted.includes(value));
+    const applies = (name) => named(`${name}_from`)?.value || fits(named(name).value);
+    part.hidden = !part.dataset.when.split(" ").some(applies);
+  }
+  for (const row of all(".filter-row")) {
+    const [column, sign, value, clear] = row.children;
+    const list = [...all("datalist[data-column]")].find((each) => each.dataset.column === column.value);
+    value.setAttribute("list", list?.id ?? "");
+    sign.hidden = value.hidden = clear.hidden = !column.value && !value.value;
   }
 }
 
-document.addEventListener("change", showWhatApplies);
+function clear(row) {
+  for (const field of row.querySelectorAll("[name]")) field.value = "";
+  return row;
+}
+
+document.addEventListener("input", showWhatApplies);
 addEventListener("pageshow", showWhatApplies);
+
+document.addEventListener("change", ({ target }) => {
+  if (target.dataset.inserts) {
+    const text = document.getElementById(target.dataset.inserts);
+    text.setRangeText(target.value, text.selectionStart, text.selectionEnd, "end");
+    text.focus();
+    target.value = "";
+  }
+  if (target.matches(".filter-row > :first-child") && !target.value) clear(target.parentElement);
+  showWhatApplies();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-adds]")) {
+    const rows = target.previousElementSibling;
+    rows.appendChild(clear(rows.lastElementChild.cloneNode(true))).firstElementChild.focus();
+  } else if (target.matches("[data-clears]")) {
+    const row = clear(target.parentElement);
+    if (row.parentElement.children.length > 1) row.remove();
+  }
+  for (const menu of all(".menu[open]")) if (!menu.contains(target)) menu.open = false;
+  showWhatApplies();
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector(".menu[open]");
+  if (key !== "Escape" || !menu) return;
+  menu.open = false;
+  menu.firstElementChild.focus();
+});
+
+// The sample participant stays the same while their design is being changed.
+document.addEventListener("htmx:configRequest", ({ detail: { elt, parameters, triggeringEvent } }) => {
+  if (elt.id !== "sample") return;
+  const key = `sample ${location.pathname}`;
+  delete parameters.csrfmiddlewaretoken; // which has no place in an address
+  if (triggeringEvent?.type === "change") {
+    if (triggeringEvent.target.name !== "page") delete parameters.page;
+    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(parameters.entries())));
+  } else {
+    for (const [name, value] of Object.entries(JSON.parse(sessionStorage.getItem(key)) ?? {})) parameters[name] = value;
+  }
+});

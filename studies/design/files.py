@@ -6,10 +6,9 @@ from dataclasses import replace
 from importlib.resources import files
 from typing import IO
 
-import tomli_w
-
 from cards.errors import InputError
 from cards.settings import LONGEST_LINE, within
+from studies.design.writing import as_toml
 from studies.schema import Bonus, Design, Endings
 
 LARGEST_FILE = 1_000_000
@@ -109,8 +108,7 @@ def _advice(text: str) -> str:
 
 
 def to_toml(design: Design, shareable: bool = False) -> str:
-    document = (without_secrets(design) if shareable else design).to_document()
-    return tomli_w.dumps(document, multiline_strings=True)
+    return as_toml(without_secrets(design) if shareable else design)
 
 
 def without_secrets(design: Design) -> Design:

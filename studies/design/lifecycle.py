@@ -102,6 +102,7 @@ def change_status(study: Study, status: str, actor: str, user: User | None = Non
             _recheck_fits(current, user)
             prepare_conditions(current)
             current.opened_at = timezone.now()
+            current.revisions.all().delete()
         if status == Status.OPEN and (found := faults(current)):
             raise InputError(" ".join(each.text for each in found))
         current.status = status
@@ -178,3 +179,4 @@ def _fits_named(design: Design) -> set[int]:
 
 def _delete_previews(study: Study) -> None:
     Learner.objects.filter(participant__study=study, participant__preview=True).delete()
+    Learner.objects.filter(sessions__cohort=study.cohort, sessions__preview=True).delete()  # of single blocks

@@ -89,6 +89,11 @@ def sample_people(
         yield SamplePerson(index + 1, condition, cell, list(visits))
 
 
+def participant_number(design: Design, condition: str, cell: int) -> int:
+    """Of the first of `sample_people` who is in that cell. It is also their seed."""
+    return cell * len(design.conditions) + [each.name for each in design.conditions].index(condition) + 1
+
+
 def sample_visits(
     itinerary: Itinerary, deck: Deck, protocol: Protocol, cell: int, seed: int, right: Answering
 ) -> Iterator[SampleVisit]:

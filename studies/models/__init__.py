@@ -1,6 +1,7 @@
 from studies.models.attendance import Attendance
 from studies.models.payments import Payment, PaymentBatch
 from studies.models.people import HashKey, Participant, ParticipantQuerySet, Withdrawal
+from studies.models.revisions import Revision
 from studies.models.study import Condition, Study
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "ParticipantQuerySet",
     "Payment",
     "PaymentBatch",
+    "Revision",
     "Study",
     "Withdrawal",
 ]

@@ -12,14 +12,15 @@ from django.views.decorators.http import require_POST
 from cards.errors import InputError
 from students.access import UserRequest, staff_required
 from studies.access import get_study, visible_studies
-from studies.design import files, lifecycle
+from studies.design import lifecycle
 from studies.design.faults import faults
 from studies.enrolment import places
 from studies.links import recruiting_link
 from studies.models import Participant
-from studies.pages.forms import NameForm, NewStudyForm
+from studies.pages.forms import NameForm
 from studies.pages.handbacks import handbacks
 from studies.pages.replies import reporting
+from studies.pages.starting import NewStudyForm
 from studies.results.progress import progress
 from studies.results.samples import Sample, members
 from studies.schema import MOST_PLACES
@@ -44,10 +45,8 @@ def index(request: UserRequest) -> HttpResponse:
 def new(request: UserRequest) -> HttpResponse:
     form = NewStudyForm(request.POST, request.FILES) if request.method == "POST" else NewStudyForm()
     if form.is_valid():
-        file, template = form.cleaned_data["file"], form.cleaned_data["template"] or "paper"
         try:
-            design = files.from_toml(file, file.name) if file else files.template(template)
-            return redirect(lifecycle.create_study(form.cleaned_data["name"], design, request.user))
+            return redirect(lifecycle.create_study(form.cleaned_data["name"], form.design(), request.user))
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "studies/new.html", {"form": form}, status=400 if form.errors else 200)

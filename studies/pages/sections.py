@@ -3,20 +3,18 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.http import Http404
 
-from cards import bundled, policies, store
 from cards.blocks.citing import is_cite
-from cards.protocol import Protocol
-from cards.settings import SettingError, fields_of, read, written
+from cards.settings import SettingError
 from studies.access import visible_studies
 from studies.design.corrections import OF_VISITS
 from studies.design.faults import Fault, faults
+from studies.design.outline import Outline
 from studies.models import Study
 from studies.pages.forms import SettingsForm
 from studies.pages.handbacks import handbacks
 from studies.platforms import PLATFORMS
-from studies.schema import Bonus, ConditionDesign, Design, Endings, Question, Recruiter
+from studies.schema import Bonus, Design, Endings, Recruiter
 from studies.visit_schema import Visit
 
 Document = dict[str, Any]
@@ -26,9 +24,9 @@ class Section:
     title = ""
     template = "studies/edit/section.html"
 
-    def __init__(self, study: Study, user: User, key: str, entry: str, data: Any) -> None:
-        self.study, self.user, self.key, self.entry, self.data = study, user, key, entry, data
-        self.document: Document = study.design.to_document()
+    def __init__(self, study: Study, outline: Outline, user: User, key: str, data: Any) -> None:
+        self.study, self.outline, self.user, self.key, self.data = study, outline, user, key, data
+        self.document: Document = outline.root.settings
         self.forms = self.draw()
 
     @property
@@ -48,6 +46,11 @@ class Section:
         form.add_error(str(name), error.cause)
         return f"“{form[str(name)].label}”: {error.cause}"
 
+    @property
+    def summary(self) -> str:
+        """Of the change, once it is applied."""
+        return f"Changed “{self.title}”."
+
     def apply(self) -> None:
         """Write the valid forms into `document`."""
         self.document |= self.forms["main"].cleaned_data
@@ -59,6 +62,13 @@ class Texts(Section):
     def draw(self) -> dict[str, SettingsForm]:
         only = ("title", "consent", "instructions", "debrief")
         return {"main": SettingsForm(Design, self.document, self.data, only=only)}
+
+
+class Source(Section):
+    title = "The paper that it follows"
+
+    def draw(self) -> dict[str, SettingsForm]:
+        return {"main": SettingsForm(Design, self.document, self.data, only=("after", "departures"))}
 
 
 class Rules(Section):
@@ -82,7 +92,9 @@ class TableSection(Section):
     def draw(self) -> dict[str, SettingsForm]:
         forms = {"main": SettingsForm(self.part, self.document.get(self.key, {}), self.data)}
         for name, visit in self._visits().items():
-            forms[name] = SettingsForm(Visit, visit, self.data, prefix=name, only=OF_VISITS[self.key])
+            # A visit that was added after the page was opened is not in what it posts.
+            data = self.data if any(each.startswith(f"{name}-") for each in self.data or ()) else None
+            forms[name] = SettingsForm(Visit, visit, data, prefix=name, only=OF_VISITS[self.key])
         return forms
 
     @property
@@ -92,15 +104,16 @@ class TableSection(Section):
     def apply(self) -> None:
         self.document[self.key] = self.forms["main"].cleaned_data
         for name, visit in self._visits().items():
-            visit |= self.forms[name].cleaned_data
+            if self.forms[name].is_bound:
+                visit |= self.forms[name].cleaned_data
 
     def _visits(self) -> dict[str, Document]:
         """Those whose pay is set here, by their forms' names. A bonus that cites a value is no number."""
-        later = {each.name for each in self.study.design.later_visits}
+        later = {each.name for each in self.study.design.later_visits if self.key in OF_VISITS}
         return {
-            f"visit-{each['name']}": each
-            for each in self.document["visits"]
-            if each["name"] in later and not (self.key == "bonus" and is_cite(each.get("bonus")))
+            f"visit-{each.id}": each.settings
+            for each in self.outline.root.lists["visits"]
+            if each.name in later and not (self.key == "bonus" and is_cite(each.settings.get("bonus")))
         }
 
 
@@ -134,100 +147,11 @@ class Recruiting(TableSection):
             chosen["id_parameter"] = ""
 
 
-class ListSection(Section):
-    """One of a list, found by name so that a stale page cannot change its neighbour. No name adds one."""
-
-    part: type
-
-    @property
-    def entries(self) -> list[Document]:
-        return self.document.setdefault(self.key, [])
-
-    @property
-    def position(self) -> int:
-        names = [each["name"] for each in self.entries]
-        if self.entry and self.entry not in names:
-            raise Http404("This part of the design was renamed or removed.")
-        return names.index(self.entry) if self.entry else len(names)
-
-    @property
-    def current(self) -> Document:
-        return self.entries[self.position] if self.entry else {}
-
-    def values(self) -> Document:
-        return self.forms["main"].cleaned_data
-
-    def apply(self) -> None:
-        self.entries[self.position : self.position + 1] = [written(read(self.part, self.values()))]
-
-    def remove(self) -> None:
-        del self.entries[self.position : self.position + 1]
-
-    def move_up(self) -> None:
-        if self.entry and (position := self.position):
-            self.entries.insert(position - 1, self.entries.pop(position))
-
-
-class QuestionEntry(ListSection):
-    title, part = "Question", Question
-    template = "studies/edit/question.html"
-
-    def draw(self) -> dict[str, SettingsForm]:
-        return {"main": SettingsForm(Question, self.current, self.data)}
-
-    def values(self) -> Document:
-        # The page hides the options of a question that is no list.
-        values = super().values()
-        return values if values["kind"] == "choice" else values | {"options": []}
-
-
-class ConditionEntry(ListSection):
-    title, part = "Condition", ConditionDesign
-    template = "studies/edit/condition.html"
-
-    @property
-    def current(self) -> Document:
-        # Conditions mostly differ in one setting, so a new one starts as the last.
-        return super().current or self.entries[-1] | {"name": ""}
-
-    def draw(self) -> dict[str, SettingsForm]:
-        decks = {name: name for name in (*bundled.NAMES, *(each["deck"] for each in self.entries))}
-        decks |= {deck.name: f"{deck.name}: {deck.title}" for deck in store.usable_decks(self.user)}
-        protocol = self.current.get("protocol", {})
-        policy = Protocol.parse(protocol).policy
-        choices = {"deck": decks, "policy": {name: name for name in policies.names()}}
-        forms = {
-            "main": SettingsForm(ConditionDesign, self.current, self.data, choices=choices),
-            "protocol": SettingsForm(Protocol, protocol, self.data, prefix="protocol", choices=choices),
-        }
-        for name, options in _policy_settings().items():
-            settings = protocol.get("policy_settings", {}) if name == policy else {}
-            is_chosen = self.data is not None and self.data.get("protocol-policy") == name
-            forms[name] = SettingsForm(options, settings, self.data if is_chosen else None, prefix=name)
-        return forms
-
-    def values(self) -> Document:
-        protocol, before = self.forms["protocol"].changes, Protocol.parse(self.current.get("protocol", {}))
-        policy = Protocol.parse(protocol).policy
-        if policy in _policy_settings():
-            settings = self.forms[policy].changes
-        else:  # another package's policy has no form, so what a design file gave it is kept
-            settings = dict(before.policy_settings) if policy == before.policy else {}
-        return super().values() | {"protocol": protocol | ({"policy_settings": settings} if settings else {})}
-
-
-def _policy_settings() -> dict[str, type]:
-    """Of the policies that say which settings they take."""
-    parts = {name: policies.find(name).settings_type for name in policies.names()}
-    return {name: part for name, part in parts.items() if fields_of(part)}
-
-
+# A new table of the design needs a `TableSection`, a line here, and a panel in design.html.
 SECTIONS: dict[str, type[Section]] = {
     "texts": Texts,
+    "source": Source,
     "rules": Rules,
     "recruiter": Recruiting,
     "bonus": Bonuses,
-    "conditions": ConditionEntry,
-    "screening": QuestionEntry,
-    "closing": QuestionEntry,
 }

@@ -2,6 +2,7 @@ import re
 from functools import lru_cache
 
 from django import template
+from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
@@ -9,6 +10,11 @@ register = template.Library()
 # Tables and reference links can grow with the square of a text's length. Past these bounds, each about ten
 # times what a long consent form needs, they stay plain text.
 MOST_CELLS, MOST_REPEATED = 20_000, 1_000_000
+
+
+@register.filter
+def marking_cites(words: str) -> SafeString:
+    return mark_safe(re.sub(r"\{([^{}]+)\}", r"<var>\1</var>", escape(words)))
 
 
 @register.filter

@@ -64,6 +64,8 @@ def _studies(site):
         *_group(For.MEMBERS, "studies", "detail copy switch quotas share design download payments", study.pk),
         *_group(For.MEMBERS, "studies", "detail design delete upload", site.draft.pk),
         *_group(For.MEMBERS, "studies", "edit", site.draft.pk, "texts"),
+        *_group(For.MEMBERS, "studies", "arrange undo faults sample preview", site.draft.pk),
+        *_group(For.MEMBERS, "studies", "part", site.draft.pk, "conditions"),
         *_group(For.MEMBERS, "studies", "payment-file", study.pk, study.payment_batches.get().pk),
         *_group(For.MEMBERS, "studies", "cancel-batch", study.pk, study.payment_batches.get().pk),
         *_group(For.MEMBERS, "studies", "rehearse", study.pk),

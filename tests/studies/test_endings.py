@@ -13,6 +13,7 @@ from students.models import AuditRecord
 from studies.design import endings, files, lifecycle
 from studies.design.faults import faults
 from studies.models import Study
+from studies.pages.sections import SECTIONS
 from studies.schema import Design
 from tests.studies.helpers import SONA_CREDIT, condition, make_design, make_study, stored_as_it_is
 from tests.studies.visitor import Visitor
@@ -76,7 +77,7 @@ def run(*arguments):
 
 def save_form(client, study, key, **changes):
     """As a browser would: every field as it is drawn, but for the changes."""
-    address = reverse("studies:edit", args=[study.pk, key])
+    address = reverse("studies:edit" if key in SECTIONS else "studies:part", args=[study.pk, key])
     drawn = [field for form in client.get(address).context["section"].forms.values() for field in form]
     data = {field.html_name: field.value() for field in drawn if field.value() not in (None, False, ())}
     data |= {

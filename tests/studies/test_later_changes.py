@@ -5,36 +5,16 @@ import io
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
-from selectolax.lexbor import LexborHTMLParser
 
 from cards.errors import InputError
 from studies.enrolment import places
 from studies.models import Study
 from studies.monitor import exclusion
 from tests.api.conftest import Api
+from tests.outline.tabs import address_of, open_tab
 from tests.studies.helpers import SHORT, condition, make_study, take_part
 
 pytestmark = pytest.mark.django_db
-
-
-def open_tab(client, address):
-    """A function that saves the form as a browser would, with some fields changed."""
-    shown = {}
-    for field in LexborHTMLParser(client.get(address).text).css("main form [name]"):
-        given = field.attributes
-        if field.tag == "select":
-            value = (field.css_first("[selected]") or field.css_first("option")).attributes["value"]
-        elif given.get("type") == "checkbox":
-            value = given.get("value", "on") if "checked" in given else None
-        else:
-            value = field.text() if field.tag == "textarea" else given.get("value") or ""
-        if value is not None:
-            shown.setdefault(given["name"], []).append(value)
-
-    def save(changes):
-        assert client.post(address, shown | changes).status_code == 302
-
-    return save
 
 
 def test_an_older_tab_does_not_bring_back_a_corrected_code(staff, staff_client):
@@ -52,7 +32,7 @@ def test_an_older_tab_does_not_bring_back_a_corrected_code(staff, staff_client):
 
 def test_two_tabs_on_one_condition_keep_each_others_changes(staff, staff_client):
     study = make_study(user=staff, draft=True, conditions=[condition(instructions="One.\n\nTwo.")])
-    address = reverse("studies:edit", args=[study.pk, "conditions"]) + "?name=only"
+    address = address_of(study, "conditions/only")
     first, second = (open_tab(staff_client, address) for _ in "12")
     first({"protocol-quiz": "on", "protocol-kind_mix": "0.5, 0.5, 0", "instructions": "Three."})
     second({"protocol-cards": "9", "protocol-closed_vocabulary": []})

@@ -31,12 +31,11 @@ def design_file(**changes):
 
 
 def every_address(study):
-    values = {"pk": study.pk, "key": "texts", "batch_id": payments.create_batch(study, "test").pk}
-    return [
-        reverse(f"studies:{each.name}", kwargs={name: values[name] for name in each.pattern.converters})
-        for each in urls.urlpatterns
-        if each.pattern.converters
-    ]
+    batch = payments.create_batch(study, "test").pk
+    for each in urls.urlpatterns:
+        values = {"pk": study.pk, "key": "visits" if each.name == "part" else "texts", "batch_id": batch}
+        if names := each.pattern.converters:
+            yield reverse(f"studies:{each.name}", kwargs={name: values[name] for name in names})
 
 
 def test_only_members_and_admins_reach_any_page_of_a_study(staff, colleague, admin_client, django_user_model):
@@ -109,15 +108,6 @@ def test_every_form_refuses_nonsense_and_changes_nothing(staff, staff_client, ke
     assert Study.objects.get().document == study.document
 
 
-def test_entries_are_moved_and_removed_by_name(staff, staff_client):
-    study = make_study(user=staff, draft=True, conditions=[condition(name) for name in "abc"])
-    address = reverse("studies:edit", args=[study.pk, "conditions"])
-    staff_client.post(f"{address}?name=c", {"action": "up"})
-    clicks = [staff_client.post(f"{address}?name=a", {"action": "remove"}).status_code for _ in range(2)]
-    assert clicks == [302, 404]
-    assert list(study.conditions.values_list("name", flat=True)) == ["c", "b"]
-
-
 def test_places_can_be_added_and_a_draft_deleted(staff, staff_client):
     study, draft = make_study(user=staff, conditions=[condition(quota=1)]), make_study(user=staff, draft=True)
     staff_client.post(reverse("studies:quotas", args=[study.pk]), {f"quota-{study.conditions.get().pk}": 5})
@@ -133,19 +123,19 @@ def test_an_experimenter_designs_a_study_in_the_browser(page, log_in, staff):
     log_in(staff)
     page.goto("/studies/")
     page.get_by_role("link", name="New study").click()
-    page.get_by_label("Name").fill("Contexts")
+    page.get_by_label("Name", exact=True).fill("Contexts")
     page.get_by_label("Rare words").check()
     page.get_by_role("button", name="Create the draft").click()
     page.get_by_role("link", name="where you recruit").click()
     page.get_by_label("Platform").select_option("Prolific")
     save()
 
-    page.get_by_role("link", name="Add : Conditions").click()
+    page.get_by_role("link", name="Add a condition").click()
     page.get_by_label("Name", exact=True).fill("mixed")
     page.select_option("[name=synonyms-context]", "mixed")
     page.get_by_label("Training cards").fill("24")
     save()
-    page.get_by_role("link", name="Add : Screening").click()
+    page.get_by_role("link", name="Add a screening question").click()
     page.get_by_label("Question", exact=True).fill("How old are you?")
     page.get_by_label("Name in exports").fill("age")
     page.get_by_label("Kind").select_option("A number")

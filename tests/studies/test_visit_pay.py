@@ -13,6 +13,7 @@ from studies.design import files, lifecycle
 from studies.enrolment import steps
 from studies.models import Attendance, Payment
 from studies.monitor import exclusion
+from tests.outline.tabs import part_at
 from tests.studies.helpers import SONA_CREDIT, answer_cards, days_pass, make_design, make_study, take_part
 from tests.studies.several import PROLIFIC, TEST, attend, study_of, visit
 from tests.studies.test_endings import run, save_form, stored
@@ -50,7 +51,9 @@ def test_a_visits_code_is_secret_and_can_be_corrected_and_its_delay_cannot(staff
     code = study.design.visits[1].code
     assert code not in files.to_toml(study.design, shareable=True)
     assert lifecycle.copy_study(study, "copy").design.visits[1].code not in ("", code)
-    save_form(staff_client, study, "recruiter", **{"visit-second-code": "C1THEIRS"})
+    save_form(
+        staff_client, study, "recruiter", **{f"visit-{part_at(study, 'visits/second').id}-code": "C1THEIRS"}
+    )
     assert stored(study).design.visits[1].code == "C1THEIRS"
     change = {"visits.second.code": {"from": code, "to": "C1THEIRS"}}
     assert AuditRecord.objects.get(action="correct").detail == change

@@ -54,13 +54,13 @@ def pass_the_cards(page):
 
 def design_the_study(page):
     page.goto("/studies/new/")
-    page.get_by_label("Name").fill("Verbs")
+    page.get_by_label("Name", exact=True).fill("Verbs")
     press(page, "Create the draft")
     follow(page, "where you recruit")
     page.get_by_label("Platform").select_option("Prolific")
     press(page, "Save")
     lesson = {"Completed participants wanted": "4", "Training cards": "3", "Seconds an example": "0"}
-    fill_in(page, re.compile("Edit paper"), lesson)
+    fill_in(page, "Edit condition paper", lesson)
     design = downloaded(page, page.get_by_role("link", name="Download the design"))
     design += f"\n[delayed_test]\nafter_days = {SOON}\n".encode()
     page.set_input_files("#file", {"name": "design.toml", "mimeType": "text/plain", "buffer": design})
