@@ -7,7 +7,7 @@ from random import Random
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from studies.bots.client import Browser
-from studies.bots.minds import FirstVisit, Mind
+from studies.bots.minds import Mind
 from studies.bots.visit import Bot, BotResult
 from studies.platforms import PLATFORMS, SIMULATED, SONA
 
@@ -40,7 +40,6 @@ def rehearse(
     at_once: int = 8,
     seconds_per_card: float = 0,
     as_people: bool = False,
-    first_visit: Callable[[str], FirstVisit | None] | None = None,
 ) -> Iterator[BotResult]:
     """Outcomes as they come. The same `batch` brings the same people back. A stuck bot stops all."""
     quitters = set(Random(batch).sample(range(learners), math.floor(drop_out * learners + 0.5)))
@@ -48,7 +47,7 @@ def rehearse(
     def visit(number: int) -> BotResult:
         rng = Random(f"{batch}:{number}")
         quits_at = rng.uniform(0, 0.9) if number in quitters else None
-        bot = Bot(browser, new_mind(rng), rng, quits_at, seconds_per_card, first_visit=first_visit)
+        bot = Bot(browser, new_mind(rng), rng, quits_at, seconds_per_card)
         return bot.visit(link_for(url, batch, number, as_people))
 
     pool = ThreadPoolExecutor(at_once)

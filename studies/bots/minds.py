@@ -1,15 +1,15 @@
-"""Where a bot's answers come from."""
+"""Where a bot's answers come from, when it has only the pages to go by."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from random import Random
 from typing import NamedTuple, Protocol
 
-from cards.kinds import KINDS
+from cards.kinds import FLIP, KINDS
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
 from models_pkt import ModelError
-from models_pkt.events import Observation, Observations, encode, kind_id
+from models_pkt.events import Observation, encode, kind_id
 from models_pkt.lexicon import Lexicon
 from models_pkt.personal import starter
 from models_pkt.simulation import SimulatedLearner
@@ -17,23 +17,29 @@ from students.logs.rows import LogRow
 from studies.bots.screens import SeenCard, SeenScreen
 
 
-class FirstVisit(NamedTuple):
-    """Its `deck` and `events`, and the `gap` since, which is at least the design's."""
+NUMBER_ANSWER = "30"
 
-    deck: Lexicon
-    events: Observations
-    gap: timedelta
+
+class Reply(NamedTuple):
+    """A `response`, and the `rating` that follows it where one is asked."""
+
+    response: str
+    rating: str = ""
 
 
 class Mind(Protocol):
-    def respond(self, card: SeenCard) -> str: ...
+    def begin(self, url: str) -> None:
+        """Called with each session's address, before its first card."""
+
+    def wait(self, gap: timedelta) -> None:
+        """Called when so much time has passed on the virtual clock."""
+
+    def respond(self, card: SeenCard) -> Reply: ...
 
     def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None: ...
 
-    def come_back(self, visit: FirstVisit) -> None: ...
 
-
-class RoteMind:
+class RoteMind(Mind):
     """Needs no deck: it remembers most of the answers it is shown, and guesses among them otherwise."""
 
     RECALL = 0.7
@@ -42,44 +48,62 @@ class RoteMind:
         self.rng = rng
         self.shown: dict[str, str] = {}
 
-    def respond(self, card: SeenCard) -> str:
-        if not KINDS[card.kind].asks:
-            return ""
-        known = self.shown.get(card.prompt)
-        if known and (not card.options or known in card.options) and self.rng.random() < self.RECALL:
-            return known
-        return self.rng.choice(card.options or ["", *self.shown.values()])
+    def wait(self, gap: timedelta) -> None:
+        """Rote does not last."""
+        self.shown.clear()
+
+    def respond(self, card: SeenCard) -> Reply:
+        return Reply(self._response(card), self.rng.choice(card.scale) if card.scale else "")
 
     def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None:
         if answer := card.answer or after.revealed or (after.correct and response):
             self.shown[card.prompt] = answer
 
-    def come_back(self, visit: FirstVisit) -> None:
-        """Rote does not last."""
+    def _response(self, card: SeenCard) -> str:
+        kind = KINDS[card.kind]
+        if not kind.asks:  # a number suits both kinds of question that take typing
+            is_question = kind.answers_question and card.prompt
+            return self.rng.choice(card.options or card.choices or [NUMBER_ANSWER if is_question else ""])
+        known = self.shown.get(card.prompt) if self.rng.random() < self.RECALL else None
+        if kind == FLIP:
+            return "good" if known else "again"
+        if known and (not card.options or known in card.options):
+            return known
+        return self.rng.choice(card.options or ["", *self.shown.values()])
 
 
-class SimulatedMind:
+class SimulatedMind(Mind):
     """A simulated learner of the first deck that agrees with every card so far. With none, a rote one."""
 
     def __init__(
         self, decks: Sequence[Lexicon], rng: Random, on_unknown_deck: Callable[[str], object]
     ) -> None:
         self.decks, self.on_unknown_deck = list(decks), on_unknown_deck
-        self._seed = rng.random()  # so that it is the same person at a later visit
+        self._seed = rng.random()
         self.rote = RoteMind(rng)
         self._learner: SimulatedLearner | None = None
         self._past: list[LogRow] = []
 
-    def respond(self, card: SeenCard) -> str:
-        learner = self._learner_for(self._attempt(card))
-        if learner is None or not KINDS[card.kind].asks:
-            return self.rote.respond(card)
+    def wait(self, gap: timedelta) -> None:
+        self.rote.wait(gap)
+        if self._learner:
+            self._learner.wait(gap)
+
+    def respond(self, card: SeenCard) -> Reply:
+        reply, kind = self.rote.respond(card), KINDS[card.kind]
+        if not (kind.asks and (learner := self._learner_for(self._attempt(card)))):
+            return reply
         deck = learner.deck
-        options = deck.option_ids(card.options)
-        answer = learner.respond(deck.prompt_id(card.prompt), kind_id(card.kind), options, quiz=card.quiz)
-        return dict(zip(options.tolist(), card.options or deck.answers, strict=True)).get(answer, "")
+        prompt, options = deck.prompt_id(card.prompt), deck.option_ids(card.options)
+        answer = learner.respond(prompt, kind_id(card.kind), options, quiz=card.quiz)
+        if kind == FLIP:
+            return reply._replace(response="good" if answer == deck.answer_of[prompt] else "again")
+        named = dict(zip(options.tolist(), card.options or deck.answers, strict=True))
+        return reply._replace(response=named.get(answer, ""))
 
     def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None:
+        if not (KINDS[card.kind].asks or card.answer):
+            return
         self.rote.learn(card, response, after)
         row = self._attempt(card)._replace(
             answer=card.answer or after.revealed or (response if after.correct else ""),
@@ -90,13 +114,6 @@ class SimulatedMind:
         if (learner := self._learner_for(row)) and (event := _event(learner.deck, row)):
             learner.learn(event)
         self._past.append(row)
-
-    def come_back(self, visit: FirstVisit) -> None:
-        self.decks, self._learner = [visit.deck], SimulatedLearner(starter(visit.deck), Random(self._seed))
-        self._learner.rng = self.rote.rng  # or the test would have the luck of the first cards
-        for event in visit.events:
-            self._learner.learn(event)
-        self._learner.wait(visit.gap)
 
     def _attempt(self, card: SeenCard) -> LogRow:
         last = self._past[-1] if self._past else None

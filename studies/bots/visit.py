@@ -1,9 +1,10 @@
-"""One bot's visit, from the recruiter's link to the last page."""
+"""One bot's way from the recruiter's link to the last page that it can reach."""
 
 import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from random import Random
 from typing import NamedTuple
 
@@ -11,12 +12,12 @@ from selectolax.lexbor import LexborNode
 
 from cards.kinds import KINDS
 from studies.bots.client import Browser, Page, attribute_of, text_of
-from studies.bots.minds import FirstVisit, Mind
-from studies.bots.screens import read_screen
+from studies.bots.minds import NUMBER_ANSWER, Mind, Reply
+from studies.bots.screens import SeenCard, read_screen
+from studies.visit_schema import MOST_VISITS
 
 DROPPED_OUT = "dropped_out"
-MOST_PAGES = 20
-NUMBER_ANSWER = "30"
+MOST_PAGES = 20 + 3 * MOST_VISITS  # a later visit has its welcome, its cards and its ending
 _QUOTED = re.compile(r"[“\"]([^”\"]+)[”\"]")
 
 
@@ -25,7 +26,7 @@ class Stuck(Exception):
 
 
 class BotResult(NamedTuple):
-    ending: str  # a participant's status, "delayed", "missed" or DROPPED_OUT
+    ending: str  # as the last page names it, or DROPPED_OUT
     code: str = ""
     uncounted: bool = False  # the study knows it for a bot, and is no rehearsal
 
@@ -39,19 +40,19 @@ class Bot:
     seconds_per_card: float = 0
     # Called with the session's address, the step and the response, once the site has acknowledged it.
     on_answer: Callable[[str, int, str], object] | None = None
-    # Called with each session's address. It gives what came before, where that is a delayed test.
-    first_visit: Callable[[str], FirstVisit | None] | None = None
 
     def visit(self, link: str) -> BotResult:
         page = self.browser.get(link)
         uncounted = bool(page.html.css_first("#uncounted"))
         for _ in range(MOST_PAGES):
             _check(page)
-            if ending := attribute_of(page.html, "#ending", "data-ending"):
+            if stage := attribute_of(page.html, "#next-visit [name=stage]"):
+                if opens := attribute_of(page.html, "section:has(#next-visit) time", "datetime"):
+                    self.mind.wait(datetime.fromisoformat(opens) - datetime.now(UTC))
+                page = self.browser.post(page.url, {"stage": stage, "choice": "now"})
+            elif ending := attribute_of(page.html, "#ending", "data-ending"):
                 return BotResult(ending, text_of(page.html, "#code"), uncounted)
-            if page.html.css_first("#play"):
-                if self.first_visit and (earlier := self.first_visit(page.url)):
-                    self.mind.come_back(earlier)
+            elif page.html.css_first("#play"):
                 self.play(page)
                 if self.quits_at is not None:
                     return BotResult(DROPPED_OUT, uncounted=uncounted)
@@ -65,14 +66,16 @@ class Bot:
 
     def play(self, page: Page) -> None:
         """Answer cards from this card page, until the session ends or the bot quits."""
+        self.mind.begin(page.url)
         screen, refused = read_screen(page), False
         while (card := screen.card) and (self.quits_at is None or card.progress < self.quits_at):
             shown_at = time.monotonic()
-            response = "" if refused else self.mind.respond(card)
+            reply = Reply("") if refused else self.mind.respond(card)
+            response = reply.response
             time.sleep(self.seconds_per_card * self.rng.uniform(0.5, 1.5))
             form = {
                 "step": screen.step,
-                "response": response,
+                **_posted(card, reply),
                 "client_at": round(time.time() * 1000),
                 "client_ms": round((time.monotonic() - shown_at) * 1000),
                 "pasted": 0,
@@ -98,6 +101,13 @@ class Bot:
         if field.css_first("[type=number]"):
             return name, next((each for each in quoted if each.isdecimal()), NUMBER_ANSWER)
         return name, quoted[0] if quoted else "A bot wrote this."
+
+
+def _posted(card: SeenCard, reply: Reply) -> dict[str, object]:
+    """An option goes by its position, as the page sends it, since its text may not be shown."""
+    if reply.response in card.options:
+        return {"option": card.options.index(reply.response) + 1, "rating": reply.rating}
+    return dict(reply._asdict())
 
 
 def _check(page: Page) -> Page:

@@ -1,8 +1,7 @@
 import secrets
 from argparse import ArgumentParser
 from collections import Counter
-from contextlib import closing
-from random import Random
+from contextlib import closing, nullcontext
 from typing import Any
 from urllib.parse import urljoin
 
@@ -34,7 +33,7 @@ class Command(BaseCommand):
             action="store_true",
             help="let them take places and be paid like anyone, for load tests and checks",
         )
-        parser.add_argument("--batch", help="a name that brings the same bots back, as for a delayed test")
+        parser.add_argument("--batch", help="a name that brings the same bots back, as for a later visit")
         parser.add_argument(
             "--deck",
             action="append",
@@ -48,23 +47,24 @@ class Command(BaseCommand):
         from studies.bots.client import Browser, Unreachable
         from studies.bots.crowd import rehearse
         from studies.bots.decks import likely_decks
+        from studies.bots.local import is_local, local_minds
         from studies.bots.minds import SimulatedMind
-        from studies.bots.returning import first_visit
         from studies.bots.visit import Stuck
 
         batch = options["batch"] or secrets.token_hex(3)
         _check(url, learners, batch, options)
-        decks = likely_decks(url, options["deck"])
         by_rote: list[str] = []
-
-        def new_mind(rng: Random) -> SimulatedMind:
-            return SimulatedMind(decks, rng, on_unknown_deck=by_rote.append)
+        if is_local(url):
+            minds = local_minds()
+        else:
+            decks = likely_decks(options["deck"])
+            minds = nullcontext(lambda rng: SimulatedMind(decks, rng, on_unknown_deck=by_rote.append))
 
         try:
             # A wrong address should fail now, though a site that goes down later is waited for.
             with closing(Browser(patience=FIRST_CONTACT_SECONDS)) as browser:
                 browser.get(urljoin(url, "/healthz"))
-            with closing(Browser()) as browser:
+            with minds as new_mind, closing(Browser()) as browser:
                 outcomes = rehearse(
                     browser,
                     url,
@@ -75,7 +75,6 @@ class Command(BaseCommand):
                     at_once=options["at_once"],
                     seconds_per_card=options["pace"],
                     as_people=options["as_people"],
-                    first_visit=first_visit,
                 )
                 results = list(tqdm(outcomes, total=learners, unit="bot", disable=None))
         except (Unreachable, Stuck) as error:
@@ -83,7 +82,7 @@ class Command(BaseCommand):
         if by_rote:
             self.stderr.write(
                 f"{len(by_rote)} bots answered by rote, and not as simulated learners: “{by_rote[0]}” "
-                "is a synonym card, or of a deck that they do not know. For such a deck, add --deck.",
+                "is not a plain card of a deck that they know. If the deck is yours, add --deck.",
                 str,
             )
         endings = Counter(each.ending for each in results)

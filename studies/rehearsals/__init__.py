@@ -1,0 +1,1 @@
+"""Filling a rehearsal with bots, on a virtual clock."""
