@@ -20,6 +20,7 @@ from jobs.queue import enqueue
 from knowledge.models import Fit
 from models_pkt.registry import BASELINES, DEFAULT_MODEL, model_name, models_to_compare
 from students.access import visible_cohorts
+from students.counting import without_bots
 from students.history import asked_in, asking_in
 from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
@@ -48,7 +49,7 @@ def queue_comparison(
     It belongs to `cohorts`, by default those that hold the sessions. A sitting can count for two classes.
     Where their trials ask both ways round, `direction` chooses; by default, the one with more answers.
     """
-    sessions = Session.objects.filter(pk__in=sessions.values("pk"), preview=False)
+    sessions = without_bots(Session.objects.filter(pk__in=sessions.values("pk"), preview=False))
     events = Event.objects.filter(session__in=sessions)
     answered = events.exclude(response="")
     counts = {way: answered.filter(asked_in(way)).count() for way in OPPOSITE if direction in ("", way)}

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models import Q
 
 
 class StudiesConfig(AppConfig):
@@ -8,4 +9,5 @@ class StudiesConfig(AppConfig):
         from students import counting
         from studies.results import samples
 
+        counting.simulated.append(lambda: Q(cohort__study__rehearsal=True))
         counting.rules.append(samples.counted_visits)

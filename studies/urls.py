@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studies.pages import bonuses, building, design, overview, sample
+from studies.pages import bonuses, building, design, overview, rehearsing, sample
 
 app_name = "studies"
 urlpatterns = [
@@ -8,7 +8,7 @@ urlpatterns = [
     path("new/", overview.new, name="new"),
     path("<int:pk>/", overview.detail, name="detail"),
     path("<int:pk>/copy/", overview.copy, name="copy"),
-    path("<int:pk>/rehearse/", overview.copy, {"rehearsal": True}, name="rehearse"),
+    path("<int:pk>/rehearse/", rehearsing.rehearse, name="rehearse"),
     path("<int:pk>/status/", overview.switch, name="switch"),
     path("<int:pk>/quotas/", overview.quotas, name="quotas"),
     path("<int:pk>/share/", overview.share, name="share"),

@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "studies",
     "studies.exports",
     "studies.power",
+    "studies.rehearsals",
     "students",
     "students.erasure",
     "students.logs",

@@ -47,11 +47,16 @@ def find_session(token: str) -> Session:
 
 
 def submit_answer(
-    session: Session, step: int, given: str | int, observed: Observed = UNOBSERVED, rating: str = ""
+    session: Session,
+    step: int,
+    given: str | int,
+    observed: Observed = UNOBSERVED,
+    rating: str = "",
+    at: datetime | None = None,
 ) -> Session:
     """Answer `step`, and return the session as it then stands. Any other step stores nothing.
 
-    What is `given` is a text, or the position from 1 of one of the open options.
+    What is `given` is a text, or the position from 1 of one of the open options. `at` is a virtual clock's.
     Raises `Refused`, after recording the text, when the protocol does not take the response.
     """
     card = session.card
@@ -61,7 +66,7 @@ def submit_answer(
         raise InputError("That is not one of the open options.")
     if isinstance(given, str) and len(given) > LONGEST_RESPONSE:
         raise InputError(f"An answer can have at most {LONGEST_RESPONSE:,} characters.")
-    play, now = playing.take(session), timezone.now()
+    play, now = playing.take(session), at or timezone.now()
     scene = play.scene(card)
     text = given if isinstance(given, str) else scene.deck.items[card.options[given - 1]].answer
     typed = UNSTORABLE.sub("\ufffd", text)

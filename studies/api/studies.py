@@ -131,5 +131,5 @@ class OneStudy(StaffView):
     @extend_schema(responses=replies({204: None}))
     def delete(self, request: Request, pk: int) -> Response:
         """Delete a draft."""
-        lifecycle.delete_draft(get_study(self.user, pk))
+        lifecycle.delete_study(get_study(self.user, pk))
         return Response(status=204)

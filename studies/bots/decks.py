@@ -1,4 +1,4 @@
-"""The decks that another install's link may lead to. A simulated learner needs the deck, which no page gives."""
+"""The decks that another install's link may lead to. A simulated learner needs one, and no page gives it."""
 
 from collections.abc import Sequence
 

@@ -16,7 +16,6 @@ from models_pkt.simulation import SimulatedLearner
 from students.logs.rows import LogRow
 from studies.bots.screens import SeenCard, SeenScreen
 
-
 NUMBER_ANSWER = "30"
 
 

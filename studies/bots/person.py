@@ -33,6 +33,11 @@ class SimulatedPerson:
         self.learner = SimulatedLearner(model_named(shipped_name(), deck), rng)
         self._last_answered: datetime | None = None
 
+    def begin_visit(self, gap: timedelta) -> None:
+        """For a caller whose times of one visit cannot be compared with those of the last."""
+        self.learner.wait(gap)
+        self._last_answered = None
+
     def respond(self, card: Card, scene: Scene, at: datetime) -> str:
         self._wait_until(at)
         kind, items = card.kind, scene.deck.items

@@ -1,5 +1,7 @@
 """Creating, changing, opening and sharing studies. `user` is None for a command, which may do anything."""
 
+from itertools import chain, count
+
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -56,9 +58,9 @@ def copy_study(study: Study, name: str, user: User | None = None) -> Study:
 
 
 @transaction.atomic
-def rehearse_study(study: Study, name: str, user: User | None = None) -> Study:
+def rehearse_study(study: Study, name: str = "", user: User | None = None) -> Study:
     """An open copy for bots, which count in it. It has the models that the study opened with."""
-    rehearsal = copy_study(study, name, user)
+    rehearsal = copy_study(study, name or _rehearsal_name(study), user)
     rehearsal.rehearsal = True
     rehearsal.save(update_fields=["rehearsal"])
     change_status(rehearsal, Status.OPEN, user.username if user else COMMAND_LINE)
@@ -81,12 +83,12 @@ def save_design(study: Study, design: Design, user: User | None = None) -> None:
 
 
 @transaction.atomic
-def delete_draft(study: Study) -> None:
-    if not Study.lock(study.pk).is_draft:
-        raise InputError("Only a draft can be deleted. Close this study instead.")
+def delete_study(study: Study) -> None:
+    if not (Study.lock(study.pk).is_draft or study.rehearsal):
+        raise InputError("Only a draft or a rehearsal can be deleted. Close this study instead.")
     if later := Study.objects.filter(excluded_studies=study).first():
         raise InputError(f"The study {later.name} refers to this one, so it cannot be deleted.")
-    _delete_previews(study)
+    Learner.objects.filter(participant__study=study).delete()
     study.delete()
     study.cohort.delete()
     delete_orphaned_decks()
@@ -133,6 +135,12 @@ def unshare(study: Study, username: str, actor: str) -> None:
         AuditRecord.objects.create(
             actor=actor, action="unshare", cohort=study.cohort, detail={"with": username}
         )
+
+
+def _rehearsal_name(study: Study) -> str:
+    stem = f"{study.name[: LONGEST_NAME - 15].strip()} rehearsal"
+    taken = set(Study.objects.filter(name__startswith=stem).values_list("name", flat=True))
+    return next(name for name in chain([stem], (f"{stem} {n}" for n in count(2))) if name not in taken)
 
 
 def _store(study: Study, design: Design, user: User | None, trusted: Study | None) -> None:

@@ -17,6 +17,7 @@ from studies.design.faults import faults
 from studies.enrolment import places
 from studies.links import recruiting_link
 from studies.models import Participant
+from studies.pages import rehearsing
 from studies.pages.forms import NameForm
 from studies.pages.handbacks import handbacks
 from studies.pages.replies import reporting
@@ -53,18 +54,17 @@ def new(request: UserRequest) -> HttpResponse:
 
 
 @staff_required
-def copy(request: UserRequest, pk: int, rehearsal: bool = False) -> HttpResponse:
+def copy(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
-    make, suffix = (lifecycle.rehearse_study, "rehearsal") if rehearsal else (lifecycle.copy_study, "copy")
     form = NameForm(
-        request.POST if request.method == "POST" else None, initial={"name": f"{study.name} {suffix}"}
+        request.POST if request.method == "POST" else None, initial={"name": f"{study.name} copy"}
     )
     if form.is_valid():
         try:
-            return redirect(make(study, form.cleaned_data["name"], request.user))
+            return redirect(lifecycle.copy_study(study, form.cleaned_data["name"], request.user))
         except InputError as error:
             form.add_error(None, str(error))
-    context = {"form": form, "source": study, "rehearsal": rehearsal}
+    context = {"form": form, "source": study}
     return render(request, "studies/new.html", context, status=400 if form.errors else 200)
 
 
@@ -85,6 +85,7 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
         "has_synonyms": study.conditions.filter(protocol__policy="synonyms").exists(),
         "faults": faults(study),
         "members": study.cohort.members.order_by("username"),
+        **(rehearsing.panel(study) if study.rehearsal else {}),
     }
     return render(request, "studies/detail.html", context)
 
@@ -132,6 +133,6 @@ def share(request: UserRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
-    with reporting(request, "The draft was deleted."):
-        lifecycle.delete_draft(study)
+    with reporting(request, f"The {'rehearsal' if study.rehearsal else 'draft'} was deleted."):
+        lifecycle.delete_study(study)
     return redirect("studies:list")

@@ -10,7 +10,6 @@ from cards.errors import InputError
 from students.models import Learner
 from studies.enrolment import places
 from studies.models import Study
-from studies.rehearsals.acting import Actor
 
 # Chosen by judgement, so that the usual crowd is done in minutes.
 PER_CONDITION, MOST_USUAL, MOST_BOTS = 12, 200, 1000
@@ -54,6 +53,8 @@ def play(study: Study, crowd: Crowd) -> Iterator[int]:
 
     Played again after an interruption, it starts afresh with the bot that was under way.
     """
+    from studies.rehearsals.acting import Actor  # slow to import, and pages only count
+
     check_open(study)
     prefix, everyone = f"bot-{crowd.batch}-", range(crowd.bots)
     leavers = set(Random(crowd.batch).sample(everyone, math.floor(crowd.drop_out * crowd.bots + 0.5)))

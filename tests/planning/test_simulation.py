@@ -24,7 +24,7 @@ from studies.bots.minds import SimulatedMind
 from studies.bots.screens import SeenCard
 from studies.links import recruiting_link
 from tests.pkt.logs import DECK, log, row
-from tests.studies.helpers import condition, days_pass, make_study
+from tests.studies.helpers import condition, make_study
 
 LEXICON = Lexicon.of(DECK)
 
@@ -75,20 +75,16 @@ def test_a_bot_comes_back_with_what_is_left_of_its_first_visit(live_server, monk
     )
     learners = []
     monkeypatch.setattr(
-        "studies.bots.minds.SimulatedLearner",
+        "studies.bots.person.SimulatedLearner",
         lambda *given: learners.append(SimulatedLearner(*given)) or learners[-1],
     )
-    visits = []
-    for _ in range(2):
-        link, said = recruiting_link(study, live_server.url), io.StringIO()
-        call_command("bots", link, learners=1, batch="b", stdout=said, stderr=said)
-        days_pass(4)
-        visits.append(learners[-1])
-    first, both = (each.history for each in visits)
+    said = io.StringIO()
+    call_command("bots", recruiting_link(study, live_server.url), learners=1, stdout=said, stderr=said)
+    first, both = (each.history for each in learners)
     assert facts(both[: len(first)]) == facts(first)
     assert [event.quiz for event in both[len(first) :]] == [True, True]
-    assert both[len(first)].served_at - first[-1].answered_at == timedelta(days=3)
-    assert visits[0].state.types.argmax() == visits[1].state.types.argmax()
+    assert (both[len(first)].served_at - first[-1].answered_at) // timedelta(hours=1) == 72
+    assert learners[0].state.types.argmax() == learners[1].state.types.argmax()
 
 
 def test_a_profile_counts_first_attempts_and_the_quiz():
@@ -141,7 +137,7 @@ def test_a_bot_traces_over_http_the_very_session_that_the_site_stored(live_serve
     study = make_study(conditions=[condition(deck="small", cipher=4, protocol={"cards": 25})])
     learners = []
     monkeypatch.setattr(
-        "studies.bots.minds.SimulatedLearner",
+        "studies.bots.person.SimulatedLearner",
         lambda *given: learners.append(SimulatedLearner(*given)) or learners[-1],
     )
     said = io.StringIO()
@@ -157,6 +153,6 @@ def test_a_bot_traces_over_http_the_very_session_that_the_site_stored(live_serve
 def test_a_bot_finds_a_named_deck_and_says_when_it_knows_none(db, tmp_path):
     card, unknown = SeenCard("MC", "mo kanto", ("I sing", "I fly"), "", 0), []
     for named in ([str(write_deck(tmp_path / "deck.csv", DECK))], []):
-        mind = SimulatedMind(likely_decks("http://localhost/join/x/", named), Random(0), unknown.append)
-        assert {mind.respond(card) for _ in range(40)} == set(card.options)
+        mind = SimulatedMind(likely_decks(named), Random(0), unknown.append)
+        assert {mind.respond(card).response for _ in range(40)} == set(card.options)
         assert unknown == ([] if named else ["mo kanto"])

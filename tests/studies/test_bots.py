@@ -70,9 +70,10 @@ def test_bots_leave_a_real_studys_places_alone_and_fill_its_rehearsal(live_serve
 def test_the_same_batch_comes_back_for_the_delayed_test(live_server, recruiter):
     study = make_study(recruiter=recruiter, delayed_test={"after_days": 1}, bonus={"delayed_test": 1})
     link = recruiting_link(study, live_server.url)
-    assert "1 completed" in bots(link, 1)
+    assert "1 completed" in bots(link, 1, "--as-people")
+    assert not study.participants.get().attendances.last().finished_at
     days_pass(2)
-    assert "1 delayed" in bots(link, 1)
+    assert "1 delayed" in bots(link, 1, "--as-people")
     assert study.participants.get().attendances.last().finished_at
 
 

@@ -174,7 +174,7 @@ def test_opening_freezes_the_design_and_the_deck(db):
     with pytest.raises(InputError, match="frozen"):
         lifecycle.save_design(study, replace(study.design, title="Other"))
     with pytest.raises(InputError, match="Only a draft"):
-        lifecycle.delete_draft(study)
+        lifecycle.delete_study(study)
     assert take_part(study).session.deck_version == at_opening
     assert AuditRecord.objects.get().action == "open"
 

@@ -83,9 +83,12 @@ class Command(BaseCommand):
         on_study("pause", "Take no new participants for now.")
         on_study("close", "Take no new participants again.")
         on_study("copy", "Make a draft with the same design.").add_argument("new_name")
-        on_study("rehearse", "Make an open copy in which bots count, and print its path.").add_argument(
-            "new_name", nargs="?", help="the copy's name (default: NAME rehearsal)"
-        )
+        rehearse = on_study("rehearse", "Make an open copy in which bots count, and print its path.")
+        rehearse.add_argument("new_name", nargs="?", default="", help="(default: NAME rehearsal)")
+        rehearse.add_argument("--play", action="store_true", help="also play bots through every visit")
+        rehearse.add_argument("--bots", type=int, metavar="N", help="play so many (default: fill the places)")
+        rehearse.add_argument("--drop-out", type=float, default=0, metavar="SHARE", help="who leave, as 0.3")
+        on_study("delete", "Delete a draft or a rehearsal.")
         bonuses = on_study("bonuses", "Print a payment file of the bonuses that no earlier file holds.")
         instead = bonuses.add_mutually_exclusive_group()
         instead.add_argument("--again", type=int, metavar="BATCH", help="print an earlier file instead")
@@ -126,6 +129,9 @@ class Command(BaseCommand):
             self.stdout.write(
                 attendance.ids_file(study, options["visit"], options["state"], ACTOR), ending=""
             )
+        elif action == "delete":
+            lifecycle.delete_study(study)
+            self.stdout.write("Deleted.")
         elif action == "erase":
             for participant in _records_of(study, options["participant"].strip()):
                 erase(participant, ACTOR)
@@ -137,7 +143,7 @@ class Command(BaseCommand):
             elif action == "copy":
                 study = lifecycle.copy_study(study, options["new_name"])
             elif action == "rehearse":
-                study = lifecycle.rehearse_study(study, options["new_name"] or f"{study.name} rehearsal")
+                study = _rehearse(study, options)
             elif action in _STATUSES:
                 lifecycle.change_status(study, _STATUSES[action], ACTOR)
             self._show(study)
@@ -225,6 +231,19 @@ class Command(BaseCommand):
         note = f"Batch {batch.pk}: {batch.total} to {people}. Uploading it twice pays twice."
         self.stderr.write(note, style_func=str)
         self.stdout.write(text, ending="")
+
+
+def _rehearse(study: Study, options: dict[str, Any]) -> Study:
+    from tqdm import tqdm
+
+    from studies.rehearsals import crowds
+
+    with transaction.atomic():
+        rehearsal = lifecycle.rehearse_study(study, options["new_name"])
+        crowd = crowds.new_crowd(rehearsal, options["bots"], options["drop_out"])
+    if options["play"] or options["bots"] or options["drop_out"]:
+        list(tqdm(crowds.play(rehearsal, crowd), total=crowd.bots, unit="bot", disable=None))
+    return rehearsal
 
 
 def _batch(study: Study, number: int) -> PaymentBatch:
