@@ -83,7 +83,7 @@ def test_a_preview_has_the_sample_participants_past_and_leads_back(staff_client,
     assert not counted_sessions(Session.objects.all()) and not study.participants.exists()
     call_command("log", "export", "--study", study.name, stdout=(out := io.StringIO()))
     assert expected[0] not in out.getvalue()
-    lifecycle.delete_draft(study)
+    lifecycle.delete_study(study)
     assert not Study.objects.exists() and not Session.objects.exists()
 
 
