@@ -55,17 +55,20 @@ class Play:
     def scene(self, shown: Card | Turn) -> Scene:
         return self._scene(shown.number, shown.item)
 
-    def answer(self, card: Card, typed: str, **stamps: Any) -> Card | None:
+    def answer(self, card: Card, typed: str, time_is_up: bool = False, **stamps: Any) -> Card | None:
         """Grade a response, add its turn with these further fields, and give the next card.
 
-        An empty response passes an example, and means "I don't know" elsewhere.
+        An empty response passes an example, and means "I don't know" elsewhere. What has been typed when
+        a card's time is up is never refused.
         """
         scene, kind = self.scene(card), card.kind
+        is_timed = bool(scene.seconds(kind))
+        is_cut_short = is_timed and time_is_up
         if kind.answers_question and (question := scene.question):
-            may_run_out = not typed.strip() and scene.seconds(kind)
-            if not may_run_out and (objection := question.objection(typed.strip())):
+            is_excused = (is_timed and not typed.strip()) or (is_cut_short and not question.options)
+            if not is_excused and (objection := question.objection(typed.strip())):
                 raise Refused(objection)
-        protocol = scene.protocol
+        protocol = replace(scene.protocol, closed_vocabulary=False) if is_cut_short else scene.protocol
         response, outcome = kind.grade(scene.deck, protocol, card.item, card.options, typed)
         if kind == TP and outcome is Outcome.WRONG and self.setup.is_own_answer(card.item, typed):
             response, outcome = scene.deck.items[card.item].answer, Outcome.RIGHT

@@ -34,9 +34,10 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def state_of(card: Card | None) -> dict[str, Any]:
-    """A session's `state`. It holds only the waiting card, since the log has the rest."""
-    return {"format": STATE_FORMAT, "card": card and card._asdict()}
+def state_of(card: Card | None, *, after_time_out: bool = False) -> dict[str, Any]:
+    """A session's `state`. It holds only what its screen needs, since the log has the rest."""
+    state = {"format": STATE_FORMAT, "card": card and card._asdict()}
+    return state | {"after_time_out": True} if after_time_out else state
 
 
 class Cohort(models.Model):
@@ -205,6 +206,19 @@ class Event(models.Model):
     client_ms = models.BigIntegerField(null=True)
     pasted = models.BooleanField(null=True)
     tabbed_away = models.BooleanField(null=True)
+
+    # The lengths that the design set, then the browser's readings. `students.logs.details` describes each.
+    steps_planned_ms = models.JSONField(null=True)
+    planned_ms = models.BigIntegerField(null=True)
+    feedback_planned_ms = models.BigIntegerField(null=True)
+    steps_ms = models.JSONField(null=True)
+    first_key_ms = models.BigIntegerField(null=True)
+    timed_out = models.BooleanField(null=True)
+    rating_ms = models.BigIntegerField(null=True)
+    hidden_ms = models.BigIntegerField(null=True)
+    interrupted = models.BooleanField(null=True)
+    prior_wait_ms = models.BigIntegerField(null=True)
+    prior_feedback_ms = models.BigIntegerField(null=True)
 
     class Meta:
         indexes = [

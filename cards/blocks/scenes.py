@@ -107,6 +107,12 @@ class Scene(NamedTuple):
             return (self.trial or self.slot.block).seconds
         return self.protocol.example_seconds if kind == EX else 0
 
+    def feedback_seconds(self, kind: Kind) -> float:
+        """How long its feedback stays, or the blank in its place where the trial itself says none."""
+        if self.trial and (self.trial.feedback == "none" or (kind.is_reviewed and self.feedback != "none")):
+            return self.trial.feedback_seconds
+        return 0
+
 
 def scene_of(run: Run, setup: Setup, slot: Slot, item: int, place: int) -> Scene:
     """`place` is how many cards the person had answered before."""

@@ -42,6 +42,7 @@ class Kind(str):
         answers_question: Whether its response is to a page's question or a trial's rating.
         shows_answer: Whether the card itself does.
         has_options: Whether answers of the deck are offered.
+        has_deadline: Whether a time set for it is the most that it may take. If not, it stays that long.
         is_typed: Whether the response goes into the typing field.
         is_traced: Whether its response, if any, names an answer. If not, the models read it as a flip.
         is_scored_later: Whether a worker judges the response, after it is stored.
@@ -57,6 +58,7 @@ class Kind(str):
     answers_question = False
     shows_answer = False
     has_options = False
+    has_deadline = True
     is_typed = False
     is_traced = True
     is_scored_later = False

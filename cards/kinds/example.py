@@ -18,6 +18,7 @@ class ExampleCard(Kind):
     description = "example"
     action = "study"
     asks = False
+    has_deadline = False
     shows_answer = True
     is_reviewed = False
 

@@ -33,6 +33,7 @@ class PageCard(Unjudged, Kind):
     code = "PAGE"
     description = "a page or a question"
     action = "read"
+    has_deadline = False
     answers_question = True
 
     def task(self, item: Item, direction: str) -> str:

@@ -18,11 +18,12 @@ from students.access import participant_page
 from students.api.cells import CellsSerializer, of_answer, of_card
 from students.models import Session
 from students.rates import limit_starts
-from students.sessions.answers import LONGEST_RESPONSE, Observed, submit_answer
+from students.sessions.answers import LONGEST_RESPONSE, submit_answer
 from students.sessions.feedback import last_feedback
 from students.sessions.opening import open_session
 from students.sessions.playing import as_it_stands
 from students.sessions.start import start_session, version_for_guest
+from students.sessions.timing import Observed
 
 
 class ProblemSerializer(serializers.Serializer):

@@ -39,6 +39,7 @@ class About(NamedTuple):
 
 
 _LogOnly = partial(About, in_trials=False)
+_Length = partial(About, "integer", reader=cells.milliseconds)
 
 
 class Details(NamedTuple):
@@ -76,7 +77,7 @@ class Details(NamedTuple):
         int | None,
         About(
             "integer",
-            "Milliseconds for which the card was up, as the browser measured them.",
+            "Milliseconds for which the card was up, after its steps, as the browser measured them.",
             cells.milliseconds,
         ),
     ] = None
@@ -110,6 +111,38 @@ class Details(NamedTuple):
         int | None, About("integer", "Cards on other items since this item's last. Empty on its first.")
     ] = None
     rating: Annotated[str, About("text", "The point chosen on the trial's scale, after the response.")] = ""
+    steps_planned_ms: Annotated[
+        Any, About("json", "The intended milliseconds of each step before the card, as a JSON list.")
+    ] = None
+    steps_ms: Annotated[
+        Any, About("json", "Their actual milliseconds. A step that a reload cut short has null.")
+    ] = None
+    planned_ms: Annotated[
+        int | None, _Length("The deadline, or the intended exposure. client_ms is the actual length.")
+    ] = None
+    first_key_ms: Annotated[
+        int | None, _Length("From the card's onset to the first letter, the choice, or the turn of a flip.")
+    ] = None
+    timed_out: Annotated[
+        bool | None,
+        About("boolean", "Whether the deadline ended it. What was typed is graded. Empty with no deadline."),
+    ] = None
+    rating_ms: Annotated[int | None, _Length("Milliseconds taken over the rating.")] = None
+    hidden_ms: Annotated[
+        int | None, _Length("Milliseconds for which the page was hidden during the steps, card and rating.")
+    ] = None
+    interrupted: Annotated[
+        bool | None, About("boolean", "Whether the page was loaded again, or in another tab, once it began.")
+    ] = None
+    feedback_planned_ms: Annotated[
+        int | None, _Length("The intended length of its feedback. The next row has the actual one.")
+    ] = None
+    prior_feedback_ms: Annotated[
+        int | None, _Length("Milliseconds for which the feedback on the row before was up.")
+    ] = None
+    prior_wait_ms: Annotated[
+        int | None, _Length("Milliseconds spent waiting for the network since the answer in the row before.")
+    ] = None
 
 
 ABOUT: dict[str, About] = {

@@ -1,8 +1,7 @@
 """The answer path: each response is stored exactly once, and committed before anyone hears of it."""
 
 from contextlib import nullcontext
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import transaction
 from django.http import Http404
@@ -16,28 +15,11 @@ from cards.steps import NO_ITEM, Card, Turn
 from cards.text import UNSTORABLE, join_cell
 from students import scores
 from students.models import Session, state_of
-from students.sessions import playing, statements
+from students.sessions import playing, statements, timing
+from students.sessions.timing import UNOBSERVED, Observed
 
 LONGEST_RESPONSE = 2000
 MOST_REFUSALS_PER_STEP = 200
-
-
-class Observed(NamedTuple):
-    """What the browser saw while the card was up.
-
-    Attributes:
-        client_at: When it was answered, by the browser's clock.
-        client_ms: How long that took.
-        pasted, tabbed_away: Whether text was pasted, and whether the page was hidden.
-    """
-
-    client_at: datetime | None = None
-    client_ms: int | None = None
-    pasted: bool | None = None
-    tabbed_away: bool | None = None
-
-
-UNOBSERVED = Observed()
 
 
 def find_session(token: str) -> Session:
@@ -73,7 +55,7 @@ def submit_answer(
     try:
         # Outside the transaction: planning a card may take a while, and SQLite has a single write lock.
         times = {"served_at": session.active_at, "answered_at": now, "client_ms": observed.client_ms}
-        next_card = play.answer(card, typed, session=session.pk, **times)
+        next_card = play.answer(card, typed, bool(observed.timed_out), session=session.pk, **times)
     except Refused:
         playing.keep(session, play)
         _record_refusal(session, card, scene, typed)
@@ -84,7 +66,7 @@ def submit_answer(
     retrying = next_card is not None and next_card.attempt > 1
     changes = {
         "step": step + 1,
-        "state": state_of(next_card),
+        "state": state_of(next_card, after_time_out=bool(event["timed_out"])),
         "cards_done": turn.number - retrying,
         "active_at": now,
         "finished_at": None if next_card else now,
@@ -127,7 +109,7 @@ def _event(
         "reason": card.reason,
         "served_at": turn.served_at,
         "answered_at": turn.answered_at,
-        **observed._asdict(),
+        **timing.logged(scene, card.kind, observed),
     }
 
 

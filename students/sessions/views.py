@@ -1,11 +1,8 @@
 """The learner's pages: one address shows the current card, takes its answer, and ends with the results."""
 
-from collections.abc import Mapping
-from datetime import UTC, datetime
-
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods, require_POST
@@ -19,12 +16,11 @@ from students.history import session_turns
 from students.learners import own_learner
 from students.models import Session
 from students.rates import limit_starts
-from students.sessions.answers import Observed, submit_answer
+from students.sessions.answers import submit_answer
 from students.sessions.opening import SomebodyElsesSession, open_session
 from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
-
-_YEAR_3000_MS = 32_503_680_000_000
+from students.sessions.timing import observed_in, whole
 
 
 @require_POST
@@ -69,7 +65,7 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
     typed = form.get("choice", form.get("response", ""))
     given = (_number(form, "option") or 0) if "option" in form else typed
     try:
-        session = submit_answer(session, step, given, _observed(form), form.get("rating", ""))
+        session = submit_answer(session, step, given, observed_in(form), form.get("rating", ""))
     except InputError as refusal:
         shown = screen(session, with_feedback=False, notice=str(refusal), typed=typed)
     else:
@@ -87,20 +83,8 @@ def _page(session: Session, shown: Screen) -> HttpResponse:
     return HttpResponse(render_to_string("students/play.html", context))
 
 
-def _number(form: Mapping[str, object], name: str) -> int | None:
-    text = str(form.get(name, ""))
-    return int(text) if text.isascii() and text.isdigit() and len(text) <= 15 else None
-
-
-def _observed(form: Mapping[str, object]) -> Observed:
-    """A browser's clock may be absurd. That costs the reading, never the answer."""
-    at, pasted, away = (_number(form, name) for name in ("client_at", "pasted", "tabbed_away"))
-    return Observed(
-        client_at=datetime.fromtimestamp(at / 1000, UTC) if at is not None and at < _YEAR_3000_MS else None,
-        client_ms=_number(form, "client_ms"),
-        pasted=None if pasted is None else bool(pasted),
-        tabbed_away=None if away is None else bool(away),
-    )
+def _number(form: QueryDict, name: str) -> int | None:
+    return whole(form.get(name, ""))
 
 
 def _results(session: Session, amended: bool) -> HttpResponse:

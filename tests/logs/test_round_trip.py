@@ -13,8 +13,9 @@ from students.logs.details import Details
 from students.logs.log_csv import _READERS
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event
-from students.sessions.answers import Observed, submit_answer
+from students.sessions.answers import submit_answer
 from students.sessions.start import start_session
+from students.sessions.timing import Observed
 from synonyms import scores
 from tests.logs.helpers import HEADER, LOG, ROWS, export, forget_learners, log_of, read, records, store
 from tests.playing import ANIMALS, play_to_the_end, start_scripted

@@ -4,7 +4,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from cards.kinds import Refused
 from students.models import AuditRecord, Event
-from students.sessions.answers import Observed, submit_answer
+from students.sessions.answers import submit_answer
+from students.sessions.timing import Observed
 from studies.models import Participant
 from studies.monitor.flags import session_flags
 from tests.playing import right_answer, start_scripted
