@@ -1,6 +1,7 @@
 """The answer path: each response is stored exactly once, and committed before anyone hears of it."""
 
 from contextlib import nullcontext
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
