@@ -65,7 +65,7 @@ def open_file(path: str | Path) -> IO[bytes]:
         raise InputError(f"{path}: {error.strerror}.") from error
 
 
-def read_lines(stream: IO[bytes], name: str, encoding: str = "") -> Iterator[str]:
+def read_lines(stream: IO[bytes], name: str, encoding: str = "", longest: int = MAX_LINE) -> Iterator[str]:
     """Decode the stream a line at a time: as its byte-order mark says, else as `encoding`, else as UTF-8."""
     encoding = encoding or "utf-8"
     try:
@@ -84,11 +84,11 @@ def read_lines(stream: IO[bytes], name: str, encoding: str = "") -> Iterator[str
             for line in lines:
                 if UNSTORABLE.search(line):
                     raise UnicodeError
-                if len(line) > MAX_LINE:
+                if len(line) > longest:
                     raise _too_long(name, number)
                 yield line
                 number += 1
-            if len(rest) > MAX_LINE:
+            if len(rest) > longest:
                 raise _too_long(name, number)
     except UnicodeError as error:
         cause = f"this is not {encoding.removesuffix('-sig').upper()} text."
@@ -101,11 +101,17 @@ def _too_long(name: str, line: int) -> InputError:
 
 
 def read_table(
-    stream: IO[bytes], name: str, required: Collection[str], *, encoding: str = "utf-8-sig"
+    stream: IO[bytes],
+    name: str,
+    required: Collection[str],
+    *,
+    encoding: str = "utf-8-sig",
+    may_repeat: bool = False,
 ) -> Iterator[Row]:
     """The rows under the first line that has every required heading.
 
     Empty rows and repeats of the header are passed over, and a short row is filled with empty cells.
+    If headings `may_repeat`, the later ones end in their column's number.
     """
     lines = read_lines(stream, name, encoding)
     head = list(islice(lines, HEADER_WITHIN))
@@ -115,7 +121,7 @@ def read_table(
     line = above + 1
     try:
         headings = next(reader)
-        keys = _keys(headings, name, line)
+        keys = _keys(_numbered(headings) if may_repeat else headings, name, line)
         line = above + reader.line_num + 1
         for cells in reader:
             if line > MAX_ROWS:
@@ -148,6 +154,22 @@ def _find_header(head: list[str], name: str, required: Collection[str]) -> tuple
                 fewest, nearest = missing, index
     cause = f"the header has no column named {', '.join(fewest)}. It needs {', '.join(required)}."
     raise row_error(name, nearest + 1, cause)
+
+
+def has_headings(stream: IO[bytes], name: str, required: Collection[str], encoding: str = "") -> bool:
+    try:
+        _find_header(list(islice(read_lines(stream, name, encoding), HEADER_WITHIN)), name, required)
+    except InputError:
+        return False
+    return True
+
+
+def _numbered(headings: list[str]) -> list[str]:
+    first = {column_key(heading): place for place, heading in reversed(list(enumerate(headings)))}
+    return [
+        f"{heading} {place + 1}" if heading.strip() and first[column_key(heading)] < place else heading
+        for place, heading in enumerate(headings)
+    ]
 
 
 def _keys(headings: list[str], name: str, line: int) -> list[str]:

@@ -29,7 +29,7 @@ from students.scores import VERDICT, with_scores
 
 FORMAT_VERSION = 3  # since 2, a `direction` is named as the pages name it; since 3, a schedule has `chance`
 _SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "chance")
-_OF_SITTING = {
+_OF_SITTING: dict[str, Any] = {
     "learner": "session__learner__label",
     "session": "session__label",
     "deck": "session__deck_version__deck__name",

@@ -207,7 +207,7 @@ def asking_in(direction: str) -> Q:
     """Of sessions: facing this way, or with trials that do. Practice has none, so its events go unread."""
     may_turn = Q(is_scripted=True) | Q(origin__has_key="has_turned")
     turned = Event.objects.filter(session=OuterRef("pk"), direction=direction)
-    return Q(direction=direction) | (may_turn & Exists(turned))
+    return Q(direction=direction) | Q(may_turn, Exists(turned))
 
 
 def _listed(sessions: QuerySet[Session]) -> list[Any]:

@@ -129,24 +129,37 @@ def read_sittings(source: Source, name: str, key: str, encoding: str = "") -> tu
         with open_file(source) as stream:
             return read_sittings(stream, name, key, encoding)
     if not source.seekable():
-        with tempfile.TemporaryFile() as copy:
-            while copy.tell() <= limits.MOST_MEGABYTES * limits.MEGABYTE and (
-                part := source.read(limits.MEGABYTE)
-            ):
-                copy.write(part)
-            copy.seek(0)
+        with seekable(source) as copy:
             return read_sittings(copy, name, key, encoding)
     encoding = encoding or "utf-8-sig"
     limits.check_size(source, name, encoding)
     if separator := authors.separator_of(source, name, encoding):
-        learners = _gather(authors.read_rows(source, name, separator, key, encoding), name)
+        rows = authors.read_rows(source, name, separator, key, encoding)
     else:
-        learners = _gather(log_csv.read_rows(source, name, encoding), name)
-    if not learners:
-        raise InputError(f"{name} has a header and no rows.")
+        rows = log_csv.read_rows(source, name, encoding)
     # The authors' files are as they were published, so nobody can be asked to settle a clash in them.
-    repeats = _Repeats(name, forgiving=bool(separator))
-    sittings = [sitting for own in learners for sitting in _by_time(own, repeats)]
+    sittings, warnings = sittings_of(rows, name, forgiving=bool(separator))
+    if not sittings:
+        raise InputError(f"{name} has a header and no rows.")
+    return sittings, warnings
+
+
+def seekable(stream: IO[bytes]) -> IO[bytes]:
+    """Itself, or a copy of a pipe, which stops just past the largest log."""
+    if stream.seekable():
+        return stream
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
+    while copy.tell() <= limits.MOST_MEGABYTES * limits.MEGABYTE and (part := stream.read(limits.MEGABYTE)):
+        copy.write(part)
+    copy.seek(0)
+    return copy
+
+
+def sittings_of(
+    rows: Iterable[LogRow], name: str, *, forgiving: bool = False
+) -> tuple[list[Sitting], list[str]]:
+    repeats = _Repeats(name, forgiving=forgiving)
+    sittings = [sitting for own in _gather(rows, name) for sitting in _by_time(own, repeats)]
     return sittings, repeats.warnings()
 
 

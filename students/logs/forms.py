@@ -5,9 +5,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
+from cards.errors import InputError
 from cards.models import StoredDeck
 from cards.store import usable_decks
 from students.logs.files import read_sittings
+from students.logs.foreign.tables import File, tool_of
 from students.logs.importing import ImportedLog, store_log
 
 LARGEST_UPLOAD_MB = 25  # chosen by judgement
@@ -55,6 +57,10 @@ class ImportForm(forms.Form):
 
     def save(self) -> ImportedLog:
         file, deck, name, prefix = (self.cleaned_data[each] for each in ("file", "deck", "name", "prefix"))
+        if tool := tool_of(File(file.name, file.file), self.cleaned_data["encoding"]):
+            advice = "Use “Import a table from another tool”, on the Logs page, to check its columns first."
+            raise InputError(f"{file.name} was written by {tool.title}. {advice}")
+        file.seek(0)
         sittings, warnings = read_sittings(
             file.file, file.name, settings.SECRET_KEY, self.cleaned_data["encoding"]
         )

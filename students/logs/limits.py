@@ -13,6 +13,7 @@ MOST_MEGABYTES = 1000  # 500 bytes to each of the most rows
 MOST_SESSIONS = 200_000  # each takes about 1 KB of memory throughout
 MOST_ROWS_IN_A_SESSION = 50_000
 MOST_AUTHORS_ROWS = 200_000  # their layout is read whole, and only the paper's study has it
+MOST_FOREIGN_ROWS, MOST_FOREIGN_MEGABYTES = 200_000, 100  # another tool's table is read whole too
 MEGABYTE = 2**20
 
 

@@ -3,6 +3,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from cards.errors import InputError
@@ -11,6 +12,7 @@ from students.access import UserRequest, sessions_in, staff_required, visible_co
 from students.logs.cells import LONGEST_LABEL
 from students.logs.forms import ImportForm
 from students.models import Cohort
+from studies.logs.forms import TableForm
 from studies.logs.imports import delete_import, extent, rename_import, studies_planning_with
 
 COHORTS_PER_PAGE = 25
@@ -44,6 +46,29 @@ def logs(request: UserRequest) -> HttpResponse:
         "guests": extent(visible_sessions(request.user).filter(cohort=None)),
     }
     return render(request, "logs/list.html", context, status=400 if form.errors else 200)
+
+
+@staff_required
+def table(request: UserRequest) -> HttpResponse:
+    """With htmx only the preview is replaced, so the files stay chosen."""
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form, is_part = TableForm(request.user, *posted), "HX-Request" in request.headers
+    context: dict[str, object] = {"form": form}
+    try:
+        if form.is_valid() and "save" in request.POST:
+            outcome = form.save()
+            messages.success(request, str(outcome))
+            for warning in outcome.warnings:
+                messages.warning(request, warning)
+            listing = reverse("logs:list")
+            return HttpResponse(headers={"HX-Redirect": listing}) if is_part else redirect(listing)
+        if form.is_valid():
+            context["table"] = form.read()
+    except InputError as error:
+        form.add_error(None, str(error))
+    if is_part:
+        return render(request, "logs/_table.html", context)
+    return render(request, "logs/table.html", context, status=400 if form.errors else 200)
 
 
 @staff_required

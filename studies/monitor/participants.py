@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from cards.steps import QUIZ
 from students.access import UserRequest, staff_required
-from students.models import Session
+from students.models import Event, Session
 from studies.access import get_study
 from studies.design.endings import itineraries
 from studies.enrolment import visits, withdrawal
@@ -61,6 +61,10 @@ def participant(request: UserRequest, pk: int, label: str) -> HttpResponse:
             for question in person.study.design.questions
             if (answer := person.answers.get(question.name)) not in (None, "")
         ],
+        "on_pages": Event.objects.filter(session__learner=person.learner_id, item="")
+        .exclude(trial="")
+        .select_related("session")
+        .order_by("session", "sequence"),
         "longest_reason": exclusion.LONGEST_REASON,
     }
     return render(request, "monitor/participant.html", context)

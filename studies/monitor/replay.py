@@ -7,11 +7,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from cards import faces
 from cards.kinds import KINDS
 from cards.text import split_cell
 from students.access import UserRequest, staff_required, visible_sessions
+from students.logs.rows import OPPOSITE
 from students.models import Event, Session
 from students.scores import with_scores
+from students.sessions.playing import as_it_stands
 from studies.models import Participant
 
 LISTED = 100  # attempts in the table beside the card: an imported session may have many thousands
@@ -43,14 +46,36 @@ def replay(request: UserRequest, pk: int) -> HttpResponse:
 
 def _card(session: Session, event: Event) -> dict[str, Any]:
     deck = session.deck
-    return {
+    place = deck.position_of.get(event.item)
+    context = {
         "event": event,
         "kind": KINDS[event.kind],
         "options": split_cell(event.options),
-        "sentence": deck.items[deck.position_of[event.item]].sentence(event.context),
+        "sentence": "" if place is None else deck.items[place].sentence(event.context),
+        "particulars": (event.particulars or {}).items(),
+        "is_turned": event.direction in OPPOSITE,
         "refusals": session.refusals.filter(sequence=event.sequence).order_by("pk"),
         "server_seconds": _server_seconds(event),
         "seconds": _seconds(event),
+    }
+    return context | _as_designed(session, event) if session.is_scripted else context
+
+
+def _as_designed(session: Session, event: Event) -> dict[str, Any]:
+    """What the card showed that the log does not hold, from the session's own script."""
+    play, turns = as_it_stands(session)
+    scene = play.scene(turns[event.sequence - 1])
+    if not event.item:
+        return {"page_text": scene.slot.block.text}
+    return {
+        "steps": [
+            (step, [scene.cell(column) for column in step.show])
+            for step in (scene.trial and scene.trial.steps) or ()
+        ],
+        "beside": faces.beside(scene.shown, scene.deck.with_prompt),
+        "after": faces.after_answer(scene.deck, scene.shown),
+        "sentence": scene.shown.sentence(event.context),
+        "question": scene.question,
     }
 
 

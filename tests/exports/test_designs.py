@@ -7,12 +7,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
+from django.utils.html import strip_tags
 
 from cards import store as decks
 from cards.deck import PRODUCTION, RECOGNITION
 from knowledge import fits
 from knowledge.forms import FitForm
 from knowledge.observations import log_of
+from practice.exporting import personal_archive
 from students.history import History
 from students.logs.details import Details
 from students.logs.further import column_names
@@ -41,7 +44,7 @@ conditions = [{ name = "all", deck = "words", values = { gap = 7, told = false }
 within = [{ name = "way", levels = ["None", "b"], assign = "latin", sets = { pause = [0, 8] } }]
 
 [trials]
-read = { respond = "none" }
+read = { respond = "none", steps = [{ text = "+", seconds = 0.5 }, { show = ["cue"] }] }
 back = { respond = "type", direction = "production", rating = "Sure?", scale = ["None", "Very"] }
 own = { respond = "choose", options = "foils" }
 cued = { respond = "type", prompt = "cue", in_turn = true }
@@ -204,3 +207,33 @@ def test_models_read_only_the_cards_of_one_direction_in_a_file(study, tmp_path, 
         assert [int(row["card"]) for row in records(capsys.readouterr().out.encode())] == [
             *range(first, first + 4)
         ]
+
+
+def test_the_replay_shows_pages_steps_and_other_sides(study, staff_client):
+    session = Session.objects.get()
+
+    def shown(block):
+        step = Event.objects.filter(block=block).order_by("sequence").first().sequence
+        page = staff_client.get(reverse("monitor:replay", args=[session.pk]), {"step": step}).text
+        return " ".join(
+            strip_tags(page.partition('class="columns replay"')[2].partition("</section>")[0]).split()
+        )
+
+    assert "Welcome" in shown("hello") and "Answer" not in shown("hello")
+    assert "0.50 s: + 1 s: c0|d0 w0" in shown("learn")
+    assert "How many? Response 3" in shown("ask")
+    assert "w0 Response no Asked Nice? Block" in shown("liked")
+    assert "m0 Typed wrong ✗ Asked Sure? Rating None Answer w0" in shown("final")
+    assert "back production Exposure 7 after 3 other cards" in shown("final")
+    person = staff_client.get(reverse("monitor:participant", args=[study.pk, session.learner])).text
+    assert (person.count("How many?"), person.count("Well?")) == (1, 2)
+
+
+def test_a_persons_own_copy_has_each_cards_direction(study):
+    with personal_archive(None, Session.objects.get().learner, datetime.now(UTC)) as archive:
+        answers = unzipped(archive.read())["answers.csv"]
+    assert answers.splitlines()[0].count(b"direction") == 1
+    assert [column(records(answers), "direction", block)[0] for block in ("hello", "learn", "final")] == [
+        *("other", RECOGNITION, PRODUCTION)
+    ]
+    assert store(answers).rows == 0

@@ -83,7 +83,7 @@ def _studies(site):
 def _data(site):
     study, tables = site.study, "participants logs refusals"
     found = [
-        *_group(For.ITS_VIEWER, "logs", "list"),
+        *_group(For.ITS_VIEWER, "logs", "list table"),
         *_group(
             For.MEMBERS, "logs", "imported delete", Cohort.objects.get(kind="import").pk, form={"name": "x"}
         ),

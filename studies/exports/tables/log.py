@@ -1,6 +1,6 @@
 """The log, and the refused guesses and scores that go with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
 from django.db.models import Expression, QuerySet, TextField
@@ -84,7 +84,10 @@ LOG_COLUMNS = (
     Column("visit", "text", "The visit of the study."),
     *(column for column in _DETAILS.values() if column not in _FIRST),
 )
-_AS_TEXT = {"time": TimeText, "json": lambda name: Cast(name, TextField())}
+_AS_TEXT: dict[str, Callable[[str], Expression]] = {
+    "time": TimeText,
+    "json": lambda name: Cast(name, TextField()),
+}
 _SELECTED: dict[str, Expression] = {
     "correct": VERDICT,
     **{name: _AS_TEXT[about.kind](name) for name, about in ABOUT.items() if about.kind in _AS_TEXT},

@@ -1,0 +1,1 @@
+"""Importing a table that another tool wrote, by mapping its columns."""
