@@ -12,6 +12,7 @@ from students.access import UserRequest, staff_required
 from students.job_views import audiences
 from studies.access import get_study, visible_studies
 from studies.design import lifecycle
+from studies.enrolment import places
 from studies.models import Study
 from studies.pages.replies import reporting
 from studies.rehearsals import crowds, tasks
@@ -44,7 +45,7 @@ def rehearse(request: UserRequest, pk: int) -> HttpResponse:
 def panel(study: Study) -> dict[str, Any]:
     """What `_rehearsal.html` needs."""
     form = CrowdForm(initial={"bots": crowds.usual_size(study)}, label_suffix="")
-    return {"job": tasks.latest_job(study), "crowd_form": form}
+    return {"job": tasks.latest_job(study), "crowd_form": form, "has_room": bool(places.draw_condition(study))}
 
 
 def _asked_for(study: Study, form: CrowdForm) -> crowds.Crowd:

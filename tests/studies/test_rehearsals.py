@@ -65,7 +65,7 @@ def test_one_click_fills_a_copy_whose_log_follows_the_virtual_clock(staff, staff
     assert breaks == [0, 0, 7 * 24, 0, 0]
     assert people[0].arrived_at < events[0].served_at < events[-1].answered_at <= timezone.now()
     assert not study.participants.exists()
-    assert "Every place is taken" in rehearse(staff_client, rehearsal, bots=1, drop_out=0).text
+    assert "Add places before" in rehearse(staff_client, rehearsal, bots=1, drop_out=0).text
 
 
 @pytest.mark.slow
