@@ -25,8 +25,34 @@ function clear(row) {
   return row;
 }
 
-document.addEventListener("input", showWhatApplies);
-addEventListener("pageshow", showWhatApplies);
+// After Back a browser fills a form in again, but knows nothing of lines that were added to its tables.
+function rememberRows(rows) {
+  const values = [...rows.children].map((row) => [...row.querySelectorAll("[name]")].map((each) => each.value));
+  history.replaceState({ ...history.state, [rows.querySelector("[name]").name]: values }, "");
+}
+
+function restoreRows() {
+  if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  for (const [name, values] of Object.entries(history.state ?? {})) {
+    const first = named(name).parentElement;
+    const rows = values.map((own) => {
+      const row = first.cloneNode(true);
+      row.querySelectorAll("[name]").forEach((field, index) => (field.value = own[index]));
+      return row;
+    });
+    first.parentElement.replaceChildren(...rows);
+  }
+}
+
+addEventListener("pageshow", () => {
+  restoreRows();
+  showWhatApplies();
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.closest(".rows")) rememberRows(target.closest(".rows"));
+  showWhatApplies();
+});
 
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.inserts) {
@@ -44,8 +70,9 @@ document.addEventListener("click", ({ target }) => {
     const rows = target.previousElementSibling;
     rows.appendChild(clear(rows.lastElementChild.cloneNode(true))).firstElementChild.focus();
   } else if (target.matches("[data-clears]")) {
-    const row = clear(target.parentElement);
-    if (row.parentElement.children.length > 1) row.remove();
+    const [row, rows] = [clear(target.parentElement), target.closest(".rows")];
+    if (rows.children.length > 1) row.remove();
+    rememberRows(rows);
   }
   for (const menu of all(".menu[open]")) if (!menu.contains(target)) menu.open = false;
   showWhatApplies();
@@ -65,8 +92,9 @@ document.addEventListener("htmx:configRequest", ({ detail: { elt, parameters, tr
   delete parameters.csrfmiddlewaretoken; // which has no place in an address
   if (triggeringEvent?.type === "change") {
     if (triggeringEvent.target.name !== "page") delete parameters.page;
-    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(parameters.entries())));
+    const { condition, cell, right, visit } = Object.fromEntries(parameters.entries());
+    sessionStorage.setItem(key, JSON.stringify({ condition, cell, right, visit }));
   } else {
-    for (const [name, value] of Object.entries(JSON.parse(sessionStorage.getItem(key)) ?? {})) parameters[name] = value;
+    Object.assign(parameters, JSON.parse(sessionStorage.getItem(key)));
   }
 });

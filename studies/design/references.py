@@ -52,6 +52,9 @@ def change(outline: Outline, part: Part, settings: Mapping[str, Any]) -> None:
             _rename_level(outline, old, was, now)
         for was, now in _replaced(list(before.get("sets", {})), list(settings["sets"])):
             _rename_column(outline, was, now)
+    elif part.key == "conditions":
+        for was, now in _replaced(list(before.get("values", {})), list(settings["values"])):
+            _rename_condition_value(outline, part, was, now)
     if new == old:
         return
     with following(outline):
@@ -122,14 +125,28 @@ def _rename_column(outline: Outline, old: str, new: str) -> None:
         if old in wanted:
             wanted[new] = wanted.pop(old)
     for part in outline.parts("blocks", "trials", "steps", "within"):
-        for name, value in part.settings.items():
-            if name in _NAMING_COLUMNS:
-                part.settings[name] = _swapped(value, old, new)
-            elif name != "name":
-                part.settings[name] = _recited(value, f"{{{old}}}", f"{{{new}}}")
+        for name in part.settings.keys() & _NAMING_COLUMNS:
+            part.settings[name] = _swapped(part.settings[name], old, new)
+    _recite(outline, old, new)
 
 
-def _recited(value: Any, old: str, new: str) -> Any:
-    if isinstance(value, list):
-        return [_recited(each, old, new) for each in value]
-    return value.replace(old, new) if isinstance(value, str) else value
+def _rename_condition_value(outline: Outline, renamed: Part, old: str, new: str) -> None:
+    """In every condition, unless this one was only brought into line with another."""
+    others = [each.settings.get("values", {}) for each in renamed.siblings if each is not renamed]
+    if not any(new in values for values in others):
+        for values in others:
+            if old in values:
+                values[new] = values.pop(old)
+        _recite(outline, old, new)
+
+
+def _recite(outline: Outline, old: str, new: str) -> None:
+    def recited(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: recited(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return list(map(recited, value))
+        return value.replace(f"{{{old}}}", f"{{{new}}}") if isinstance(value, str) else value
+
+    for part in outline.parts("visits", "blocks", "also", "questions", "trials", "steps"):
+        part.settings = recited(part.settings)

@@ -131,6 +131,13 @@ def test_a_factor_carries_its_name_levels_and_columns(outline):
     assert blocks(outline)["learn.cycle.test"].by == "way_round"
 
 
+def test_a_value_is_renamed_in_every_condition_and_cite(outline):
+    press(outline, "one", "Copy")
+    changed = change(outline, "one", values={"how": "read"})
+    assert [each.values for each in changed.conditions] == [{"how": "read"}, {"how": "ask"}]
+    assert blocks(outline)["learn.cycle.again"].trial == "{how}"
+
+
 def test_two_trials_cannot_share_a_name(outline):
     with pytest.raises(InputError, match="Two trials"):
         change(outline, "ask", name="read")

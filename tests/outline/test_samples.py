@@ -12,6 +12,7 @@ from students.counting import counted_sessions
 from students.models import Session
 from studies.design import files, lifecycle
 from studies.models import Study
+from studies.pages import sample
 from tests.outline.tabs import button, draft, part_at
 from tests.studies.helpers import answer_cards
 
@@ -72,6 +73,13 @@ def test_the_page_lists_the_cards_that_the_command_prints(staff_client, study, p
     listed = [each.text() for each in page.css(".sample-cards td:nth-child(2)")]
     assert listed == [row["prompt"] for row in printed if row["visit"] == "two"] != []
     assert "day 2" in page.css(".timeline li")[1].text() and "participant 4 of" in reply.text
+
+
+def test_a_long_design_is_sampled_in_part_unless_more_is_asked(staff_client, study, monkeypatch):
+    monkeypatch.setattr(sample, "USUALLY_SAMPLED", 3)
+    address = reverse("studies:sample", args=[study.pk])
+    assert "1 later visit is left out" in staff_client.get(address, WHO).text
+    assert "left out" not in staff_client.get(address, WHO | {"all": "on"}).text
 
 
 def test_a_preview_has_the_sample_participants_past_and_leads_back(staff_client, study, printed):
