@@ -8,8 +8,9 @@ from django.utils import timezone
 from cards.blocks.scenes import Scene
 from cards.steps import Card
 from students.models import Session
-from students.sessions.answers import Observed, submit_answer
+from students.sessions.answers import submit_answer
 from students.sessions.playing import as_it_stands
+from students.sessions.timing import Observed, milliseconds
 from studies.bots.person import SimulatedPerson, answer_to
 from studies.design.sampling import pace
 from studies.enrolment import arrival, clock, steps, visits
@@ -70,7 +71,7 @@ class Actor:
             response = person.respond(card, scene, session.active_at)
             own, around = self._seconds(card, scene)
             at = session.active_at + timedelta(seconds=own + around)
-            observed = Observed(client_at=at, client_ms=round(1000 * own), pasted=False, tabbed_away=False)
+            observed = _observed(card, scene, own)._replace(client_at=at)
             session = submit_answer(session, session.step, response, observed, person.rating(card, scene), at)
             person.learn(as_it_stands(session)[1][-1], scene)
         clock.pass_time(self._record, max(session.active_at - timezone.now(), timedelta()))
@@ -84,3 +85,16 @@ class Actor:
         if own != limit:
             own *= self._rng.lognormvariate(0, _SPREAD)
         return min(own, limit or own), around
+
+
+def _observed(card: Card, scene: Scene, seconds: float) -> Observed:
+    """As a faultless browser would, so that an analysis can be tried on these columns too."""
+    steps_ms = [milliseconds(step.seconds) for step in scene.trial.steps] if scene.trial else []
+    return Observed(
+        client_ms=milliseconds(seconds),
+        steps_ms=steps_ms or None,
+        timed_out=card.kind.has_deadline and seconds == scene.seconds(card.kind),
+        pasted=False,
+        tabbed_away=False,
+        interrupted=False,
+    )

@@ -40,6 +40,7 @@ def animals(*more):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", files.TEMPLATES)
 def test_a_template_survives_its_file_and_reaches_a_first_card(db, name):
     assert from_text(run("template", name)) == files.template(name)
@@ -48,7 +49,8 @@ def test_a_template_survives_its_file_and_reaches_a_first_card(db, name):
     assert (path, study.status) == (study.join_path, "open")
     for number in range(study.conditions.count()):
         session = take_part(study, f"p{number}", cards=0).session
-        assert session.card.policy == study.conditions.get(name=session.condition).protocol["policy"]
+        policy = study.conditions.get(name=session.condition).protocol["policy"]
+        assert session.card.policy == (policy if session.script.blocks[0].order == "policy" else "")
 
 
 def test_the_paper_template_is_the_papers_study():

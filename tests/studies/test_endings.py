@@ -112,6 +112,7 @@ def test_no_way_of_opening_gets_past_a_fault(staff, staff_client, status):
     assert (api.status_code, stored(study).status) == (400, status)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", files.TEMPLATES)
 def test_a_template_opens_as_it_comes_and_its_attention_checks_can_be_failed(name):
     for platform in ("link", "prolific"):

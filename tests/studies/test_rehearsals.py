@@ -60,7 +60,9 @@ def test_one_click_fills_a_copy_whose_log_follows_the_virtual_clock(staff, staff
     assert people[0].answers.keys() == {"age", "fun"}
     events = list(Event.objects.filter(session__learner=people[0].learner).order_by("pk"))
     assert [each.answered_at - each.served_at for each in events[:3]] == [timedelta(seconds=5)] * 3
-    assert all(1000 < each.client_ms <= 8000 for each in events[3:])
+    assert all(
+        1000 < each.client_ms <= 8000 and each.timed_out == (each.client_ms == 8000) for each in events[3:]
+    )
     breaks = [(b.served_at - a.answered_at) // timedelta(hours=1) for a, b in pairwise(events)]
     assert breaks == [0, 0, 7 * 24, 0, 0]
     assert people[0].arrived_at < events[0].served_at < events[-1].answered_at <= timezone.now()
