@@ -100,14 +100,19 @@ def _when(part: Unsaid) -> str:
     return f"only where {part.when} is true" if is_cite(part.when) else "" if part.when else "switched off"
 
 
+def _value(wanted: str) -> str:
+    low, dots, high = wanted.partition("..")
+    if not dots or low == high:
+        return low or "empty"
+    return f"{low} to {high}" if low and high else f"{low} or more" if low else f"up to {high}"
+
+
 def _whose(wanted: ByColumn) -> str:
     clauses = []
     for column, values in wanted.items():
-        among = " or ".join(each or "empty" for each in texts(values) if not each.startswith("!"))
+        among = " or ".join(_value(each) for each in texts(values) if not each.startswith("!"))
         clauses += [f"{column} is {among}"] * bool(among)
-        clauses += [
-            f"{column} is not {each[1:] or 'empty'}" for each in texts(values) if each.startswith("!")
-        ]
+        clauses += [f"{column} is not {_value(each[1:])}" for each in texts(values) if each.startswith("!")]
     return f" whose {' and '.join(clauses)}" if clauses else ""
 
 

@@ -88,6 +88,7 @@ def delete_study(study: Study) -> None:
         raise InputError("Only a draft or a rehearsal can be deleted. Close this study instead.")
     if later := Study.objects.filter(excluded_studies=study).first():
         raise InputError(f"The study {later.name} refers to this one, so it cannot be deleted.")
+    _delete_previews(study)
     Learner.objects.filter(participant__study=study).delete()
     study.delete()
     study.cohort.delete()

@@ -45,7 +45,11 @@ def rehearse(request: UserRequest, pk: int) -> HttpResponse:
 def panel(study: Study) -> dict[str, Any]:
     """What `_rehearsal.html` needs."""
     form = CrowdForm(initial={"bots": crowds.usual_size(study)}, label_suffix="")
-    return {"job": tasks.latest_job(study), "crowd_form": form, "has_room": bool(places.draw_condition(study))}
+    return {
+        "job": tasks.latest_job(study),
+        "crowd_form": form,
+        "has_room": bool(places.draw_condition(study)),
+    }
 
 
 def _asked_for(study: Study, form: CrowdForm) -> crowds.Crowd:

@@ -21,7 +21,7 @@ from studies.pages.lines import line_address
 SHARES = (100, 90, 70, 50, 30, 0)  # percent right
 USUAL_SHARE = 70  # so that criteria and drop rules show; chosen by judgement
 USUALLY_SAMPLED, MOST_SAMPLED = 2000, 20_000  # cards, which take about a second and about ten
-CARDS_A_PAGE = 40
+CARDS_A_PAGE = 25
 _MOST_CELLS = 200  # in a menu
 
 
