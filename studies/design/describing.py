@@ -15,6 +15,8 @@ from cards.settings import fields_of
 from studies.schema import ConditionDesign
 from studies.visit_schema import Visit
 
+Phrases = Iterator[Any]  # each a text, or anything false where there is nothing to say
+
 _EXCERPT = 70  # characters of a long text
 _NOT_SAID = {"name", "code", "redirect"}
 _ORDERS = {
@@ -128,12 +130,12 @@ def _items(part: Unsaid) -> str:
     return items if narrowed or part.is_nested else "all items"
 
 
-def _selection(part: Unsaid) -> Iterator[str]:
+def _selection(part: Unsaid) -> Phrases:
     yield f"also {_items(part)}"
     yield _when(part)
 
 
-def _block(block: Unsaid) -> Iterator[str]:
+def _block(block: Unsaid) -> Phrases:
     role = {TEST: "a test: ", PRACTICE: "practice: ", "": ""}.get(block.role, f"{block.role}: ")
     if block.is_page:
         asked = f" with {_count(len(block.questions), 'question')}" * bool(block.questions)
@@ -154,7 +156,7 @@ def _block(block: Unsaid) -> Iterator[str]:
     yield _when(block)
 
 
-def _pacing(block: Unsaid) -> Iterator[str]:
+def _pacing(block: Unsaid) -> Phrases:
     order = {"sorted": f"sorted by {block.by}", "alternating": f"alternating by {block.by}", **_ORDERS}
     yield order.get(block.order, block.order and f"in the order {block.order}")
     yield block.chunk and f"in chunks of {block.chunk}"
@@ -165,7 +167,7 @@ def _pacing(block: Unsaid) -> Iterator[str]:
     yield block.cap is not None and f"at most {_count(block.cap, 'card')}"
 
 
-def _criteria(block: Unsaid) -> Iterator[str]:
+def _criteria(block: Unsaid) -> Phrases:
     right = f"right{' in a row' * bool(block.in_a_row)}{_SINCE.get(block.count_from, '')}"
     yield block.until and _joined(
         f"repeats until each item has {block.until} {right}",
@@ -175,7 +177,7 @@ def _criteria(block: Unsaid) -> Iterator[str]:
     yield block.drop_after and f"an item drops out after {block.drop_after} {right}"
 
 
-def _trial(trial: Unsaid) -> Iterator[str]:
+def _trial(trial: Unsaid) -> Phrases:
     sides = [f"the {each}" for each in (trial.prompt, trial.answer or "option that they prefer")]
     prompt, answer = sides[::-1] if trial.direction == "production" and trial.answer else sides
     wording = _RESPONSES.get(trial.respond) if trial.answer or trial.respond != "none" else "Shows {prompt}"
@@ -194,12 +196,12 @@ def _trial(trial: Unsaid) -> Iterator[str]:
     yield feedback
 
 
-def _step(step: Unsaid) -> Iterator[str]:
+def _step(step: Unsaid) -> Phrases:
     shown = " and ".join([*(f"the {each}" for each in step.show), *[_quoted(step.text)] * bool(step.text)])
     yield f"before the card: {shown or 'a blank'} for {_plain(step.seconds)} s"
 
 
-def _visit(visit: Unsaid) -> Iterator[str]:
+def _visit(visit: Unsaid) -> Phrases:
     delay = f"{_count(visit.after_days, 'day')} after" if visit.after_days else "straight after"
     since = visit.since or "the visit before"
     window = visit.window_days and f"and stays open for {_count(visit.window_days, 'day')}"
@@ -214,7 +216,7 @@ def _visit(visit: Unsaid) -> Iterator[str]:
     yield visit.bonus and f"earns a bonus of {_plain(visit.bonus)}"
 
 
-def _factor(factor: Unsaid) -> Iterator[str]:
+def _factor(factor: Unsaid) -> Phrases:
     how = "by a Latin square across people" if factor.assign == "latin" else "at random for each person"
     yield _joined(
         f"items{_whose(factor.items)} are dealt into {' / '.join(factor.levels)} {how}",
@@ -225,13 +227,13 @@ def _factor(factor: Unsaid) -> Iterator[str]:
         yield f"its levels set {column} to {' / '.join(texts(values))}"
 
 
-def _question(question: Unsaid) -> Iterator[str]:
+def _question(question: Unsaid) -> Phrases:
     yield _quoted(question.text)
     answer = {"number": "a number", "text": "text"}.get(question.kind) or " · ".join(question.options)
     yield _joined(answer, not question.required and "optional")
 
 
-def _condition(condition: Unsaid) -> Iterator[str]:
+def _condition(condition: Unsaid) -> Phrases:
     yield f"{condition.quota:,} places" if condition.quota else "no limit on places"
     yield f"deck {condition.deck}"
     values = ", ".join(
@@ -245,7 +247,7 @@ def _condition(condition: Unsaid) -> Iterator[str]:
     yield from (_labelled(name, value) for name, value in own["policy_settings"].items())
 
 
-_DESCRIBERS: dict[type, Callable[[Unsaid], Iterator[str]]] = {
+_DESCRIBERS: dict[type, Callable[[Unsaid], Phrases]] = {
     Selection: _selection,
     Block: _block,
     Trial: _trial,

@@ -27,7 +27,7 @@ class SelectionSection(PartSection):
     title, needs = "Further items", _NEEDS
     schema: ClassVar[type] = Selection
     about = "The block also takes these items, beside those that its own filter gives."
-    common = (*_SELECTING, "sample")
+    common: tuple[str, ...] = (*_SELECTING, "sample")
 
     def choices(self) -> dict[str, Mapping[str, str]]:
         scopes = {each: each.replace("_", " ").replace("last", "the last").capitalize() for each in RELATIVE}

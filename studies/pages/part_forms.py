@@ -62,7 +62,7 @@ class PartForm(SettingsForm):
         source, choices = f"{name}_from", {"": "Set here", **cites}
         if is_cite(stored := self.stored[name]):
             choices.setdefault(stored, f"The value {stored[1:-1]}")
-            self.initial |= {source: stored, name: self.defaults[name]}
+            self.initial.update({source: stored, name: self.defaults[name]})
         widget = forms.Select({"class": "source", "aria-label": f"Source of “{self.fields[name].label}”"})
         self.fields[source] = forms.ChoiceField(choices=choices.items(), required=False, widget=widget)
 
