@@ -275,7 +275,7 @@ class _Respelling:
         return None if then is None else self.deck.position_of.get(self._played.items[then].id)
 
     def options(self, asked: int, cell: str) -> tuple[int, ...]:
-        """Without those that are gone, or that now show the same as another. An item's own options give none."""
+        """Without those that are gone, or now show the same as another. An item's own give none."""
         answers = split_cell(cell)
         found = [self._item_showing(answer) for answer in answers]
         if None in found and any(answer not in self._played.item_showing for answer in answers):

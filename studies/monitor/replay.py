@@ -67,11 +67,9 @@ def _as_designed(session: Session, event: Event) -> dict[str, Any]:
     scene = play.scene(turns[event.sequence - 1])
     if not event.item:
         return {"page_text": scene.slot.block.text}
+    steps, took = scene.trial.steps if scene.trial else (), iter(event.steps_ms or ())
     return {
-        "steps": [
-            (step, [scene.cell(column) for column in step.show])
-            for step in (scene.trial and scene.trial.steps) or ()
-        ],
+        "steps": [(step, list(map(scene.cell, step.show)), next(took, None)) for step in steps],
         "beside": faces.beside(scene.shown, scene.deck.with_prompt),
         "after": faces.after_answer(scene.deck, scene.shown),
         "sentence": scene.shown.sentence(event.context),

@@ -126,6 +126,7 @@ def test_the_log_places_each_row_in_the_design(study):
 
 
 def test_such_a_log_imports_back_without_loss(study):
+    Event.objects.filter(block="learn").update(steps_ms=[517, None], timed_out=True, first_key_ms=1234)
     fields = "item", *ATTEMPT_FIELDS, *Details._fields
     exported, events = export(), list(Event.objects.order_by("sequence").values_list(*fields))
     assert store(exported).rows == 0
@@ -220,7 +221,8 @@ def test_the_replay_shows_pages_steps_and_other_sides(study, staff_client):
         )
 
     assert "Welcome" in shown("hello") and "Answer" not in shown("hello")
-    assert "0.50 s: + 1 s: c0|d0 w0" in shown("learn")
+    Event.objects.filter(block="learn").update(steps_ms=[517, None])
+    assert "0.50 s: + (took 517 ms) 1 s: c0|d0 w0" in shown("learn")
     assert "How many? Response 3" in shown("ask")
     assert "w0 Response no Asked Nice? Block" in shown("liked")
     assert "m0 Typed wrong ✗ Asked Sure? Rating None Answer w0" in shown("final")

@@ -10,6 +10,7 @@ from django.core.management import call_command
 
 from cards.errors import InputError
 from cards.models import StoredDeck
+from students.logs.foreign import values
 from students.models import Event
 from tests.logs.helpers import HEADER, export, forget_learners, log_of, records, store
 
@@ -50,7 +51,7 @@ Trial Number,Zone Type,Reaction Time,Response,Correct,Timed Out,display,word,ANS
 4,1741082403000,task-a,5f00,101,3,1,fixation,500,,0,,recall,gato,cat,x
 5,1741082404000,task-a,5f00,101,3,1,response_text_entry,12.345,cat,1,,recall,gato,cat,x
 6,1741082405000,task-a,5f00,101,3,1,timelimit_screen,500,,0,1,recall,gato,cat,x
-7,1741082406000,task-a,5f00,101,4,2,timelimit_screen,8000,,0,1,recall,perro,dog,x
+7,1741082406000,task-a,5f00,101,4,2,timelimit_screen,8000.2,,0,1,recall,perro,dog,x
 8,1741082407000,task-a,5f00,101,,END TASK,,,,0,,,,,
 END OF FILE
 """
@@ -138,7 +139,7 @@ def test_psychopy_has_seconds_lists_and_loops(bring):
 
 
 def test_gorillas_events_become_one_row_for_each_trial(bring):
-    bring(GORILLA_1)
+    bring(GORILLA_1.replace(",101,", ",101.0,", 3))
     assert stored(*CARDS[1:]) == [
         ("EX", "gato", "cat", "", "", "3000"),
         ("TP", "gato", "cat", "cat", "true", "12"),
@@ -186,6 +187,14 @@ def test_what_is_ambiguous_is_refused_with_its_cause(table, flags, cause, bring)
     with pytest.raises(InputError, match=cause):
         bring(table, *flags)
     assert not StoredDeck.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("times", "read"),
+    [(["3.000", "900"], 3000), (["12,345", "900,5"], 12), (["873.125"], 873), (["1.2345E+03"], 1234)],
+)
+def test_a_response_time_is_read_by_the_others_in_its_column(times, read):
+    assert values.milliseconds(times[0], "ms", values.decimal_marks(times)) == str(read)
 
 
 def test_a_preview_stores_nothing(bring, capsys):

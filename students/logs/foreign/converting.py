@@ -54,7 +54,9 @@ class Conversion:
         sessions = self._finder.sessions()
         if not (trials := [trial for own in sessions.values() for trial in own]):
             raise InputError(f"{self.name} has no trials. {self._left_out()}")
-        self._check_unit(trials)
+        times = list(filter(None, (columns.cell(trial.record, "rt") for trial in trials)))
+        self._check_unit(times)
+        self._decimal_marks = values.decimal_marks(times)
         self.deck = deck or deck_of(trials, title or PurePath(self.name).stem)
         self._items = ItemFinder(self.deck)
         self._answered = {
@@ -110,8 +112,7 @@ class Conversion:
             counts.append(f"no right answer ({self._unasked.total():,}), such as {examples}")
         return f"Rows left out: {'; '.join(counts)}." if counts else ""
 
-    def _check_unit(self, trials: Sequence[FoundTrial]) -> None:
-        times = list(filter(None, (self._map.cell(trial.record, "rt") for trial in trials)))
+    def _check_unit(self, times: Sequence[str]) -> None:
         if not self._map.rt_unit and 2 * sum(map(values.looks_like_seconds, times)) > len(times):
             raise InputError(
                 f"{self.name}: response times such as {times[0]} may be seconds. Name their unit.",
@@ -169,7 +170,7 @@ class Conversion:
     def _timed(self, trial: FoundTrial) -> dict[str, str]:
         time = self._map.cell(trial.record, "rt")
         try:
-            client_ms = values.milliseconds(time, self._map.rt_unit)
+            client_ms = values.milliseconds(time, self._map.rt_unit, self._decimal_marks)
         except ValueError as wanted:
             raise trial.record.error(f"the response time must be {wanted}, not {quoted(time)}.") from None
         return {"client_ms": client_ms, "answered_at": self._map.cell(trial.record, "time")}

@@ -63,7 +63,7 @@ class Finder:
             return PurePath(record.file).stem
         if not (learner := self._map.cell(record, "learner")):
             raise record.error(f"{self._map.columns['learner'][0]} is empty, so whose row is this?", FLAG)
-        return learner
+        return learner.removesuffix(".0") if learner[:-2].isdecimal() else learner  # as pandas writes an id
 
     def _no_trial(self, record: Record) -> str:
         if what := self._tool.no_trial(record.cells):

@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 import warnings
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -15,7 +16,8 @@ from students.logs import cells
 
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|&#?\w+;")
 _SOURCE = re.compile(r"""\bsrc\s*=\s*["']?([^"'\s>]+)""")
-_DECIMAL = re.compile(r"\d{1,12}(?:[.,]\d+)?(?:[eE]-\d\d?)?")
+_DECIMAL = re.compile(r"\d{1,12}(?:[.,]\d+)?(?:[eE](?:-\d\d?|\+?0?\d))?")
+_THOUSANDS = re.compile(r"[1-9]\d?([.,])\d{3}")  # or a fraction. With three digits first, only that
 _UNREADABLE = ValueError, SyntaxError, TypeError, RecursionError, MemoryError
 _LONGEST_LIST = 10_000  # characters; chosen by judgement
 
@@ -44,15 +46,22 @@ def options(filled: list[str]) -> list[str]:
     return [shown(each) for each in filled]
 
 
-def milliseconds(cell: str, unit: str) -> str:
-    """Of several, the last."""
+def milliseconds(cell: str, unit: str, decimal_marks: Container[str]) -> str:
+    """Of several, the last. 12.345 ms is over twelve thousand, unless its point is among `decimal_marks`."""
     if not (time := (parts(cell) or [""])[-1]):
         return ""
     if unit == "s" and not _DECIMAL.fullmatch(time):
         raise ValueError("a number of seconds")
-    if unit == "s" or (unit and _DECIMAL.fullmatch(time) and "." in time):
+    may_group = (match := _THOUSANDS.fullmatch(time)) and match[1] not in decimal_marks
+    if unit == "s" or (_DECIMAL.fullmatch(time) and not may_group):
         return str(round(float(time.replace(",", ".")) * (1000 if unit == "s" else 1)))
     return str(cells.milliseconds(time))
+
+
+def decimal_marks(times: Iterable[str]) -> set[str]:
+    """Those that some of these use where thousands could not be meant."""
+    clear = (each for each in times if _DECIMAL.fullmatch(each) and not _THOUSANDS.fullmatch(each))
+    return {mark for each in clear for mark in ".," if mark in each}
 
 
 def looks_like_seconds(cell: str) -> bool:

@@ -4,6 +4,7 @@ import json
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from django.db.models import Func, QuerySet, TextField
@@ -105,13 +106,27 @@ def as_records(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[dict[
 
 
 def _lines(table: Table, spelling: Callable[[Column], Spelling], separator: str) -> Iterator[Iterator[str]]:
-    """Most cells repeat. Each is spelled once, by column, so that the loop over cells runs in C."""
+    """Most cells repeat. Each is spelled once, by column, so that the loop over cells runs in C.
+
+    Neighbouring columns that are the same throughout a batch, as a session's are, are joined only once.
+    """
     spellings = [
         spelling(column) if column.kind == "time" else lru_cache(CELLS_REMEMBERED)(spelling(column))
         for column in table.columns
     ]
     for batch in _counted(table):
-        yield map(separator.join, zip(*map(map, spellings, zip(*batch, strict=True)), strict=True))
+        size, parts, same = len(batch), list[Iterable[str]](), list[str]()
+        for spell, cells in zip(spellings, zip(*batch, strict=True), strict=True):
+            if cells[-1] == cells[0] and cells.count(cells[0]) == size:
+                same.append(spell(cells[0]))
+                continue
+            if same:
+                parts.append(repeat(separator.join(same), size))
+                same.clear()
+            parts.append(map(spell, cells))
+        if same:
+            parts.append(repeat(separator.join(same), size))
+        yield map(separator.join, zip(*parts, strict=True))
 
 
 def _flag(value: bool) -> str:
