@@ -134,11 +134,9 @@ class Details(NamedTuple):
     interrupted: Annotated[
         bool | None, About("boolean", "Whether the page was loaded again, or in another tab, once it began.")
     ] = None
-    feedback_planned_ms: Annotated[
-        int | None, _Length("The intended length of its feedback. The next row has the actual one.")
-    ] = None
+    feedback_planned_ms: Annotated[int | None, _Length("The intended milliseconds of its feedback.")] = None
     prior_feedback_ms: Annotated[
-        int | None, _Length("Milliseconds for which the feedback on the row before was up.")
+        int | None, _Length("Milliseconds for which the feedback on the row before was up.", in_trials=False)
     ] = None
     prior_wait_ms: Annotated[
         int | None, _Length("Milliseconds spent waiting for the network since the answer in the row before.")

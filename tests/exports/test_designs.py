@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.management import call_command
+from django.db.models import F
 from django.urls import reverse
 from django.utils.html import strip_tags
 
@@ -172,7 +173,9 @@ def test_the_trial_table_has_a_row_for_each_card_on_an_item(study):
         Event.objects.filter(pk=event.pk).update(
             served_at=at - timedelta(seconds=10), answered_at=at, client_ms=2500
         )
+    Event.objects.update(prior_feedback_ms=F("sequence"))
     rows = list(trial_rows(study))
+    assert column(rows, "feedback_ms", "final") == [30, 31, 32, None]
     assert len(rows) == len(records(export("trials"))) == 7 * 4
     assert {(row["counted"], row["visit"]) for row in rows} == {(True, "first")}
     assert column(rows, "correct", "final") == [False, True, True, True]

@@ -6,6 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from django.db.models import OuterRef, Subquery
+
 from cards.outcomes import Outcome
 from students.logs.details import ABOUT
 from students.logs.stored import Snapshot
@@ -26,6 +28,9 @@ _OWN = (
         "From the first answer to the item's last card until this card appeared. Empty on its first.",
     ),
     Column(
+        "feedback_ms", "integer", "Milliseconds for which its feedback was up. Empty on a visit's last card."
+    ),
+    Column(
         "correct",
         "boolean",
         "Whether the response was right. No answer is wrong, and a synonym is right when scored 3 or 4. "
@@ -37,10 +42,14 @@ _ORDER = (
     *("block", "round", "trial", "practice", "phase", "card", "kind", "deck", "item", "prompt", "answer"),
     *("direction", "exposure", "lag", "lag_seconds", "response", "typed", "correct", "score_level", "rating"),
     *(name for name, about in ABOUT.items() if about.in_trials),
+    "feedback_ms",
 )
 _BY_NAME = {column.name: column for column in (*LOG_COLUMNS, *_OWN)}
 TRIAL_COLUMNS = tuple(_BY_NAME[name] for name in dict.fromkeys(_ORDER))
 _FROM_THE_LOG = [column for column in TRIAL_COLUMNS if column not in _OWN]
+# An event is stored before its feedback is shown, so the next one has that length.
+_NEXT = Event.objects.filter(session=OuterRef("session"), sequence=OuterRef("sequence") + 1)
+_FEEDBACK_MS = Subquery(_NEXT.values("prior_feedback_ms"))
 _CORRECT = {outcome.value: outcome.is_right if outcome.is_judged else None for outcome in Outcome}
 
 
@@ -62,16 +71,17 @@ def trial_table(selection: Selection) -> Table:
     standings = dict(people.values_list("learner", "standing"))
 
     def batches() -> Iterator[list[Row]]:
-        read = snapshot.read(*logged.fields, "outcome", annotate=with_scores)
+        read = snapshot.read(*logged.fields, _FEEDBACK_MS, "outcome", annotate=with_scores)
         for learner, sessions in groupby(read, lambda each: each[0].learner_id):
             standing, spacing = standings.get(learner), _Spacing()
             person = {"standing": standing, "counted": standing and standing == samples.Standing.COUNTED}
             for session, events in sessions:
                 rows: list[Row] = []
                 for event, row in zip(
-                    events, logged.of(session, [each[:-1] for each in events]), strict=True
+                    events, logged.of(session, [each[:-2] for each in events]), strict=True
                 ):
                     trial = dict(zip(names, row, strict=True), correct=_CORRECT[event[-1]], **person)
+                    trial["feedback_ms"] = event[-2]
                     spacing.fill_in(trial)
                     rows.append(arranged(trial))
                 yield rows
@@ -102,5 +112,6 @@ def _seconds_since(earlier: str, trial: dict[str, Any]) -> float | None:
     if trial["answered_at"] and trial["client_ms"] is not None:
         answered, since = datetime.fromisoformat(trial["answered_at"]), datetime.fromisoformat(earlier)
         gap = (answered - since) / timedelta(milliseconds=1)
-        onsets.append(answered - timedelta(milliseconds=min(trial["client_ms"], max(gap, 0))))
+        on_screen = trial["client_ms"] + (trial["rating_ms"] or 0)
+        onsets.append(answered - timedelta(milliseconds=min(on_screen, max(gap, 0))))
     return round((max(onsets) - datetime.fromisoformat(earlier)).total_seconds(), 3) if onsets else None
