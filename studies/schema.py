@@ -33,6 +33,7 @@ from cards.settings import (
     written,
 )
 from cards.text import UNSTORABLE
+from studies.analysis_schema import Analysis
 from studies.platforms import LINK, PLATFORMS, Platform, check_web_address
 from studies.upgrading import from_format_1, with_delayed_test, with_visits
 from studies.visit_schema import MOST_MONEY, MOST_VISITS, Visit
@@ -204,6 +205,7 @@ class Design:
     visits: tuple[Visit, ...] = Field(default_factory=tuple, max_length=MOST_VISITS)
     screening: tuple[Question, ...] = Field(default_factory=tuple, max_length=100)
     closing: tuple[Question, ...] = Field(default_factory=tuple, max_length=100)
+    analysis: Analysis = Field(default_factory=Analysis)
 
     def __post_init__(self) -> None:
         if not (self.title and self.consent):

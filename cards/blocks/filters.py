@@ -70,6 +70,11 @@ class Columns:
         return (float("inf"), text.casefold()) if number is None else (number, "")
 
 
+def fitting(cells: Iterable[str], column: str, values: object) -> list[str]:
+    """Those of a column's cells that a filter's values let through."""
+    return list(filter(_test(texts(values), is_list=column == "tags"), cells))
+
+
 def _test(values: Sequence[str], *, is_list: bool) -> Callable[[str], bool]:
     wanted = [_equals(value) for value in values if not value.startswith("!")]
     unwanted = [_equals(value[1:]) for value in values if value.startswith("!")]

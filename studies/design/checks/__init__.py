@@ -7,6 +7,8 @@ from functools import lru_cache
 from cards.deck import Deck
 from cards.protocol import Protocol
 from cards.settings import Place, SettingError
+from studies.analysis.plans import AnalysisPlan
+from studies.analysis.vocabulary import Vocabulary
 from studies.design.checks import playing, reading
 from studies.design.checks.finding import Finding
 from studies.itinerary import Itinerary
@@ -32,6 +34,9 @@ def _findings(document: str, decks: tuple[Deck, ...]) -> list[Finding]:
             first_at.setdefault(place, text)
         for key in first_at.items():
             held_in.setdefault(key, []).append(condition.name)
+    if not held_in:  # an analysis can only be read against blocks that run
+        words = Vocabulary(design, {each.name: deck for each, deck in zip(design.conditions, decks, strict=True)})
+        return [Finding(*each) for each in AnalysisPlan(design.analysis, words).faults][:_MOST_SAID]
     return [
         Finding(place, text if len(names) == len(decks) else f"In {' and '.join(names)}: {text}")
         for (place, text), names in held_in.items()
