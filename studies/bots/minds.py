@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from cards.kinds import FLIP, KINDS
 from cards.outcomes import CORRECT, INCORRECT, NO_FEEDBACK
@@ -26,16 +26,20 @@ class Reply(NamedTuple):
     rating: str = ""
 
 
-class Mind(Protocol):
+class Mind:
+    """Gives a bot its replies, and hears what came of them."""
+
     def begin(self, url: str) -> None:
         """Called with each session's address, before its first card."""
 
     def wait(self, gap: timedelta) -> None:
         """Called when so much time has passed on the virtual clock."""
 
-    def respond(self, card: SeenCard) -> Reply: ...
+    def respond(self, card: SeenCard) -> Reply:
+        raise NotImplementedError
 
-    def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None: ...
+    def learn(self, card: SeenCard, response: str, after: SeenScreen) -> None:
+        raise NotImplementedError
 
 
 class RoteMind(Mind):

@@ -1,7 +1,9 @@
 import secrets
 from argparse import ArgumentParser
 from collections import Counter
-from contextlib import closing, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
+from random import Random
 from typing import Any
 from urllib.parse import urljoin
 
@@ -48,12 +50,13 @@ class Command(BaseCommand):
         from studies.bots.crowd import rehearse
         from studies.bots.decks import likely_decks
         from studies.bots.local import is_local, local_minds
-        from studies.bots.minds import SimulatedMind
+        from studies.bots.minds import Mind, SimulatedMind
         from studies.bots.visit import Stuck
 
         batch = options["batch"] or secrets.token_hex(3)
         _check(url, learners, batch, options)
         by_rote: list[str] = []
+        minds: AbstractContextManager[Callable[[Random], Mind]]
         if is_local(url):
             minds = local_minds()
         else:
