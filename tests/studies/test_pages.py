@@ -124,7 +124,7 @@ def test_an_experimenter_designs_a_study_in_the_browser(page, log_in, staff):
     page.goto("/studies/")
     page.get_by_role("link", name="New study").click()
     page.get_by_label("Name", exact=True).fill("Contexts")
-    page.get_by_label("Rare words").check()
+    page.get_by_label("Rare words in high").check()
     page.get_by_role("button", name="Create the draft").click()
     page.get_by_role("link", name="where you recruit").click()
     page.get_by_label("Platform").select_option("Prolific")
