@@ -1,13 +1,13 @@
-"""Bonuses. Melil moves no money: it writes a file for the platform's bulk upload, and remembers each one.
+"""The ledger of bonuses. A batch is a file for a platform's bulk upload, or a payment through Prolific.
 
-What is due is always what was earned less what the files hold. A file that nobody has downloaded can still
+What is due is always what was earned less what batches hold. A file that nobody has downloaded can still
 shrink. After that it never changes, and a later one tops it up.
 """
 
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from cards.text import shield
 from students.models import AuditRecord
 from studies.enrolment import places
 from studies.models import Participant, Payment, PaymentBatch, Study
+from studies.platforms import Platform
 from studies.results.earnings import NOTHING, Claim, Earnings, earnings
 
 
@@ -80,16 +81,40 @@ def dues(study: Study, *, without_idle: bool = False) -> Dues:
 
 
 @transaction.atomic
-def create_batch(study: Study, actor: str, *, without_idle: bool = False) -> PaymentBatch:
-    """With `without_idle`, prizes are decided although idle people may yet finish."""
+def create_batches(
+    study: Study, actor: str, *, without_idle: bool = False, most: int | None = None
+) -> list[PaymentBatch]:
+    """Files of all that is due, or the first `most` of them.
+
+    With `without_idle`, prizes are decided although idle people may yet finish.
+    """
     due = dues(Study.lock(study.pk), without_idle=without_idle)
     if not due.payments:
         raise InputError(" ".join(["No bonus is due that an earlier file does not hold.", *due.held_back]))
-    batch = PaymentBatch(study=study, actor=actor)
-    _save_figures(batch, due.payments)
-    for payment in due.payments:
+    parts = split(due.payments, study.design.recruiter.preset)[:most]
+    return [record_batch(PaymentBatch(study=study, actor=actor), part) for part in parts]
+
+
+def create_batch(study: Study, actor: str, *, without_idle: bool = False) -> PaymentBatch:
+    """The next file. Whoever does not fit in it stays due."""
+    return create_batches(study, actor, without_idle=without_idle, most=1)[0]
+
+
+def split(due: Sequence[Payment], platform: Platform) -> list[list[Payment]]:
+    """Into batches that the platform takes, with all of one person's in the same."""
+    places = {pk: place for place, pk in enumerate(dict.fromkeys(each.participant_id for each in due))}
+    parts = defaultdict(list)
+    for payment in due:
+        parts[places[payment.participant_id] // (platform.most_payees or len(due))].append(payment)
+    return list(parts.values())
+
+
+def record_batch(batch: PaymentBatch, due: Sequence[Payment]) -> PaymentBatch:
+    """Call it under the study's lock, with dues that were read or checked under it."""
+    _save_figures(batch, due)
+    for payment in due:
         payment.batch = batch
-    Payment.objects.bulk_create(due.payments)
+    Payment.objects.bulk_create(due)
     return batch
 
 
@@ -98,6 +123,7 @@ def cancel_batch(batch: PaymentBatch, actor: str, *, never_uploaded: bool = Fals
     """Its bonuses are due again. Only whoever has the file knows whether it was paid, so they must say."""
     Study.lock(batch.study_id)
     batch.refresh_from_db()
+    _check_is_file(batch)
     if batch.cancelled_at:
         return
     if batch.downloads and not never_uploaded:
@@ -105,6 +131,11 @@ def cancel_batch(batch: PaymentBatch, actor: str, *, never_uploaded: bool = Fals
             f"Batch {batch.pk} was downloaded, so it may have been paid. "
             "To cancel it, confirm that it was never uploaded."
         )
+    void_batch(batch, actor)
+
+
+def void_batch(batch: PaymentBatch, actor: str) -> None:
+    """Call it under the study's lock, for a batch that is known not to have been paid."""
     batch.payments.all().delete()
     batch.cancelled_at, batch.cancelled_by, batch.prizes = timezone.now(), actor, NOTHING
     batch.save()
@@ -118,6 +149,7 @@ def batch_file(batch: PaymentBatch, actor: str, *, again: bool = True) -> str:
         if _unsent(study):
             _shrink_unsent(study)
         batch.refresh_from_db()
+        _check_is_file(batch)
         if batch.downloads and not again:
             raise InputError("That file was downloaded before. If it is lost, choose “Download again”.")
         if not batch.cancelled_at:
@@ -127,6 +159,11 @@ def batch_file(batch: PaymentBatch, actor: str, *, again: bool = True) -> str:
             return _as_csv(batch)
     # Raised outside the transaction, which may be what cancelled it.
     raise InputError(f"Batch {batch.pk} is cancelled, so it has no file.")
+
+
+def _check_is_file(batch: PaymentBatch) -> None:
+    if batch.transfer:
+        raise InputError(f"Batch {batch.pk} went through Prolific, so it has no file to download or cancel.")
 
 
 def _as_csv(batch: PaymentBatch) -> str:
@@ -153,7 +190,7 @@ def _as_csv(batch: PaymentBatch) -> str:
 
 
 def _unsent(study: Study) -> list[PaymentBatch]:
-    return list(study.payment_batches.filter(downloads=0, cancelled_at=None))
+    return list(study.payment_batches.filter(downloads=0, transfer="", cancelled_at=None))
 
 
 def _shrink_unsent(study: Study) -> None:
@@ -197,7 +234,7 @@ def _total(payments: Iterable[Payment]) -> Decimal:
     return sum((payment.amount for payment in payments), NOTHING)
 
 
-def _save_figures(batch: PaymentBatch, payments: list[Payment]) -> None:
+def _save_figures(batch: PaymentBatch, payments: Sequence[Payment]) -> None:
     batch.people, batch.total = len({each.participant_id for each in payments}), _total(payments)
     batch.prizes = _total(each for each in payments if each.rule == Payment.Rule.TOP)
     batch.save()

@@ -33,6 +33,7 @@ class Platform:
         default_factory=lambda: {"participant": "learner", "id": "person", "amount": "amount"}
     )
     header: bool = True
+    most_payees: int | None = None  # in one batch of bonuses
 
 
 # Where a platform has no submissions, a secret in a person's own link does the same work.
@@ -50,6 +51,7 @@ PROLIFIC = Platform(
     renames_id=True,
     columns={"id": "person", "amount": "amount"},
     header=False,
+    most_payees=200,  # its reference says only that there is a cap; this is the figure that others report
 )
 CONNECT = Platform(
     "CloudResearch Connect",

@@ -74,6 +74,8 @@ def fill_site(owner):
     people = [_take_part(study, f"hush-{number}") for number in range(4)]
     exclude(people[-1], TEXT, owner.username)
     payments.create_batch(study, owner.username)
+    posting = study.postings.create(reference=TEXT, status="ACTIVE", fault=TEXT, read_at=timezone.now())
+    posting.submissions.create(reference=TEXT, participant=people[0], status="AWAITING REVIEW", code=TEXT)
     fit = queue_fit(owner, study.cohort.sessions.all())
     run_pending()
     fit.refresh_from_db()

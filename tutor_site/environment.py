@@ -58,6 +58,15 @@ def redis_url() -> str:
     return parts._replace(query=urlencode(options | checks)).geturl()
 
 
+def prolific_url() -> tuple[str, bool]:
+    """The address, and whether it is a mock on this computer. Tokens go to no other without TLS."""
+    parts = address("MELIL_PROLIFIC_URL", "https", "http") or urlsplit("https://api.prolific.com/api/v1")
+    is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if parts.scheme == "http" and not is_local:
+        raise ImproperlyConfigured("MELIL_PROLIFIC_URL must start with https://, unless it is on localhost.")
+    return parts.geturl(), is_local
+
+
 def data_dir() -> Path:
     folder = Path(text("MELIL_DATA_DIR") or user_data_path("melil", appauthor=False)).expanduser().resolve()
     try:

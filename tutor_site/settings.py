@@ -36,6 +36,7 @@ GUEST_PRACTICE = environment.switch("MELIL_GUEST_PRACTICE", THIS_COMPUTER_ONLY)
 STARTS_PER_MINUTE = environment.count("MELIL_STARTS_PER_MINUTE", 1200)
 DECK_QUOTA_MB = environment.count("MELIL_DECK_QUOTA_MB", 500)  # a few large decks with sound
 DECK_IMPORT_STARTER = "practice.imports.job.start_import"  # `cards` knows nothing of jobs or learners
+PROLIFIC_URL, PROLIFIC_IS_LOCAL = environment.prolific_url()
 
 BEHIND_TLS_PROXY = PUBLIC_URL.startswith("https:")
 if BEHIND_TLS_PROXY:
@@ -51,6 +52,7 @@ INSTALLED_APPS = [
     "studies",
     "studies.exports",
     "studies.power",
+    "studies.prolific",
     "studies.rehearsals",
     "students",
     "students.erasure",

@@ -10,6 +10,7 @@ urlpatterns = [
     path("studies/", include("studies.urls")),
     path("", include("studies.monitor.urls")),
     path("", include("studies.power.urls")),
+    path("", include("studies.prolific.urls")),
     path("learn/", include("practice.urls")),
     path("decks/", include("cards.urls")),
     path("media/<name>", media.deck_file, name="media"),

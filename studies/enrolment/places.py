@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q, Value
+from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from cards.errors import InputError
@@ -39,6 +40,12 @@ def release_abandoned(study: Study) -> None:
         study.participants.filter(pk__in=_next_in_line(study)).update(over_quota=False)
 
 
+def release(study: Study, people: ParticipantQuerySet) -> None:
+    """Free the places of those who are known to have left. Like the idle, they may still come back."""
+    if people.filter(status=Status.ACTIVE).update(released_at=timezone.now(), held_until=None):
+        release_abandoned(study)
+
+
 def readmit(person: Participant) -> None:
     """Call it once an exclusion is lifted, in the same transaction. Whoever took the place keeps it."""
     _holders(person.study).filter(pk=person.pk).update(over_quota=True)
@@ -67,11 +74,15 @@ def set_quotas(study: Study, quotas: Mapping[str, int], actor: str) -> None:
 def _recent(study: Study) -> Q:
     minutes = REHEARSAL_IDLE_MINUTES if study.rehearsal else study.design.abandon_minutes
     cutoff = timezone.now() - timedelta(minutes=minutes)
-    recent = Q(active_at__gte=cutoff) | Q(session__active_at__gte=cutoff)
+
+    def since(released_at: F) -> Greatest:
+        return Greatest(Value(cutoff), Coalesce(released_at, Value(cutoff)))
+
+    recent = Q(active_at__gte=since(F("released_at"))) | Q(session__active_at__gte=since(F("released_at")))
     if not study.design.later_visits:
         return recent
-    at_cards = Attendance.objects.filter(participant=OuterRef("pk"), session__active_at__gte=cutoff)
-    recent |= Q(Exists(at_cards))
+    own = Attendance.objects.filter(participant=OuterRef("pk"))
+    recent |= Q(Exists(own.filter(session__active_at__gte=since(OuterRef("released_at")))))
     return recent if study.rehearsal else recent | Q(held_until__gte=timezone.now())
 
 

@@ -78,6 +78,7 @@ class Participant(models.Model):
     assigned_at = models.DateTimeField(null=True)
     active_at = models.DateTimeField(default=timezone.now)  # on the study's own pages; cards have their own
     held_until = models.DateTimeField(null=True)  # between visits they keep their place, though idle
+    released_at = models.DateTimeField(null=True)  # the platform said that they had left
     ended_at = models.DateTimeField(null=True)
 
     objects = ParticipantQuerySet.as_manager()

@@ -20,15 +20,15 @@ SHOWN = 200
 def show(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
     if request.method == "POST":
-        with reporting(request, "The file is ready below. Upload it to the platform once."):
-            payments.create_batch(study, request.user.username, without_idle="without_idle" in request.POST)
+        with reporting(request, "Ready below. Upload each file to the platform once."):
+            payments.create_batches(study, request.user.username, without_idle="without_idle" in request.POST)
         return redirect("studies:payments", pk)
     due = payments.dues(study)
     context = {
         "study": study,
         "due": due,
         "shown": _with_flags(due.payments[:SHOWN]),
-        "batches": study.payment_batches.all(),
+        "batches": study.payment_batches.filter(transfer=""),
     }
     return render(request, "studies/payments.html", context)
 

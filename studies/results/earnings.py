@@ -118,7 +118,7 @@ def _why_prizes_wait(study: Study, ahead: QuerySet[Attendance], without_idle: bo
 
     `ahead` are the completers' unfinished visits whose answers would count.
     """
-    sent = study.payment_batches.filter(downloads__gt=0)
+    sent = study.payment_batches.gone_out()
     given = sent.aggregate(total=Sum("prizes", default=NOTHING))["total"]
     on_record = Payment.objects.filter(batch__in=sent, rule=Rule.TOP).values_list("amount", flat=True)
     if _cents(given) > sum(on_record):

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from cards.errors import TooOften
 from students import learners
 from tutor_site.accounts.attempts import password_attempt, remember_browser
-from tutor_site.accounts.revoking import reset_tokens
+from tutor_site.accounts.revoking import end_tokens, reset_tokens
 
 
 class LoginForm(AuthenticationForm):
@@ -72,8 +72,9 @@ class Reset(views.PasswordResetConfirmView):
         return user if isinstance(user, User) and user.is_active else None
 
     def form_valid(self, form: SetPasswordForm) -> HttpResponse:
-        # The old password may have been stolen, and tokens made with it.
-        form.user.api_tokens.all().delete()
+        # The old password may have been stolen, and tokens made with it. And whoever made this link
+        # could follow it, and must not come to spend the account's money on Prolific.
+        end_tokens(form.user)
         response = super().form_valid(form)
         remember_browser(response, form.user.get_username())
         return response

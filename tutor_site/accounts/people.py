@@ -19,7 +19,13 @@ from students.access import UserRequest, admin_required
 from tutor_site.accounts.invitations import open_invitations
 from tutor_site.accounts.links import show_link
 from tutor_site.accounts.records import LEARNER, ROLES, give_role, record, role_of
-from tutor_site.accounts.revoking import end_all_access, end_links_made_by, end_reset_link, reset_tokens
+from tutor_site.accounts.revoking import (
+    end_all_access,
+    end_links_made_by,
+    end_reset_link,
+    end_tokens,
+    reset_tokens,
+)
 
 PAGE_SIZE = 50
 
@@ -60,7 +66,7 @@ def set_role(request: UserRequest, pk: int) -> HttpResponse:
     if role != role_of(user):
         end_links_made_by(user)
         if LEARNER in (role, role_of(user)):
-            user.api_tokens.all().delete()
+            end_tokens(user)
     give_role(user, role)
     user.save(update_fields=["is_staff", "is_superuser"])
     record(request.user, "role", account=user.username, role=role)

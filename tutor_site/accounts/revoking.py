@@ -8,6 +8,7 @@ from django.contrib.sessions.models import Session as BrowserSession
 from django.utils import timezone
 
 from students.models import new_token
+from studies.prolific.tokens import forget_token
 from tutor_site.accounts.models import ResetSalt
 
 
@@ -31,9 +32,15 @@ def end_links_made_by(admin: User) -> None:
     ResetSalt.objects.filter(made_by=admin).update(salt=new_token(), made_by=None)
 
 
+def end_tokens(user: User) -> None:
+    """Melil's own, and the one that spends their money on Prolific."""
+    user.api_tokens.all().delete()
+    forget_token(user)
+
+
 def end_all_access(user: User) -> None:
     """All but the password."""
-    user.api_tokens.all().delete()
+    end_tokens(user)
     end_links_made_by(user)
     end_reset_link(user)
     # Django keeps no index of an account's logins. Reading them all is slow, but this is rare.

@@ -17,6 +17,7 @@ from studies.enrolment.withdrawal import erase
 from studies.models import Participant, Study, Withdrawal
 from tutor_site.backup.archive import Header
 from tutor_site.backup.payments import CarriedPayments
+from tutor_site.backup.postings import CarriedPostings
 from tutor_site.backup.rights import CarriedRights
 
 
@@ -27,6 +28,7 @@ class Carried:
         self.marks = list(Erasure.objects.all())
         self.withdrawals = _withdrawals()
         self.payments = CarriedPayments()
+        self.postings = CarriedPostings()
         self.rights = CarriedRights(header)
         self.audit = list(AuditRecord.objects.order_by("pk"))
         self.cohorts = dict(Cohort.objects.values_list("pk", "created_at"))
@@ -43,7 +45,7 @@ class Carried:
         AuditRecord.objects.filter(pk__gt=last_record).delete()  # the first records of those erasures follow
         self._continue_audit()
         notes = [f"Learners and accounts erased since, and so left out: {erased:,}."] if erased else []
-        return notes + self.payments.apply(studies) + self.rights.apply()
+        return notes + self.payments.apply(studies) + self.postings.apply(studies) + self.rights.apply()
 
     def _withdraw_again(self) -> int:
         """By hash as well as by mark, since withdrawals under the first release left no mark."""

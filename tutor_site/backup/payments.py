@@ -57,8 +57,12 @@ class CarriedPayments:
         return notes
 
 
-def _progress(batch: PaymentBatch) -> tuple[bool, int]:
-    return bool(batch.cancelled_at), batch.downloads
+def _progress(batch: PaymentBatch) -> tuple[bool, int, int]:
+    return (
+        bool(batch.cancelled_at),
+        batch.downloads,
+        ["", *PaymentBatch.Transfer.values].index(batch.transfer),
+    )
 
 
 def _replace(batch: PaymentBatch, study: Study) -> bool:

@@ -16,6 +16,7 @@ Converter = Callable[[Any], Any]
 TRANSIENT = {
     # These describe running processes, or are signed with the site's secret.
     *("django_session", "jobs_worker", "accounts_logincounter", "accounts_formreceipt"),
+    "prolific_prolifictoken",  # spends money, and a backup is kept in more places than a database
     "tracing_statesnapshot",  # made again from the log
 }
 _AS_TEXT = (models.DateField, models.TimeField, models.DecimalField, models.DurationField, models.UUIDField)

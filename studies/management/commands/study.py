@@ -30,6 +30,7 @@ from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
+from studies.prolific import commands as prolific
 from studies.results import attendance
 from studies.results.progress import progress
 from studies.results.samples import Sample, members
@@ -99,6 +100,7 @@ class Command(BaseCommand):
         bonuses.add_argument(
             "--never-uploaded", action="store_true", help="confirm this of the file that you cancel"
         )
+        prolific.add_actions(on_study)
         ids = on_study("ids", "Print the recruiter ids of those who are due at a visit.")
         ids.add_argument("visit", help="its name, such as week-2")
         ids.add_argument("--state", choices=State.values, default=State.DUE, help="(default: due)")
@@ -125,6 +127,9 @@ class Command(BaseCommand):
             self.stdout.write(files.to_toml(study.design))
         elif action == "bonuses":
             self._bonuses(study, options)
+        elif action in prolific.ACTIONS:
+            for line in prolific.run(study, action, options):
+                self.stdout.write(line)
         elif action == "ids":
             self.stdout.write(
                 attendance.ids_file(study, options["visit"], options["state"], ACTOR), ending=""
@@ -229,6 +234,8 @@ class Command(BaseCommand):
         text = payments.batch_file(batch, ACTOR)  # first, since it brings the batch's figures up to date
         people = f"{batch.people} {pluralize(batch.people, 'person,people')}"
         note = f"Batch {batch.pk}: {batch.total} to {people}. Uploading it twice pays twice."
+        if options["again"] is None and batch.people == study.design.recruiter.preset.most_payees:
+            note += f" That is all that one file takes. People still due: {payments.dues(study).people:,}."
         self.stderr.write(note, style_func=str)
         self.stdout.write(text, ending="")
 

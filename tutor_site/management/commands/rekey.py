@@ -10,9 +10,13 @@ from cards.errors import InputError
 from students.models import AuditRecord
 from studies.enrolment import hashing
 from studies.models import Withdrawal
+from studies.prolific.models import ProlificToken
 from tutor_site.backup.archive import Reader
 
-_ALWAYS = "Everyone logs in again, and a log in the paper's authors' layout imports under new learner ids."
+_ALWAYS = (
+    "Everyone logs in again and adds their Prolific token again, and a log in the paper's authors' layout "
+    "imports under new learner ids."
+)
 
 
 class Command(BaseCommand):
@@ -41,6 +45,7 @@ class Command(BaseCommand):
             )
         with transaction.atomic():
             hashing.adopt(_key_in(backup) if backup else secrets.token_hex(32))
+            ProlificToken.objects.all().delete()  # sealed with the key that is lost
             AuditRecord.objects.create(actor="command line", action="rekey", detail={"forgotten": forgotten})
         self.stdout.write(f"The database now goes with the present secret key. {loss} {_ALWAYS}")
 
