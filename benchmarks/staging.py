@@ -9,11 +9,16 @@ from django.db import connection, transaction
 from django.db.models import Max, Model
 from django.test import Client
 
+from cards import store
+from cards.blocks.parts import Block
+from cards.blocks.script import Script
+from cards.blocks.trials import Step, Trial
 from cards.models import DeckVersion, MediaFile
 from jobs.models import Job
 from knowledge import fits
 from knowledge.models import Fit
 from students.models import Event, Learner, Session
+from students.sessions.start import start_session
 from studies.design import lifecycle
 from studies.enrolment import arrival, steps
 from studies.models import Study
@@ -109,3 +114,20 @@ def _copy(model: type[Model], key: str, keys: Sequence[int], copies: int, change
 
 def _admin() -> User:
     return User.objects.get_or_create(username="admin", is_staff=True, is_superuser=True)[0]
+
+
+def timed_cards(cards: int, seconds: float) -> str:
+    """The address of a page, then cards that each have a step and an exposure, and then a last page."""
+    trial = Trial(respond="none", steps=(Step(text="+", seconds=seconds),), seconds=seconds)
+    blocks = [
+        Block(name="first", text="Ready?"),
+        Block(name="timed", trial="timed", sample=1, rounds=cards),
+        Block(name="last", text="The end"),
+    ]
+    script = Script(blocks, {"timed": trial})
+    return start_session(store.stored_version("verbs"), script=script).get_absolute_url()
+
+
+def logged_timing() -> list[tuple[Any, ...]]:
+    timed = Event.objects.filter(block="timed").order_by("sequence")
+    return list(timed.values_list("steps_ms", "client_ms", "prior_wait_ms"))

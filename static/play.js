@@ -1,188 +1,211 @@
-// The card page. The server decides everything; this shows its stages in turn and delivers answers.
-(() => {
-  const DEAF_MS = 350; // the second click of a double click must not answer the next card
-  const [form, screen, typing, field, check, connection, announcer] = [
-    "play", "screen", "typing", "response", "check", "connection", "announcer",
-  ].map((id) => document.getElementById(id));
+// The card page. The server decides everything; this runs the parts of its stages in turn, and times them.
+import { countDown, hiddenMs, onset } from "./play/clock.js";
+import { listen } from "./play/controls.js";
+import { deliver, fetchBack } from "./play/delivery.js";
+import { preload, prepare } from "./play/media.js";
+import * as memory from "./play/memory.js";
+import { announce, blank, draw, drawTimeLeft, turn } from "./play/showing.js";
+import { field, guard, typing } from "./play/typing.js";
 
-  let stage, shownAt, pasted, tabbedAway, timer;
-  let sending = false;
+const DEAF_MS = 350; // the second click of a double click must not answer what comes next
+const [form, screen, elsewhere] = ["play", "screen", "elsewhere"].map((id) => document.getElementById(id));
 
-  const step = () => screen.querySelector("[name=step]").value;
-  const isReview = () => stage.classList.contains("review");
-  const isDeaf = () => sending || performance.now() - shownAt < DEAF_MS;
-  const textOf = (selector) => stage.querySelector(selector)?.innerText ?? "";
+let stage;
+let record; // of the waiting step, as memory.js keeps it
+let onsets = {}; // of that step's parts that this page has shown
+let running; // the part that is up: its `name`, its `ms` if it is timed, and how to `end` or `drop` it
+let deafSince, wasCutShort, isTurning;
 
-  function show(next) {
-    clearInterval(timer);
-    for (const each of screen.querySelectorAll(".stage")) each.hidden = each !== next;
-    stage = next;
-    if (stage.classList.contains("finished")) return location.replace(form.action);
-    const typed = stage.dataset.typed;
-    const isRefusal = Boolean(typed) && !isReview();
-    shownAt = performance.now();
-    if (!isRefusal) observeAfresh();
-    typing.hidden = typed === undefined;
-    typing.className = isReview() ? `reviewing ${verdictClass()}` : "";
-    check.textContent = isReview() ? "Continue" : "Check";
-    if (!(isReview() && field.value)) field.value = typed ?? ""; // keep the learner's own spelling
-    (typing.hidden ? stage.querySelector(".phrase") : field).focus({ preventScroll: true });
-    if (!isReview()) history.replaceState(null, "", `?seen=${step()}`);
-    if (stage.dataset.seconds) startTimer(Number(stage.dataset.seconds));
-    if (typing.hidden && stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
-    announce();
-    tellShown(isReview());
+const step = () => Number(screen.querySelector("[name=step]").value);
+const since = (moment) => Math.round(performance.now() - moment);
+const isDeaf = () => !running || since(deafSince) < DEAF_MS;
+const msOf = (element) => Math.round(1000 * (element.dataset.seconds ?? 0));
+const add = (name, ms) => (record.observed[name] = (record.observed[name] ?? 0) + Math.round(ms));
+
+// Shows a part until its time is up or a person ends it. Time that it had before a reload is not given again.
+async function run(name, { own, key = name, ms = 0, isDeadline = false }) {
+  if (ms) await onset();
+  const began = record.began[key] ?? record.assumed;
+  const spent = began === undefined ? 0 : Math.abs(Date.now() - began);
+  const isResumed = began !== undefined && !(key in onsets);
+  if (isResumed && (ms || name !== "feedback")) record.observed.interrupted = 1;
+  if (ms && spent >= ms) return { isUp: true };
+  record.began[key] = began ?? Date.now();
+  memory.keep(record);
+  const [start, hiddenBefore] = [(onsets[key] ??= performance.now() - (ms && spent)), hiddenMs()];
+  draw(stage, name, own, Boolean(ms) && began !== undefined);
+
+  // Only time in view counts towards an exposure, so that everyone gets all of it. A deadline runs on.
+  function left() {
+    const rest = ms - since(start) + (isDeadline ? 0 : hiddenMs() - hiddenBefore);
+    if (!own) drawTimeLeft(stage, rest, ms);
+    return rest;
   }
-
-  // static/voice.js listens. A card is turned when its front was already seen.
-  function tellShown(isTurned) {
-    stage.dispatchEvent(new CustomEvent("melil:shown", { bubbles: true, detail: { isTurned } }));
-  }
-
-  function turnOver() {
-    if (isDeaf()) return;
-    stage.querySelector("details").open = true;
-    stage.querySelector(".meaning").focus();
-    announcer.textContent = textOf("details .verdict");
-    tellShown(true);
-  }
-
-  let observedSince;
-  function observeAfresh() {
-    observedSince = performance.now();
-    pasted = false;
-    tabbedAway = document.hidden;
-  }
-
-  function verdictClass() {
-    if (stage.querySelector(".verdict > .good")) return "right";
-    return stage.querySelector(".verdict > .bad") ? "wrong" : "";
-  }
-
-  function announce() {
-    const question = isReview() ? [] : [".task", ".stimulus"];
-    announcer.textContent = [...question, ".verdict"].map(textOf).filter(Boolean).join(". ");
-  }
-
-  // Only time in view counts, so that every participant gets the whole exposure.
-  function startTimer(seconds) {
-    const dial = stage.querySelector(".timer");
-    let left = seconds;
-    let last = performance.now();
-    timer = setInterval(() => {
-      const now = performance.now();
-      if (!document.hidden) left -= Math.min(now - last, 250) / 1000;
-      last = now;
-      dial.style.setProperty("--left", Math.max(left, 0) / seconds);
-      dial.firstElementChild.textContent = Math.max(Math.ceil(left), 0);
-      if (left <= 0) send("");
-    }, 50);
-  }
-
-  async function send(response, option) {
-    clearInterval(timer);
-    sending = true;
-    const values = {
-      step: step(),
-      ...(option ? { option } : { response }),
-      client_ms: Math.round(performance.now() - observedSince),
-      client_at: Date.now(),
-      pasted: Number(pasted),
-      tabbed_away: Number(tabbedAway),
-    };
-    const slow = setTimeout(() => warn("Saving your answer…"), 2500);
-    // The server stores a step once, so the same values can be sent until a reply gets through.
-    for (let failures = 1; !(await delivered(values)); failures++) {
-      clearTimeout(slow);
-      warn("No connection. Your answer is kept and will be sent again: please leave this page open.");
-      await new Promise((resume) => setTimeout(resume, Math.min(failures, 5) * (500 + 500 * Math.random())));
-    }
-    clearTimeout(slow);
-    connection.hidden = true;
-    sending = false;
-    if (!response) field.value = "";
-    show(screen.querySelector(".stage"));
-  }
-
-  function warn(message) {
-    connection.hidden = false;
-    connection.textContent = message;
-  }
-
-  async function delivered(values) {
-    const before = screen.firstElementChild;
-    await htmx.ajax("POST", form.action, { source: connection, target: screen, values }).catch(() => {});
-    return screen.firstElementChild !== before;
-  }
-
-  screen.addEventListener("htmx:beforeSwap", ({ detail }) => {
-    if (detail.target !== screen) return;
-    if (detail.xhr.status === 404) location.reload();
-    // A hotel's login page also says 200.
-    detail.shouldSwap = detail.xhr.status === 200 && detail.xhr.getResponseHeader("Melil-Step") !== null;
+  const ending = await new Promise((end) => {
+    running = { name, ms, end, drop: ms ? countDown(left, () => end({ isUp: true })) : () => {} };
   });
-  // Graded feedback on a synonym arrives by itself, after the stage.
-  screen.addEventListener("htmx:afterSettle", ({ detail }) => detail.target !== screen && announce());
+  running.drop();
+  running = undefined;
+  if (ending.isUp) record.began[key] = 0;
+  if (name !== "feedback") add("hidden_ms", hiddenMs() - hiddenBefore);
+  return { ...ending, lasted: since(start), isResumed, left };
+}
 
-  function proceed(button) {
-    if (isDeaf()) return;
-    if (isReview()) return show(stage.nextElementSibling);
-    if (stage.dataset.seconds) return;
-    if (["choice", "option"].includes(button?.name)) {
-      button.classList.add("chosen");
-      if (button.name === "option") send("", button.value);
-      else send(button.value);
-    } else if (!typing.hidden && field.value.trim()) {
-      send(field.value);
-    }
+async function review() {
+  if (record.began.card !== undefined || record.began.step0 !== undefined) return;
+  const { lasted, isResumed } = await run("feedback", { ms: msOf(stage) });
+  if (lasted !== undefined && !isResumed) record.observed.prior_feedback_ms = lasted;
+}
+
+async function leadIn() {
+  const opening = stage.querySelector(".opening");
+  if (opening && (record.began.step0 ?? record.began.card) === undefined) {
+    await run("notice", { own: opening });
+    deafSince = performance.now();
   }
+  for (const [index, own] of stage.querySelectorAll(".step").entries()) {
+    const { lasted, isResumed } = await run("step", { own, key: `step${index}`, ms: msOf(own) });
+    (record.steps ??= [])[index] ??= isResumed ? "" : (lasted ?? "");
+  }
+}
 
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    proceed(event.submitter);
-  });
-  form.addEventListener("click", (event) => {
-    if (event.target.closest(".continue")) {
-      event.preventDefault();
-      proceed();
-    }
-    // The grades appear where the button that turns the card was, under the second half of a double click.
-    if (event.detail > 1 && event.target.closest(".grades")) event.preventDefault();
-    if (event.target.closest(".stage summary")) {
-      event.preventDefault();
-      turnOver();
-    }
-    const letter = event.target.dataset.letter;
-    if (letter && !isReview()) {
-      field.setRangeText(letter, field.selectionStart, field.selectionEnd, "end");
-      field.focus();
-    }
-  });
-  // Pressing a button must not take the focus, or a phone's keyboard would close.
-  typing.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
-  field.addEventListener("beforeinput", (event) => (isReview() || sending) && event.preventDefault());
-  for (const name of ["paste", "drop"]) field.addEventListener(name, () => (pasted = true));
-  document.addEventListener("visibilitychange", () => (tabbedAway ||= document.hidden));
+// Gives a function that stops the card from being blanked at its deadline, while the reply is on its way.
+async function ask() {
+  const [ms, isDeadline] = [msOf(stage), !("stays" in stage.dataset)];
+  record.observed.tabbed_away ||= Number(document.hidden);
+  const { isUp, button, lasted, left } = await run("card", { ms, isDeadline });
+  const chosen = button ?? stage.querySelector(".chosen");
+  const typed = lasted === undefined ? (stage.dataset.typed ?? "") : field.value;
+  record.answer = {
+    [chosen?.name === "option" ? "option" : "response"]: chosen?.value ?? (typing.hidden ? "" : typed),
+    ...(lasted !== undefined && { client_ms: lasted }),
+    ...(ms && { timed_out: Number(Boolean(isUp)) }),
+    client_at: Date.now(),
+  };
+  wasCutShort = isUp && !typing.hidden;
+  if (isUp) blank();
+  else if (ms) return countDown(left, blank);
+}
 
-  document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    // Safari ends a composition before it reports the Enter that confirmed it, and marks that one 229.
-    if (event.isComposing || event.keyCode === 229) return;
-    const goesOn = event.key === "Enter" || (event.key === " " && !event.target.matches("input, textarea"));
-    if (goesOn && (event.repeat || !event.target.closest("button, a, summary"))) {
-      event.preventDefault();
-      if (event.repeat) return;
-      if (stage.querySelector("details:not([open])")) turnOver();
-      else proceed(stage.querySelector(".next, .grades [value=good]"));
-    } else if (/^\d$/.test(event.key) && !event.repeat && event.target !== field) {
-      const option = stage.querySelector(`[data-key="${event.key}"]:enabled`);
-      if (option && !option.closest("details:not([open])")) proceed(option);
-    }
-  });
-  // Safari may bring a page back from memory, with a card that has since been answered.
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
-  addEventListener("beforeunload", (event) => sending && !connection.hidden && event.preventDefault());
+async function rate(own) {
+  own.querySelector(".late").hidden = !record.answer.timed_out || "stays" in stage.dataset;
+  deafSince = performance.now();
+  const { button, lasted } = await run("rating", { own });
+  Object.assign(record.answer, { rating: button.value, rating_ms: lasted });
+}
 
+// Gives how long the network then took.
+async function answer() {
+  history.replaceState(history.state, "", `?seen=${step()}`);
+  let spareBlank;
+  if (record.answer) {
+    record.observed.interrupted = 1;
+  } else {
+    await leadIn();
+    spareBlank = await ask();
+  }
+  const rating = stage.querySelector(".rating");
+  if (rating && !record.answer.rating) {
+    spareBlank?.();
+    await rate(rating);
+  }
+  memory.keep(record);
+  const sentAt = performance.now();
+  const steps = record.steps && { steps_ms: record.steps.join() };
+  const unremarkable = { pasted: 0, tabbed_away: 0, interrupted: 0 };
+  await deliver({ step: step(), ...unremarkable, ...record.observed, ...steps, ...record.answer });
+  spareBlank?.();
+  if (!record.answer.response) field.value = "";
+  if (step() === record.step) {
+    delete record.answer; // it was refused, and the card goes on
+    memory.keep(record);
+  } else if (step() !== record.step + 1) {
+    memory.open(step());
+  }
+  await prepare(screen);
+  return since(sentAt);
+}
+
+function proceed(button) {
+  if (isDeaf() || running.name === "step") return;
+  const isChoice = ["choice", "option", "rating"].includes(button?.name);
+  if (running.name === "card" && isChoice && !button.matches(".next, #pass")) noteKey();
+  if (running.ms && "stays" in stage.dataset) {
+    if (!isChoice || !button.closest(".options")) return;
+    for (const each of stage.querySelectorAll(".options > button")) {
+      each.ariaPressed = each.classList.toggle("chosen", each === button);
+    }
+  } else if (isChoice) {
+    button.classList.add("chosen");
+    running.end({ button });
+  } else if (running.name === "card") {
+    if (!typing.hidden && (field.value.trim() || "optional" in stage.dataset)) running.end({});
+  } else if (running.name !== "rating") {
+    running.end({});
+  }
+}
+
+const noteKey = () => (record.observed.first_key_ms ??= since(onsets.card));
+
+async function turnOver() {
+  if (isDeaf() || running.name !== "card" || isTurning) return;
+  noteKey();
+  const [card, withheld, askedAt] = [running, stage.querySelector("[data-withheld]"), performance.now()];
+  if (withheld) {
+    isTurning = true;
+    const back = await fetchBack(step());
+    if (back) await prepare(back);
+    isTurning = false;
+    if (running !== card) return;
+    if (!back) return location.reload();
+    withheld.replaceWith(back);
+    add("prior_wait_ms", since(askedAt));
+  }
+  turn(stage);
+}
+
+listen(proceed, turnOver);
+guard(() => {
+  // The rest of a word that time cut short does not belong to the next card.
+  if (running?.name !== "card" || (wasCutShort && isDeaf())) return false;
+  noteKey();
+  return true;
+});
+for (const name of ["paste", "drop"]) field.addEventListener(name, () => (record.observed.pasted = 1));
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden && running && running.name !== "feedback") record.observed.tabbed_away = 1;
+});
+memory.whenAnotherTabGoesOn(() => {
+  if (!running?.ms) return;
+  running.drop();
+  running = undefined;
+  blank();
+  elsewhere.hidden = false;
+});
+// Graded feedback on a synonym arrives by itself, after the stage.
+screen.addEventListener("htmx:afterSettle", ({ detail }) => detail.target !== screen && announce(stage));
+// Safari may bring a page back from memory, with a card that has since been answered.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+async function main() {
   form.classList.add("scripted");
-  show(screen.querySelector(".stage"));
-})();
+  memory.open(step());
+  await preload();
+  await prepare(screen);
+  stage = screen.querySelector(".stage");
+  for (let waited; !stage.classList.contains("finished"); ) {
+    if (record?.step !== step()) onsets = {};
+    if (record) memory.keep(record);
+    record = memory.recall(step());
+    if (waited !== undefined) add("prior_wait_ms", waited);
+    deafSince = performance.now();
+    const isReview = stage.classList.contains("review");
+    waited = await (isReview ? review() : answer());
+    stage = isReview ? stage.nextElementSibling : screen.querySelector(".stage");
+  }
+  memory.forget();
+  blank();
+  location.replace(form.action);
+}
+
+main();

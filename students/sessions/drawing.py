@@ -5,6 +5,8 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from cards import faces
+from cards.blocks.scenes import Scene
+from cards.blocks.trials import Step
 from cards.cells import Cell
 from cards.deck import Deck
 from cards.item import Item
@@ -50,6 +52,10 @@ class DrawnItem:
     @property
     def after_answer(self) -> list[DrawnCell]:
         return [self._draw(cell) for _, cell in faces.after_answer(self.deck, self.item)]
+
+    def in_step(self, scene: Scene, step: Step) -> list[DrawnCell]:
+        cells = [Cell(step.text), *map(scene.cell, step.show)]
+        return [self._draw(cell) for cell in cells if cell != Cell()]
 
     def _draw(self, cell: Cell) -> DrawnCell:
         html = drawn(cell, self.session.media_path) if cell.html else drawn(cell)

@@ -51,7 +51,7 @@ def last_feedback(session: Session) -> Feedback | None:
     deck, card = scene.deck, session.card
     is_wrong = turn.outcome is Outcome.WRONG and not turn.kind.is_scored_later
     # A hint quotes other items, and the text of a picture is its file's name.
-    has_hint = is_wrong and scene.shown.is_in_words
+    has_hint = is_wrong and scene.shown.is_in_words and scene.feedback != "verdict"
     return Feedback(
         turn=turn,
         scene=scene,

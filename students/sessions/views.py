@@ -1,10 +1,13 @@
 """The learner's pages: one address shows the current card, takes its answer, and ends with the results."""
 
+from hashlib import sha256
+
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
 from cards.blocks.scenes import recall_in_test
@@ -18,9 +21,10 @@ from students.models import Session
 from students.rates import limit_starts
 from students.sessions.answers import submit_answer
 from students.sessions.opening import SomebodyElsesSession, open_session
+from students.sessions.preloading import preload_of
 from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
-from students.sessions.timing import observed_in, whole
+from students.sessions.timing import milliseconds, observed_in, whole
 
 
 @require_POST
@@ -41,9 +45,13 @@ def play(request: HttpRequest, token: str) -> HttpResponse:
         return _turn_away(request)
     if request.method == "POST":
         return _answer(request, session)
-    if session.finished_at:
+    if session.finished_at and "turned" not in request.GET:
         return (
             redirect(session.exit_path) if session.exit_path else _results(session, "amended" in request.GET)
+        )
+    if (turned := _number(request.GET, "turned")) is not None:
+        return _reply(
+            request, session, screen(session, with_feedback=False, is_turned=turned == session.step)
         )
     # The page notes in its address which feedback was read, so a reload neither repeats nor loses it.
     return _page(session, screen(session, with_feedback=_number(request.GET, "seen") != session.step))
@@ -73,13 +81,25 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
         latest = step == session.step - 1
         notice = "" if latest else "This page was behind. Here is your current card."
         shown = screen(session, with_feedback=latest, notice=notice)
+    return _reply(request, session, shown)
+
+
+def _reply(request: HttpRequest, session: Session, shown: Screen) -> HttpResponse:
     if "HTTP_HX_REQUEST" not in request.META:
         return _page(session, shown)
     return HttpResponse(shown.html, headers={"Melil-Step": session.step})
 
 
 def _page(session: Session, shown: Screen) -> HttpResponse:
-    context = {"session": session, "deck": session.deck, "screen": shown, "stage": shown.first}
+    context = {
+        "session": session,
+        "screen": shown,
+        "stage": shown.first,
+        "preload": preload_of(session),
+        # What a browser stores must not lead the next person at it to this session.
+        "memory": f"melil-{sha256(str(session.token).encode()).hexdigest()[:16]}",
+        "sent_ms_ago": milliseconds((timezone.now() - session.active_at).total_seconds()),
+    }
     return HttpResponse(render_to_string("students/play.html", context))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from cards.kinds import KINDS
+from cards.kinds import FLIP, KINDS
 from studies.bots.client import Browser, Page, attribute_of, text_of
 from studies.bots.minds import NUMBER_ANSWER, Mind, Reply
 from studies.bots.screens import SeenCard, read_screen
@@ -67,11 +67,14 @@ class Bot:
     def play(self, page: Page) -> None:
         """Answer cards from this card page, until the session ends or the bot quits."""
         self.mind.begin(page.url)
+        address = page.url.partition("?")[0]
         screen, refused = read_screen(page), False
         while (card := screen.card) and (self.quits_at is None or card.progress < self.quits_at):
             shown_at = time.monotonic()
             reply = Reply("") if refused else self.mind.respond(card)
             response = reply.response
+            if card.kind == FLIP and not card.answer:
+                card = read_screen(_check(self.browser.get(f"{address}?turned={screen.step}"))).card or card
             time.sleep(self.seconds_per_card * self.rng.uniform(0.5, 1.5))
             form = {
                 "step": screen.step,

@@ -83,7 +83,7 @@ def test_production_is_a_skill_of_its_own(guest):
     wait(days=1)
     assert guest.course(direction=PRODUCTION).schedule.tally.met == 0
     session = guest.start(direction=PRODUCTION)
-    assert 'data-letter="é"' in guest.get(session.get_absolute_url()).text
+    assert "é" in session.deck.accented_letters
     assert "I speak now" in prompts(play_to_the_end(session), ["EX"])
     assert (len(guest.course().due), len(guest.course(direction=PRODUCTION).due)) == (6, 0)
 

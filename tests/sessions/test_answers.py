@@ -75,7 +75,8 @@ def test_a_stale_tab_is_ignored_and_brought_up_to_date(step):
 def test_reloading_changes_nothing(client, verbs):
     session = start_session(verbs)
     post(session, 1)
-    assert len({client.get(session.get_absolute_url()).text for _ in range(4)}) == 1
+    pages = [client.get(session.get_absolute_url()).text for _ in range(4)]
+    assert len({page[page.index('id="screen"') :] for page in pages}) == 1
     assert session.events.count() == 1
 
 
