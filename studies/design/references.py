@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cards.blocks.citing import as_text, cited, is_cite
 from cards.blocks.past import RELATIVE
+from studies.design import analysis_names
 from studies.design.outline import Outline, Part
 
 _FILTERS = ("items", "fillers")
@@ -29,7 +30,9 @@ def following(outline: Outline) -> Iterator[dict[Part, LookBack]]:
     """Blocks go on looking back at the same parts, wherever those end up."""
     named = {path_of(each): each for each in outline.parts("visits", "blocks")}
     links = {part: link for part in outline.parts("blocks", "also") if (link := _look_back(part, named))}
+    spelled = analysis_names.spellings(outline)
     yield links
+    analysis_names.follow_places(outline, spelled)
     kept = set(outline.root.walk())
     for part, (target, repeat) in links.items():
         if part in kept and target in kept:
@@ -65,6 +68,10 @@ def change(outline: Outline, part: Part, settings: Mapping[str, Any]) -> None:
         _rename_value(outline, "visits", "since", old, new)
     elif part.key == "within":
         _rename_column(outline, old, new)
+    elif part.key == "conditions":
+        analysis_names.follow_value(outline, ("", "condition"), old, new)
+    elif part.key in ("screening", "closing"):
+        analysis_names.follow_question(outline, old, new)
 
 
 def _look_back(part: Part, named: Mapping[str, Part]) -> LookBack | None:
@@ -111,10 +118,12 @@ def _rename_value(outline: Outline, key: str, setting: str, old: str, new: str) 
 
 def _filters(outline: Outline) -> list[dict[str, Any]]:
     parts = outline.parts("blocks", "also", "within")
-    return [part.settings[name] for part in parts for name in _FILTERS if name in part.settings]
+    own = [part.settings[name] for part in parts for name in _FILTERS if name in part.settings]
+    return own + analysis_names.filters(outline)
 
 
 def _rename_level(outline: Outline, column: str, old: str, new: str) -> None:
+    analysis_names.follow_value(outline, ("", column), old, new)
     for wanted in _filters(outline):
         if column in wanted:
             wanted[column] = _swapped(_swapped(wanted[column], old, new), f"!{old}", f"!{new}")
@@ -150,3 +159,4 @@ def _recite(outline: Outline, old: str, new: str) -> None:
 
     for part in outline.parts("visits", "blocks", "also", "questions", "trials", "steps"):
         part.settings = recited(part.settings)
+    analysis_names.follow_column(outline, old, new)

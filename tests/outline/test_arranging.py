@@ -138,6 +138,27 @@ def test_a_value_is_renamed_in_every_condition_and_cite(outline):
     assert blocks(outline)["learn.cycle.again"].trial == "{how}"
 
 
+def test_the_analysis_follows_what_it_names():
+    planned = """
+[analysis]
+outcome = "later.test"
+outcomes = { early = { block = "cycle.again", items = { side = "production" } }, both = "test" }
+contrasts = { a = "(recognition - side = production) * one", b = "later.test - visit=learn" }
+"""
+    outline = Outline(design(DESIGN + planned, TRIALS), {}, 0)
+    change(outline, "later.test", name="final")
+    press(outline, "learn.cycle.again", "Move out of cycle")
+    change(outline, "learn", name="start")
+    change(outline, "one", name="group 1")
+    analysis = change(outline, "side", name="way_round", levels=["recognition", "back"]).analysis
+    assert [analysis.outcome, *(each.block for each in analysis.outcomes)] == ["later.final", "again", "test"]
+    assert analysis.outcomes[0].items == {"way_round": "back"}
+    assert [each.compare for each in analysis.contrasts] == [
+        "(recognition - way_round = back) * 'group 1'",
+        "later.final - visit=start",
+    ]
+
+
 def test_two_trials_cannot_share_a_name(outline):
     with pytest.raises(InputError, match="Two trials"):
         change(outline, "ask", name="read")
