@@ -13,6 +13,7 @@ from cards.text import normalise, without_accents
 
 RECOGNITION = "recognition"
 PRODUCTION = "production"
+OPPOSITE = {RECOGNITION: PRODUCTION, PRODUCTION: RECOGNITION}
 MOST_ACCENTED_LETTERS = 16  # chosen by judgement
 
 

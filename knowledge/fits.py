@@ -11,6 +11,7 @@ from django.db.models import Count, Max, Q, QuerySet
 
 import models_pkt
 from cards import store
+from cards.deck import OPPOSITE
 from cards.errors import InputError
 from cards.kinds import codes
 from cards.models import DeckVersion
@@ -22,7 +23,6 @@ from models_pkt.registry import BASELINES, DEFAULT_MODEL, model_name, models_to_
 from students.access import visible_cohorts
 from students.counting import without_bots
 from students.history import asked_in, asking_in
-from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
 
 if TYPE_CHECKING:

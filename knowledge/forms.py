@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from cards import store
-from cards.deck import RECOGNITION
+from cards.deck import OPPOSITE, RECOGNITION
 from cards.errors import InputError
 from cards.kinds import codes
 from cards.skills import skill
@@ -17,7 +17,6 @@ from models_pkt.registry import BASELINES, DEFAULT_MODEL, available_models, mode
 from students.access import sessions_in, visible_cohorts, visible_sessions
 from students.counting import counted_sessions
 from students.history import asked_in, asking_in
-from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
 
 _MOST_COHORTS = 100  # as many boxes as anyone will read through; chosen by judgement

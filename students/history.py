@@ -12,13 +12,12 @@ from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, Wh
 from django.dispatch import Signal
 
 from cards import store
-from cards.deck import Deck
+from cards.deck import OPPOSITE, Deck
 from cards.kinds import KINDS, Kind
 from cards.outcomes import Outcome
 from cards.skills import skill
 from cards.steps import NO_ITEM, Turn
 from cards.text import split_cell
-from students.logs.rows import OPPOSITE
 from students.models import Cohort, Event, Session
 from students.scores import with_scores
 

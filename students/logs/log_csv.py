@@ -6,7 +6,7 @@ from sys import intern
 from typing import IO, Any
 
 from cards.blocks.scenes import OTHER
-from cards.deck import PRODUCTION, RECOGNITION
+from cards.deck import OPPOSITE, PRODUCTION, RECOGNITION
 from cards.errors import InputError
 from cards.ids import ID_LENGTH
 from cards.kinds import KINDS
@@ -18,7 +18,7 @@ from cards.text import split_cell, unshield
 from students.logs import cells
 from students.logs.details import ABOUT, Details
 from students.logs.further import kept_names
-from students.logs.rows import CORE_COLUMNS, OPPOSITE, LogRow, Scored, Setting, quoted
+from students.logs.rows import CORE_COLUMNS, LogRow, Scored, Setting, quoted
 
 FORMAT_VERSION = 1
 REQUIRED = tuple(column for column in CORE_COLUMNS if column != "session")

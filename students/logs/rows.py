@@ -5,10 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from cards.blocks.scenes import OTHER
-from cards.deck import PRODUCTION, RECOGNITION
+from cards.deck import OPPOSITE
 from students.logs.details import Details
-
-OPPOSITE = {RECOGNITION: PRODUCTION, PRODUCTION: RECOGNITION}
 
 
 class Scored(NamedTuple):

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import IO, TypeVar
 
-from cards.deck import RECOGNITION
-from students.logs.rows import OPPOSITE, LogRow, Setting
+from cards.deck import OPPOSITE, RECOGNITION
+from students.logs.rows import LogRow, Setting
 
 T = TypeVar("T")
 

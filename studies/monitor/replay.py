@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from cards import faces
+from cards.deck import OPPOSITE
 from cards.kinds import KINDS
 from cards.text import split_cell
 from students.access import UserRequest, staff_required, visible_sessions
-from students.logs.rows import OPPOSITE
 from students.models import Event, Session
 from students.scores import with_scores
 from students.sessions.playing import as_it_stands

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -12,7 +13,7 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from cards import store as decks
-from cards.deck import PRODUCTION, RECOGNITION
+from cards.deck import PRODUCTION, RECOGNITION, Deck
 from knowledge import fits
 from knowledge.forms import FitForm
 from knowledge.observations import log_of
@@ -81,7 +82,7 @@ def take_part(study, name="p1"):
         if card.kind.answers_question:
             given = (*scene.question.options, "3")[0] if scene.question else ""
         elif card.options and not (card.item and scene.shown.answer):
-            given = f"x{card.item}"
+            given = scene.shown.cell("foils").text[:2]
         else:
             given = scene.shown.answer if card.item else "wrong"
         session = submit_answer(session, session.step, given, rating="None")
@@ -242,3 +243,20 @@ def test_a_persons_own_copy_has_each_cards_direction(study):
         *("other", RECOGNITION, PRODUCTION)
     ]
     assert store(answers).rows == 0
+
+
+def test_a_condition_that_faces_the_other_way_imports_back_too(db, staff):
+    """Its deck merges two items, and the trial `back` turns it round again."""
+    first, second, *rest = DECK.items
+    decks.save_deck(Deck((first, replace(second, answers=first.answers), *rest)), "words", public=True)
+    turned = DESIGN.replace('"production"', '"recognition"').replace(
+        'deck = "words"', 'deck = "words", protocol = { direction = "production" }'
+    )
+    study = lifecycle.create_study("Turned", Design.parse(tomllib.loads(turned)), staff)
+    lifecycle.change_status(study, "open", "test")
+    take_part(study)
+    rows = records(exported := export())
+    assert [column(rows, "direction", block)[0] for block in ("learn", "final")] == [PRODUCTION, RECOGNITION]
+    forget_learners()
+    store(exported)
+    assert export() == exported

@@ -7,11 +7,12 @@ from typing import Any
 from django.db import connection
 from django.db.models import F, QuerySet
 
+from cards.deck import OPPOSITE
 from cards.kinds import KINDS
 from cards.steps import QUIZ
 from cards.text import join_cell
 from students.logs.details import ABOUT, Details
-from students.logs.rows import OPPOSITE, LogRow, Scored
+from students.logs.rows import LogRow, Scored
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
