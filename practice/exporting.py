@@ -26,6 +26,7 @@ from practice.models import Classroom
 from students.models import Amendment, Event, Learner, Refusal
 from students.scores import COLUMNS as SCORE_COLUMNS
 from students.scores import VERDICT, with_scores
+from synonyms.models import Dispute
 
 FORMAT_VERSION = 3  # since 2, a `direction` is named as the pages name it; since 3, a schedule has `chance`
 _SCHEDULE = ("deck", "direction", "prompt", "answer", "due", "last_review", "chance")
@@ -81,6 +82,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     )
     suspended = learner.suspensions.values("direction", "item", "brought_back", deck_name=F("deck__name"))
     amendments = Amendment.objects.filter(session__learner=learner).order_by("pk")
+    disputes = Dispute.objects.filter(event__session__learner=learner)
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
         "learner": learner.label,
@@ -97,6 +99,14 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
                 sitting=F("session__label"),
                 sequence=F("event__sequence"),
                 takes_back=F("undoes__kind"),
+            )
+        ),
+        "disputed_scores": list(
+            disputes.values(
+                "created_at",
+                prompt=F("event__prompt"),
+                typed=F("event__typed"),
+                sitting=F("event__session__label"),
             )
         ),
         "refused_guesses": list(

@@ -1,62 +1,35 @@
-"""The sentence-embedding model, run through ONNX Runtime."""
+"""Loading the language model that a scoring model's format uses."""
 
 import logging
-import os
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from scoring import embeddings
+from scoring.entailment import Entailer
 from scoring.errors import ScoringError
-from scoring.lexicon.vectors import unit
+from scoring.first.encoder import Embedder
 
 logger = logging.getLogger(__name__)
 
-MOST_TOKENS = 24  # as when the bundled model was fitted
+Encoder = Entailer | Embedder
 
 
-class Encoder:
-    """Turns short texts into vectors. `encode` remembers the latest ones."""
-
-    def __init__(self, tokenizer: Path, model: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the import alone reports to its maker
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        onnxruntime.disable_telemetry_events()  # for builds that do not read the variable
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # texts are short, and the other cores are serving pages
-        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-        self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
-        self.encode = lru_cache(maxsize=5000)(self._encode)
-
-    def _encode(self, *texts: str) -> np.ndarray:
-        """A unit vector for each text. A batch saves time by reading the weights only once."""
-        rows = [self._tokenizer.encode(text, padding=None).ids for text in texts]
-        rows = [[*tokens[: MOST_TOKENS - 1], end] for *tokens, end in rows]
-        lengths = np.array([len(row) for row in rows])
-        mask = (np.arange(lengths.max()) < lengths[:, None]).astype(np.int64)
-        ids = np.zeros_like(mask)
-        ids[mask == 1] = np.concatenate(rows)
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        return unit(self._session.run(None, inputs)[0].sum(axis=1, where=mask[..., None] == 1))
-
-
-def find_encoder(*, download: bool = True) -> Encoder | None:
+def find_encoder(model_format: int = embeddings.FORMAT, *, download: bool = True) -> Encoder | None:
     """None if it cannot be had. A `MELIL_EMBEDDINGS` that names a wrong folder raises `ScoringError`."""
-    if download and not embeddings.obstacle():
+    model = embeddings.BY_FORMAT[model_format]
+    if download and not embeddings.obstacle(model):
         try:
-            embeddings.download()
+            embeddings.download(model)
         except ScoringError as error:
             logger.warning("%s The offline model will score.", error)
-    return _load(*files) if (files := embeddings.find_files()) else None
+    files = embeddings.find_files(model)
+    return _load(Entailer if model is embeddings.INFERENCE else Embedder, *files) if files else None
 
 
-@lru_cache(maxsize=1)
-def _load(tokenizer: Path, model: Path) -> Encoder | None:
+@lru_cache(maxsize=len(embeddings.BY_FORMAT))
+def _load(kind: type[Encoder], tokenizer: Path, weights: Path) -> Encoder | None:
     try:
-        return Encoder(tokenizer, model)
+        return kind(tokenizer, weights)
     except ImportError as error:  # installed, but without a system library that it needs
-        logger.warning("The embedding model cannot run here: %s", error)
+        logger.warning("The language model cannot run here: %s", error)
         return None

@@ -8,13 +8,16 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
+from scoring.entailment import Entailer
 from scoring.errors import ScoringError
-from scoring.features import PAPER_FEATURES
+from scoring.features import PAPER_FEATURES, Features, extractor
 from scoring.folds import held_out, target_numbers
+from scoring.judge import FULL_INPUTS, OFFLINE_INPUTS, measure
+from scoring.methods import CURRENT, FULL, OFFLINE
 from scoring.metrics import agreement
-from scoring.model import COLUMNS, FULL, OFFLINE, VARIANTS, Examples, columns_of, graded_only, learn
+from scoring.model import Examples, graded_only, learn
 from scoring.ordinal import Posterior
-from scoring.pairs import Labelled
+from scoring.pairs import Labelled, Pair
 from scoring.scorer import Progress, Scorer, examples_from, silent
 from scoring.verdict import ACCEPTED, LEVEL_NAMES, LEVELS
 
@@ -29,16 +32,30 @@ GPOR, LOGISTIC = "GPOR", "Logistic regression"
 Method = Callable[[Examples, np.ndarray], np.ndarray]
 
 
+def _every_feature(question: Pair, encoder: Entailer | None) -> Features:
+    return extractor().paper_features(question) | measure(question, encoder).features
+
+
+# The paper's features and all that is measured. The judge's are left out, since it has seen labels.
+MEASURED = CURRENT._replace(
+    variants={FULL: (*PAPER_FEATURES, *FULL_INPUTS), OFFLINE: (*PAPER_FEATURES, *OFFLINE_INPUTS)},
+    opposition={},
+    features=_every_feature,
+)
+
+
 def _gpor(names: Sequence[str], train: Examples, test: np.ndarray) -> np.ndarray:
-    inputs = train.features[:, columns_of(names)].astype(float)
+    inputs = train.features[:, MEASURED.columns_of(names)].astype(float)
     posterior = Posterior(inputs, train.levels, learn(inputs, train.levels))
-    return posterior.probabilities(test[:, columns_of(names)])
+    return posterior.probabilities(test[:, MEASURED.columns_of(names)])
 
 
 def _logistic(names: Sequence[str], train: Examples, test: np.ndarray) -> np.ndarray:
     """One level against the rest, with the paper's L1 and L2 penalties of 1."""
-    scaler = StandardScaler().fit(train.features[:, columns_of(names)])
-    inputs, tested = (scaler.transform(rows[:, columns_of(names)]) for rows in (train.features, test))
+    scaler = StandardScaler().fit(train.features[:, MEASURED.columns_of(names)])
+    inputs, tested = (
+        scaler.transform(rows[:, MEASURED.columns_of(names)]) for rows in (train.features, test)
+    )
 
     def chance(level: int) -> np.ndarray:
         if (share := np.mean(train.levels == level)) in (0, 1):
@@ -74,7 +91,9 @@ def _distributions(examples: Examples) -> list[dict[str, Any]]:
     groups = {name: rows for name, rows in (groups | {"Antonym": antonyms}).items() if rows.any()}
 
     def percentiles(feature: str, rows: np.ndarray) -> list[float]:
-        return np.percentile(examples.features[rows, COLUMNS.index(feature)], [5, 25, 50, 75, 95]).tolist()
+        return np.percentile(
+            examples.features[rows, MEASURED.columns.index(feature)], [5, 25, 50, 75, 95]
+        ).tolist()
 
     return [
         {"name": title, "groups": {name: percentiles(feature, rows) for name, rows in groups.items()}}
@@ -94,8 +113,9 @@ def _by_rater(method: Method, examples: Examples, labels: list[Labelled]) -> lis
 
 def evaluate(scorer: Scorer, labels: Sequence[Labelled], *, progress: Progress = silent) -> dict[str, Any]:
     """As plain data. Antonyms are shown apart and are in no other figure, as in the paper."""
+    encoder = scorer.encoder if isinstance(scorer.encoder, Entailer) else None
     everything, kept = examples_from(
-        labels, scorer.encoder, progress=lambda share, note: progress(share / 5, note)
+        labels, encoder, MEASURED, progress=lambda share, note: progress(share / 5, note)
     )
     examples, graded = graded_only(everything), [label for label in kept if not label.opposite]
     if len(graded) < FEWEST_LABELS or target_numbers(graded).max() + 1 < FOLDS:
@@ -103,7 +123,7 @@ def evaluate(scorer: Scorer, labels: Sequence[Labelled], *, progress: Progress =
             f"an evaluation needs {FEWEST_LABELS} labels on {FOLDS} words, besides antonyms and responses "
             f"that a rule scores. This has {len(graded)}."
         )
-    folds, every_feature = held_out(graded, FOLDS), VARIANTS[FULL if scorer.encoder else OFFLINE]
+    folds, every_feature = held_out(graded, FOLDS), MEASURED.variants[FULL if encoder else OFFLINE]
     fitters = {LOGISTIC: _logistic, GPOR: _gpor}
     methods: dict[str, Method] = {"Chance": _chance}
     for features, names in {"the paper’s features": PAPER_FEATURES, "all features": every_feature}.items():

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.lexicon.reading import plain
+from scoring.lexicon.text import plain
 from scoring.pairs import Labelled
 
 

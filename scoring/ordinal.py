@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import linalg
 from scipy.spatial.distance import cdist
 from scipy.special import log_ndtr, ndtr, ndtri
 
@@ -135,6 +135,8 @@ def learn_settings(
     inputs: np.ndarray, levels: np.ndarray, level_count: int, rng: np.random.Generator
 ) -> Settings:
     """Maximise the evidence. `inputs` are standardised, and `levels` count from 1."""
+    from scipy import optimize  # a worker starts sooner without it
+
     sample = rng.permutation(len(inputs))[:MAX_EVIDENCE_ROWS]
     inputs, levels, features = inputs[sample], levels[sample], inputs.shape[1]
     shares = np.cumsum(np.bincount(levels - 1, minlength=level_count) + 1) / (len(levels) + level_count)
@@ -158,9 +160,11 @@ def learn_settings(
 class Posterior:
     """The regression fitted to some examples under given `settings`."""
 
-    def __init__(self, inputs: np.ndarray, levels: np.ndarray, settings: Settings) -> None:
+    def __init__(
+        self, inputs: np.ndarray, levels: np.ndarray, settings: Settings, rank: int = MAX_RANK
+    ) -> None:
         self.settings = settings
-        factor, pivots = _factor(inputs, settings, MAX_RANK)
+        factor, pivots = _factor(inputs, settings, rank)
         self._basis, self._basis_root = inputs[pivots], factor[pivots]
         self._mode, self._precision_root = _mode(factor, levels, settings)
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.stats import bootstrap
 
+from scoring.encoder import Encoder
 from scoring.errors import ScoringError
 from scoring.folds import held_out, target_numbers
+from scoring.methods import CURRENT, FULL, OFFLINE
 from scoring.metrics import agreement, kappa
-from scoring.model import FULL, MOST_EXAMPLES, OFFLINE, Examples, ScoringModel, bundled_model
+from scoring.model import MOST_EXAMPLES, Examples, ScoringModel, bundled_model
 from scoring.pairs import Labelled
 from scoring.scorer import Progress, Scorer, examples_from, silent
 
@@ -19,18 +21,21 @@ RESAMPLES = 500  # chosen by judgement: enough for an interval to two decimals
 
 
 def refit(
-    current: Scorer, labels: Sequence[Labelled], *, progress: Progress = silent
+    encoder: Encoder | None, current: Scorer, labels: Sequence[Labelled], *, progress: Progress = silent
 ) -> tuple[ScoringModel, dict[str, Any]]:
-    """The new model, and as plain data its comparison with `current`, which names no word."""
+    """The new model, and as plain data its comparison with `current`, which names no word.
+
+    The model is of today's format, as the `encoder` must be, whatever the format of `current`.
+    """
     if len(labels) > (room := MOST_EXAMPLES - len(bundled_model().examples)):
         raise ScoringError(f"A refit takes at most {room:,} labels, and there are {len(labels):,}.")
     examples, kept = examples_from(
-        labels, current.encoder, local=True, progress=lambda share, note: progress(0.7 * share, note)
+        labels, encoder, local=True, progress=lambda share, note: progress(0.7 * share, note)
     )
     if not kept:
         raise ScoringError(
             "None of the labels can be fitted, because a rule scores each of these responses: "
-            "it is empty or unknown, a reference word, the word itself, or a negation."
+            "it is empty or unknown, a reference word, or the word itself."
         )
     comparison: dict[str, Any] = {"labels": len(kept), "left_out": len(labels) - len(kept)}
     if len(kept) < FEWEST_LABELS or target_numbers(kept).max() + 1 < FOLDS:
@@ -44,10 +49,13 @@ def refit(
 def _compare(
     current: Scorer, examples: Examples, labels: list[Labelled], progress: Progress
 ) -> dict[str, Any]:
-    variant = FULL if current.encoder else OFFLINE
-    features = examples.features.copy()
-    features[:, -1] = current.model.is_local
-    before = current.model.predict(features, variant).levels
+    variant = OFFLINE if np.isnan(examples.features).any() else FULL
+    if current.model.method is CURRENT:
+        features = examples.features.copy()
+        features[:, -1] = current.model.is_local
+        before = current.model.predict(features, current.variant).levels
+    else:
+        before = np.array([current.score(label.pair).probabilities for label in labels])
     after = np.empty_like(before)
     for done, held in enumerate(held_out(labels, FOLDS)):
         progress(0.7 + 0.3 * done / FOLDS, f"Cross-validating, fold {done + 1} of {FOLDS}")

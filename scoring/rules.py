@@ -1,20 +1,17 @@
 """What can be settled before any model is asked, and what is left to ask it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from scoring.features import extractor
 from scoring.lexicon.morphology import same_family
-from scoring.lexicon.reading import content_words, is_no_answer, plain
+from scoring.lexicon.reading import ResponseReading, is_no_answer
+from scoring.lexicon.text import content_words, plain
+from scoring.lexicon.wordnet import wordnet
 from scoring.pairs import MOST_REFERENCES, Pair
 from scoring.verdict import Note
 
-
-class SynonymQuestion(NamedTuple):
-    """What the model is asked: a `target`, its `references` and a `response`, in plain text."""
-
-    target: str
-    references: tuple[str, ...]
-    response: str
+# From a response, the target with its reference words, and the definition.
+Reader = Callable[[str, tuple[str, ...], str], ResponseReading]
 
 
 class Ruling(NamedTuple):
@@ -22,13 +19,13 @@ class Ruling(NamedTuple):
 
     level: int = 0
     note: Note = Note.NONE
-    question: SynonymQuestion | None = None
-    negated: bool = False  # the response says "not" and then the question's response
+    question: Pair | None = None  # in plain text
+    negated: bool = False  # the response says "not" and then the question's response; format 1 only
     read_as: str = ""
 
 
-def rule_on(pair: Pair) -> Ruling:
-    net, reader = extractor().net, extractor().reader
+def rule_on(pair: Pair, read: Reader) -> Ruling:
+    net = wordnet()
     target, typed, definition = plain(pair.target), plain(pair.response), plain(pair.definition)
     references = tuple(
         each for each in dict.fromkeys(map(plain, pair.references)) if each not in ("", target)
@@ -39,7 +36,7 @@ def rule_on(pair: Pair) -> Ruling:
         return Ruling(1, Note.UNRECOGNISED)
     if is_no_answer(typed):
         return Ruling(1, Note.EMPTY)
-    reading = reader.read(typed, frozenset(" ".join((target, *references)).split()))
+    reading = read(typed, (target, *references), definition)
     if not reading.words:
         return Ruling(1, Note.UNRECOGNISED)
 
@@ -52,7 +49,5 @@ def rule_on(pair: Pair) -> Ruling:
         return Ruling(1, Note.OPPOSITE if reading.negated else Note.TARGET, read_as=read_as)
     if not net.lemmas(response):
         response = " ".join(word for word in reading.words if word not in copied)
-    if definition and (not references or " " in response):
-        references = (definition, *references)
-    question = SynonymQuestion(target, references[:MOST_REFERENCES], response)
+    question = Pair(target, response, references[:MOST_REFERENCES], definition)
     return Ruling(question=question, negated=reading.negated, read_as=read_as)

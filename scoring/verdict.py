@@ -4,6 +4,7 @@ from typing import NamedTuple
 LEVEL_NAMES = {1: "Unrelated", 2: "Weakly related", 3: "Strongly related", 4: "Best fit"}
 LEVELS = tuple(LEVEL_NAMES)
 ACCEPTED = 3  # this level and above count as knowing the word
+DOUBT = 0.2  # so near to an even chance of that, a learner is told that the scorer is unsure; by judgement
 
 
 class Note(StrEnum):
@@ -32,3 +33,8 @@ class Verdict(NamedTuple):
     def confidence(self) -> float:
         """The probability of the level given."""
         return max(self.probabilities)
+
+
+def is_doubtful(chance_accepted: float) -> bool:
+    """Whether a response might well have been counted the other way. Between 3 and 4 is no such doubt."""
+    return abs(chance_accepted - 0.5) < DOUBT

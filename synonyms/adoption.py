@@ -49,7 +49,7 @@ def settle(cohort: Cohort, refit: int | None, *, embeddings: bool) -> None:
 
 @transaction.atomic
 def adopt(refit: Refit | None, cohort: Cohort | None, user: User) -> None:
-    """The next score settles anew whether a study uses the embedding model, so a rescoring must follow."""
+    """The next score settles anew whether a study uses the language model, so a rescoring must follow."""
     Adoption.objects.update_or_create(cohort=cohort, defaults={"refit": refit, "embeddings": None})
     detail = {"model": refit.version if refit else "bundled"}
     AuditRecord.objects.create(

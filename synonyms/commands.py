@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def add_shared_arguments(parser: CommandParser) -> None:
     parser.add_argument("--model", metavar="FILE", help="a refitted model; default: the bundled one")
-    parser.add_argument("--offline", action="store_true", help="do without the embedding model")
+    parser.add_argument("--offline", action="store_true", help="do without the language model")
     parser.add_argument("--encoding", default=ENCODING, help="of the CSV file; default: UTF-8")
 
 
@@ -34,7 +34,7 @@ def load_scorer(options: dict[str, Any]) -> "Scorer":
             model = ScoringModel.from_bytes(stream.read(LARGEST_FILE), path)
     else:
         model = bundled_model()
-    return Scorer(model, None if options["offline"] else find_encoder())
+    return Scorer(model, None if options["offline"] else find_encoder(model.format))
 
 
 @contextmanager
@@ -49,4 +49,5 @@ def plain_errors(about: str = "") -> Iterator[None]:
 def check_embeddings() -> None:
     """Refuses a `MELIL_EMBEDDINGS` under which every score would fail."""
     if os.environ.get(embeddings.SETTING):
-        embeddings.find_files()
+        for model in embeddings.BY_FORMAT.values():
+            embeddings.find_files(model)

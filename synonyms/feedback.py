@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from cards.item import Item
-from scoring.verdict import Note
-from students.models import Score, Session
+from scoring.verdict import ACCEPTED, Note, is_doubtful
+from students.models import STAFF, Cohort, Score, Session
 from students.sessions.playing import as_it_stands
 from synonyms import policy
+from synonyms.models import Dispute
 
 
 class Wording(NamedTuple):
@@ -33,14 +34,34 @@ class ScoreFeedback(NamedTuple):
     graded: bool  # False in the quiz, and in a study that withholds feedback
     score: Score | None  # None until the worker has been
     meaning: Item | None  # only where the log says that it was revealed
+    in_practice: bool
 
     @property
     def pending(self) -> bool:
         return self.graded and self.score is None
 
     @property
+    def doubtful(self) -> bool:
+        return self.score is not None and is_doubtful(self.score.p3 + self.score.p4)
+
+    @property
+    def disputable(self) -> bool:
+        """A study's participants all meet the same pages, and a person's judgement is final."""
+        if not self.in_practice or (score := self.score) is None:
+            return False
+        return score.level < ACCEPTED and score.model != STAFF and score.note != Note.EMPTY
+
+    @property
+    def disputed(self) -> bool:
+        return self.score is not None and Dispute.objects.filter(event=self.score.event_id).exists()
+
+    @property
     def wording(self) -> Wording | None:
         return (_BY_NOTE.get(self.score.note) or _BY_LEVEL[self.score.level]) if self.score else None
+
+
+def is_practice(session: Session) -> bool:
+    return not (session.exit_path or (session.cohort and session.cohort.kind == Cohort.Kind.STUDY))
 
 
 def gives_feedback(session: Session) -> bool:
@@ -57,7 +78,7 @@ def feedback_on(session: Session, step: int) -> ScoreFeedback | None:
     graded = scene.feedback != "none" if scene.feedback else gives_feedback(session)
     scores = Score.objects.filter(event__session=session, event__sequence=step, current=True)
     meaning = scene.shown if turn.revealed else None
-    return ScoreFeedback(graded, scores.first() if graded else None, meaning)
+    return ScoreFeedback(graded, scores.first() if graded else None, meaning, is_practice(session))
 
 
 def for_api(session: Session, step: int) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from scoring.encoder import find_encoder
 from scoring.errors import ScoringError
-from scoring.features import extractor
 from scoring.model import ScoringModel, bundled_model
 from scoring.scorer import Scorer
 from synonyms.adoption import ScorerChoice
@@ -24,8 +23,9 @@ def _model(version: str | None) -> ScoringModel:
 
 def scorer(choice: ScorerChoice) -> Scorer:
     with _loading:
-        encoder = None if choice.embeddings is False else find_encoder(download=False)
+        model = _model(choice.version)
+        encoder = None if choice.embeddings is False else find_encoder(model.format, download=False)
         if choice.embeddings and not encoder:
-            raise ScoringError("This study is scored with the embedding model, which this worker lacks.")
-        extractor()
-        return Scorer(_model(choice.version), encoder)
+            raise ScoringError("This study is scored with the language model, which this worker lacks.")
+        model.method.load()
+        return Scorer(model, encoder)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from cards.kinds import SYN
+from scoring.lexicon.text import plain
 from scoring.pairs import Labelled, Pair
 from scoring.verdict import LEVELS, Note, Verdict
 from students.access import visible_cohorts, visible_sessions
@@ -42,9 +43,19 @@ def record(event_id: int, verdict: Verdict, corrected_by: User | None = None) ->
     return True
 
 
+def wording_of(response: str) -> str:
+    """What responses share that differ only in case, accents and punctuation."""
+    return plain(response).replace("-", " ").replace("'", "") or response
+
+
 def alike(events: QuerySet[Event], event: Event) -> QuerySet[Event]:
-    """The same response to the same word, whatever its letter case."""
-    return events.filter(kind=SYN, prompt=event.prompt, answer=event.answer, response__iexact=event.response)
+    """The same response to the same word."""
+    asked, wording = (
+        events.filter(kind=SYN, prompt=event.prompt, answer=event.answer),
+        wording_of(event.response),
+    )
+    typed = asked.order_by().values_list("response", flat=True).distinct()
+    return asked.filter(response__in=[each for each in typed if wording_of(each) == wording])
 
 
 def _judgement(level: int, note: Note) -> Verdict:
@@ -68,7 +79,8 @@ def correct(event_ids: Iterable[int], level: int, user: User, *, opposite: bool 
 
 def follow_precedent(event: Event) -> bool:
     """Where staff have corrected this response in its cohort, the next learner to type it gets the same."""
-    earlier = alike(Event.objects.filter(session__cohort=event.session.cohort_id), event)
+    corrected = Event.objects.filter(session__cohort=event.session.cohort_id, scores__model=STAFF)
+    earlier = alike(corrected, event)
     precedent = Score.objects.filter(model=STAFF, current=True, event__in=earlier).order_by("pk").last()
     if precedent and not event.scores.filter(current=True, model=STAFF).exists():
         record(event.pk, _judgement(precedent.level, Note(precedent.note)), precedent.corrected_by)
@@ -86,7 +98,8 @@ def corrections(user: User) -> tuple[list[Labelled], QuerySet[Cohort]]:
     scores = Score.objects.filter(model=STAFF, current=True, event__in=visible_responses(user))
     labels, cohorts = {}, set()
     for score in scores.select_related("event__session").defer("event__session__state").order_by("pk"):
-        pair = pair_of(score.event)._replace(response=score.event.response.lower())
-        labels[pair] = Labelled(pair, score.level, score.note == Note.OPPOSITE)
+        pair = pair_of(score.event)
+        label = Labelled(pair, score.level, score.note == Note.OPPOSITE)
+        labels[pair._replace(response=wording_of(pair.response))] = label
         cohorts.add(score.event.session.cohort_id)
     return list(labels.values()), visible_cohorts(user).filter(pk__in=cohorts - {None})

@@ -14,10 +14,11 @@ class ScorerStanding(NamedTuple):
 
     refit: None for the bundled model.
     fixed: a study's first response has fixed its scorer.
-    embeddings: the scorer uses the embedding model.
-    at_hand: this server has the embedding model.
+    embeddings: the scorer uses the language model.
+    at_hand: this server has the language model.
     obstacle: why a download would not help, or "".
     mixed: a study's current scores are by several scorers, as they are during a rescoring.
+    language_model: the one that this scorer was fitted with.
     """
 
     refit: Refit | None
@@ -26,6 +27,7 @@ class ScorerStanding(NamedTuple):
     at_hand: bool
     obstacle: str
     mixed: bool
+    language_model: embeddings.HubModel
 
     @property
     def stalled(self) -> bool:
@@ -39,12 +41,13 @@ class ScorerStanding(NamedTuple):
 def standing_of(cohort: Cohort | None) -> ScorerStanding:
     choice = choice_for(cohort.pk if cohort else None)
     refit = Refit.objects.defer("content", "uploaded").filter(pk=choice.refit or 0).first()
+    model = embeddings.BY_FORMAT[refit.format if refit else embeddings.FORMAT]
     try:
-        at_hand, obstacle = bool(embeddings.find_files()), embeddings.obstacle()
+        at_hand, obstacle = bool(embeddings.find_files(model)), embeddings.obstacle(model)
     except ScoringError:
         at_hand, obstacle = False, f"the folder that {embeddings.SETTING} names does not hold it"
     fixed = choice.embeddings is not None
     used = bool(choice.embeddings) if fixed else at_hand and (refit is None or refit.embeddings)
     scores = Score.objects.filter(current=True, event__session__cohort=cohort, event__session__preview=False)
     mixed = fixed and scores.exclude(model=STAFF).values("model").distinct().count() > 1
-    return ScorerStanding(refit, fixed, used, at_hand, obstacle, mixed)
+    return ScorerStanding(refit, fixed, used, at_hand, obstacle, mixed, model)

@@ -10,13 +10,13 @@ from django.db.models import QuerySet
 from cards.errors import InputError
 from cards.kinds import SYN
 from jobs.models import Job
-from jobs.queue import LONG, SHORT, Run, enqueue, on_start, task
+from jobs.queue import LONG, SHORT, Run, enqueue, hourly, on_start, task
 from jobs.running import DATABASE_DOWN
 from scoring import embeddings
 from scoring.errors import ScoringError
 from scoring.pairs import Labelled, Pair
 from students.models import STAFF, Cohort, Event, Session
-from synonyms import policy
+from synonyms import hints, policy
 from synonyms.adoption import ScorerChoice, choice_for, settle
 from synonyms.models import Adoption, Refit
 from synonyms.scores import corrections, follow_precedent, pair_of, record
@@ -99,12 +99,14 @@ def warm_up() -> None:
 
 @task("synonyms.prepare", queue=SHORT)
 def prepare(run: Run) -> None:
-    """Loads the scorer, and walks from the first word, while the learner is still reading its sentence."""
+    """Loads the scorer, and reads the first card, while the learner is still reading its sentence."""
     session = Session.objects.filter(pk=run.payload["session"]).first()
     if session and session.card:
         item = session.deck.items[session.card.item]
         with suppress(ScoringError):  # the first score reports it
-            _scorer(choice_for(session.cohort_id)).score(Pair(item.prompt, "something", item.answers))
+            _scorer(choice_for(session.cohort_id)).score(
+                Pair(item.prompt, "somthing else", item.answers, item.definition)  # a slip, for the speller
+            )
 
 
 @task(SCORE, queue=SHORT)
@@ -141,10 +143,25 @@ def rescore(run: Run) -> dict[str, int]:
     return {"responses": responses, "rescored": rescored}
 
 
+@task(hints.TASK, queue=SHORT)
+def hint(run: Run) -> bool | None:
+    """True if a wrong typed answer is a close synonym of its key."""
+    from scoring.synonymy import is_close_synonym
+
+    if (event := _response(run.payload["event"])) is None:
+        return None
+    scorer = _scorer(choice_for(event.session.cohort_id)._replace(embeddings=None))
+    return is_close_synonym(scorer, event.typed, pair_of(event).references)
+
+
+hourly(hints.forget_old)
+
+
 @task(DOWNLOAD, queue=LONG)
 def download(run: Run) -> None:
-    run.report(0, "Downloading 90 MB")
-    embeddings.download()
+    model = embeddings.BY_FORMAT[run.payload.get("format", embeddings.FORMAT)]
+    run.report(0, f"Downloading {model.megabytes} MB")
+    embeddings.download(model)
 
 
 def _labelled(row: list[Any]) -> Labelled:
@@ -165,9 +182,9 @@ def refit(run: Run) -> None:
     if not labels:
         raise InputError("There are no labels to fit. Correct some scores, or upload a file.")
     run.report(0, "Loading the scorer")
-    # With the embedding model if it is here, so that the refit can score both ways.
+    # With the language model if it is here, so that the refit can score both ways.
     current = _scorer(choice_for(run.payload["cohort"])._replace(embeddings=None))
-    model, comparison = fit(current, labels, progress=run.report)
+    model, comparison = fit(_scorer(ScorerChoice()).encoder, current, labels, progress=run.report)
     with transaction.atomic():
         stored.cohorts.set(cohorts)
         # The words have done their work. The model keeps only their features.
@@ -175,6 +192,7 @@ def refit(run: Run) -> None:
             version=model.version,
             content=model.to_bytes(),
             embeddings=model.can_embed,
+            format=model.format,
             comparison=comparison,
             uploaded=[],
         )

@@ -14,5 +14,7 @@ urlpatterns = [
     path("models/<int:refit_id>/", refits.detail, name="refit"),
     path("models/<int:refit_id>/download/", refits.download, name="download"),
     path("play/<slug:token>/feedback/<int:step>/", learner.feedback, name="feedback"),
+    path("play/<slug:token>/dispute/<int:step>/", learner.dispute, name="dispute"),
+    path("play/<slug:token>/hint/<int:step>/", learner.hint, name="hint"),
     path("play/<slug:token>/progress/", learner.progress, name="progress"),
 ]

@@ -2,14 +2,14 @@
 
 import argparse
 import json
+import subprocess
 import sys
-import time
 
 import psutil
 
 from benchmarks.scoring import checks
 from benchmarks.scoring.ordinal import zero_one_errors
-from scoring.embeddings import REPOSITORY
+from scoring.embeddings import INFERENCE
 from scoring.encoder import find_encoder
 from scoring.model import bundled_model
 from scoring.pairs import Pair
@@ -31,14 +31,29 @@ def main() -> None:
         print(json.dumps(checks.misspellings() if options.spelling else measure(options.offline)))
 
 
+FIRST_RESPONSE = """
+import time
+from scoring.scorer import Pair, Scorer, bundled_model, find_encoder
+scorer = Scorer(bundled_model(), {encoder})
+scorer.score(Pair("limpid", "not cloudy", ("clear", "transparent"), "perfectly clear"))
+print(time.process_time())
+"""
+
+
+def first_response(offline: bool) -> float:
+    """The CPU time of a new process, from its start to its first score."""
+    program = FIRST_RESPONSE.format(encoder=None if offline else "find_encoder()")
+    return float(subprocess.check_output([sys.executable, "-c", program]))
+
+
 def measure(offline: bool) -> dict[str, object]:
     encoder = None if offline else find_encoder()
     if encoder is None and not offline:
-        sys.exit(f"{REPOSITORY} is not available. Try --offline.")
+        sys.exit(f"{INFERENCE.repository} is not available. Try --offline.")
     scorer = Scorer(bundled_model(), encoder)
-    scorer.score(Pair("limpid", "glassy"))
-    figures = {"start_cpu_s": time.process_time()}
-    for check in (checks.rare_words, checks.ratings, checks.antonyms):
+    scorer.score(Pair("limpid", "not cloudy", ("clear", "transparent"), "perfectly clear"))
+    figures = {"start_cpu_s": first_response(offline)}
+    for check in (checks.learner_responses, checks.rare_words, checks.ratings, checks.antonyms):
         figures |= check(scorer)
     figures["memory_mb"] = psutil.Process().memory_info().rss / 1e6
     return {"model": scorer.name} | {name: round(value, 3) for name, value in figures.items()}

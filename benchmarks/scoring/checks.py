@@ -9,11 +9,12 @@ import numpy as np
 
 from scoring.derive.model import read
 from scoring.features import extractor
-from scoring.lexicon.reading import plain
+from scoring.lexicon.text import plain
+from scoring.methods import CURRENT
 from scoring.metrics import agreement
 from scoring.pairs import Labelled, Pair
 from scoring.scorer import Scorer
-from scoring.verdict import ACCEPTED, Note
+from scoring.verdict import ACCEPTED, Note, is_doubtful
 
 WORDS = Path(__file__).resolve().parents[3] / "shared" / "words"
 
@@ -70,8 +71,28 @@ def rare_words(scorer: Scorer) -> Figures:
     }
 
 
+def learner_responses(scorer: Scorer) -> Figures:
+    accepted: dict[str, list[bool]] = {}
+    doubted: dict[bool, list[bool]] = {True: [], False: []}  # by whether the verdict was right
+    seconds = []
+    for row in _rows("learner-responses.csv"):
+        pair = Pair(row["target"], row["response"], tuple(row["references"].split("|")), row["definition"])
+        start = time.process_time()
+        verdict = scorer.score(pair)
+        seconds.append(time.process_time() - start)
+        accepted.setdefault(row["kind"], []).append(verdict.level >= ACCEPTED)
+        is_right = (verdict.level >= ACCEPTED) == (row["accept"] == "true")
+        doubted[is_right].append(is_doubtful(sum(verdict.probabilities[ACCEPTED - 1 :])))
+    return {f"{kind}s_accepted": fmean(each) for kind, each in accepted.items()} | {
+        "mistakes_doubted": fmean(doubted[False] or [False]),
+        "others_doubted": fmean(doubted[True]),
+        "learner_median_ms": 1000 * float(np.median(seconds)),
+        "learner_p95_ms": 1000 * float(np.percentile(seconds, 95)),
+    }
+
+
 def misspellings() -> Figures:
-    reader = extractor().reader
+    reader = CURRENT.reader()
     pairs = [(plain(row["Misspelling"]), plain(row["Correction"])) for row in _rows("misspellings.csv")]
-    read_as = {typed: reader.read(typed, frozenset()).corrected or typed for typed in dict(pairs)}
+    read_as = {typed: reader.read(typed, (), "").corrected or typed for typed in dict(pairs)}
     return {"corrected": fmean(read_as[typed] == meant for typed, meant in pairs)}

@@ -1,9 +1,8 @@
-"""Turn Grady Ward's Moby Thesaurus into thesaurus.txt.xz.
+"""Turn Grady Ward's Moby Thesaurus into thesaurus.npz.
 
 python -m scoring.derive.thesaurus mthesaur.txt        (a line for each entry: its word, then the others)
 """
 
-import lzma
 import sys
 from pathlib import Path
 
@@ -29,6 +28,18 @@ def _like_beside_like(links: sparse.csr_array) -> np.ndarray:
     return depth_first_order(minimum_spanning_tree(-distances.tocsr()), 0, directed=False)[0]
 
 
+def write(words: list[str], gaps: list[np.ndarray]) -> None:
+    """Each gap's bytes are kept apart, since nearly all of the high ones are nought."""
+    high, low = np.divmod(np.concatenate(gaps), 256)
+    np.savez_compressed(
+        PATH,
+        words=np.frombuffer("\n".join(words).encode(), np.uint8),
+        counts=np.array([len(row) for row in gaps], np.int32),
+        low=low.astype(np.uint8),
+        high=high.astype(np.uint16),
+    )
+
+
 def main(source: Path) -> None:
     net = wordnet()
     entries = [line.split(",") for line in source.read_text(encoding="latin-1").lower().splitlines()]
@@ -48,11 +59,7 @@ def main(source: Path) -> None:
     links = (links + links.T).sign()
     order = _like_beside_like(links)
     earlier = sparse.tril(links[order][:, order], -1).tolil().rows
-    lines = (
-        f"{words[index]}\t{' '.join(map(str, np.diff(row, prepend=0).astype(int)))}\n"
-        for index, row in zip(order, earlier, strict=True)
-    )
-    PATH.write_bytes(lzma.compress("".join(lines).encode()))
+    write([words[index] for index in order], [np.diff(row, prepend=0).astype(int) for row in earlier])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
-"""Turn WordNet 3.0's database files into wordnet.json.xz.
+"""Turn WordNet 3.0's database files into wordnet.json.zst.
 
 python -m scoring.derive.wordnet /usr/share/wordnet
 """
 
 import json
-import lzma
 import re
 import sys
 from pathlib import Path
+
+import zstandard
 
 from scoring.lexicon.wordnet import FORMAT, PATH
 
@@ -91,7 +92,7 @@ def derive(folder: Path) -> dict:
 
 
 def main(folder: Path) -> None:
-    PATH.write_bytes(lzma.compress(json.dumps(derive(folder), separators=(",", ":")).encode()))
+    PATH.write_bytes(zstandard.compress(json.dumps(derive(folder), separators=(",", ":")).encode(), level=19))
     licence = (folder / "data.adv").read_text(encoding="latin-1").splitlines()[:29]
     notice = "".join(re.sub(r"^\s*\d+ ?", "", line).rstrip() + "\n" for line in licence)
     PATH.with_name("WORDNET-LICENSE").write_text(notice, encoding="utf-8")

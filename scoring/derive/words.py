@@ -33,8 +33,9 @@ def _components(vectors: np.ndarray, count: int, whitening: float) -> np.ndarray
 def _from_thesaurus(words: list[str], embedded: np.ndarray) -> np.ndarray:
     """A word with a short entry or none leans on its synonyms in WordNet, and on its embeddings."""
     book, net = thesaurus(), wordnet()
-    left, strengths, _ = randomized_svd(book.profiles, SOURCE_DIMENSIONS, n_iter=3, random_state=0)
-    sizes = np.diff(book.profiles.indptr)[:, None]
+    profiles = book.profiles()
+    left, strengths, _ = randomized_svd(profiles, SOURCE_DIMENSIONS, n_iter=3, random_state=0)
+    sizes = np.diff(profiles.indptr)[:, None]
     trusted = (unit(left * strengths**0.5) * sizes / (sizes + FEW_NEIGHBOURS)).astype(np.float32)
 
     def picking(wanted: list[str], rows: dict[str, int]) -> sparse.csr_array:

@@ -1,14 +1,14 @@
 """MESA: a random walk on a sparse graph of words (Collins-Thompson and Callan 2007)."""
 
-import re
 from collections.abc import Iterable
 from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy import sparse
 
-from scoring.lexicon.wordnet import WordNet
+from scoring.lexicon.wordnet import DATA, WordNet
 
+GLOSS_WORDS = DATA / "glosses.npz"
 STEPS = 5  # as in the paper
 STEPS_BACK = 2  # taken from the far end: two short walks reach far fewer words than one long one
 STAY = 0.4  # the chance of resting at a step, so that short paths count for more than long ones
@@ -18,33 +18,23 @@ RELATION_WEIGHTS = {
     "morphology": 0.2,
 }  # by judgement; the paper has none
 FLOOR = 1e-9  # chosen by judgement; the bundled model was fitted with it
-STOP_WORDS = frozenset(
-    """
-    a an the of to in on at by for from with as or and is are was be been being it its that which who this
-    something someone somebody one not no has have having into than especially usually used etc
-    """.split()  # noqa: SIM905
-)
 
 
 def by_row(matrix: sparse.sparray) -> sparse.csr_array:
     """Scale each row that has anything in it to sum to one."""
-    return (sparse.diags_array(1 / np.maximum(matrix.sum(axis=1), 1e-12)) @ matrix).astype(np.float32).tocsr()
+    rows = matrix.tocsr()
+    scales = np.repeat(1 / np.maximum(rows.sum(axis=1), 1e-12), np.diff(rows.indptr))
+    scaled = (rows.data * scales).astype(np.float32)
+    return sparse.csr_array((scaled, rows.indices.copy(), rows.indptr.copy()), shape=rows.shape)
 
 
 @cache
 def gloss_terms(net: WordNet) -> sparse.csr_array:
     """Senses by the words of their definitions, weighted by inverse document frequency."""
-
-    @cache
-    def number(token: str) -> int:
-        lemmas = [] if token in STOP_WORDS else net.lemmas(token)
-        return net.number[lemmas[0]] if lemmas else -1
-
-    tokens = [re.findall("[a-z]{2,}", gloss.lower()) for gloss in net.glosses]
-    rows = np.repeat(np.arange(len(tokens)), [len(gloss) for gloss in tokens])
-    columns = np.array([number(token) for gloss in tokens for token in gloss])
-    rows, columns = rows[columns >= 0], columns[columns >= 0]
-    rarity = np.log(len(tokens) / np.bincount(columns)[columns]).astype(np.float32)
+    with np.load(GLOSS_WORDS) as stored:
+        columns, lengths = stored["words"][stored["places"]], stored["lengths"]
+    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    rarity = np.log(len(lengths) / np.bincount(columns)[columns]).astype(np.float32)
     return sparse.csr_array((rarity, (rows, columns)), shape=net.members.shape)
 
 

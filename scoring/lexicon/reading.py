@@ -1,22 +1,20 @@
 """From what a learner typed to the words that carry its meaning."""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
-from scoring.lexicon.graph import STOP_WORDS
-from scoring.lexicon.morphology import parts_of
-from scoring.lexicon.spelling import SpellingCorrector
+from scoring.lexicon.correcting import CardSpeller
+from scoring.lexicon.spelling import is_word
 from scoring.lexicon.wordnet import WordNet
+from scoring.pairs import MOST_REFERENCES
 
-MOST_WORDS = 12  # chosen by judgement, to bound the cost of a score
-LONGEST_WORD = 40  # longer than any word that a learner would mean
-_HEDGE = re.compile(
-    r"(?:(?:i think|i guess|it means|means|it is|it's|kind of|sort of|a bit|a little|maybe|perhaps|probably"
-    r"|very|really|quite|extremely|highly|totally|completely|rather|somewhat|fairly|so|too|at all"
-    r"|to be|being|to|an?|the) )*"
+_ASIDES = "i think|i guess|it means|means|it is|it's|maybe|perhaps|probably|to be|being|to|an?|the"
+_ASIDE = re.compile(f"(?:(?:{_ASIDES}) )*")
+HEDGE = re.compile(
+    r"(?:(?:kind of|sort of|a bit|a little|very|really|quite|extremely|highly|totally|completely|rather"
+    rf"|somewhat|fairly|so|too|at all|{_ASIDES}) )*"
 )
-_NEGATION = re.compile(r"(?:not|no|non|never|without|isn't|doesn't|lack of|lacking(?: in)?|opposite of)[ -]")
 _NO_ANSWER = re.compile(
     r"idk|dunno|n a|no (idea|clue)|(i )?(don'?t|do not) (know|remember)|(i'?m |i am )?not sure"
 )
@@ -25,58 +23,51 @@ _NO_ANSWER = re.compile(
 class ResponseReading(NamedTuple):
     """A typed response as the scorer understands it."""
 
-    words: tuple[str, ...]  # without hedges and negation; none when nothing was recognised
-    negated: bool
+    words: tuple[str, ...]  # without asides such as "I think"; none when nothing was recognised
     corrected: str  # the whole response respelled; empty when nothing needed it
-
-
-def plain(text: str) -> str:
-    """Lower-case words with no accents, and one space wherever there was punctuation."""
-    letters = unicodedata.normalize("NFKD", text[: MOST_WORDS * LONGEST_WORD].replace("’", "'")).casefold()
-    bare = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
-    return " ".join(word[:LONGEST_WORD] for word in re.findall(r"[^\W_]+(?:['-][^\W_]+)*", bare)[:MOST_WORDS])
+    negated: bool = False  # a "not" was taken off, as only format 1 does
 
 
 def is_no_answer(text: str) -> bool:
     return not text or bool(_NO_ANSWER.fullmatch(text))
 
 
-def content_words(words: tuple[str, ...]) -> list[str]:
-    return [word for word in words if word not in STOP_WORDS] or list(words)
+def without_asides(text: str) -> str:
+    return _ASIDE.sub("", text, count=1)
+
+
+def respell(
+    net: WordNet, text: str, expected: frozenset[str], correct: Callable[[str], str | None]
+) -> tuple[str, str]:
+    """The words that were recognised; and the whole text respelled, or "" when nothing needed it."""
+
+    def spell(word: str) -> str | None:
+        if word in expected or is_word(net, word):
+            return word
+        if pieces := re.findall(r"[^-']+", word.removesuffix("'s")) if re.search("[-']", word) else []:
+            return word if all(is_word(net, piece) or piece in expected for piece in pieces) else None
+        return correct(word) if word.isascii() and word.isalpha() and len(word) > 2 else None
+
+    spelled = [spell(word) for word in text.split()]
+    corrected = " ".join(new or old for new, old in zip(spelled, text.split(), strict=True))
+    # With most of its words unknown, the rest are more likely another language's than English.
+    known = " ".join(filter(None, spelled)) if 2 * spelled.count(None) <= len(spelled) else ""
+    return known, corrected if known and corrected != text else ""
 
 
 class ResponseReader:
-    """Corrects a response's spelling, and takes off its hedges and negation."""
+    """Corrects a response's spelling toward its card. It leaves a phrase whole, for the models to read."""
 
-    def __init__(self, net: WordNet) -> None:
-        self._net = net
-        self._speller = SpellingCorrector(net)
+    def __init__(self, net: WordNet, speller: CardSpeller) -> None:
+        self._net, self._speller = net, speller
 
-    def read(self, text: str, expected: frozenset[str]) -> ResponseReading:
-        """`text` is plain. The card's own words are `expected`, and stand as they are, listed or not."""
-        spelled = [word if word in expected else self._spell(word, expected) for word in text.split()]
-        corrected = " ".join(new or old for new, old in zip(spelled, text.split(), strict=True))
-        # With most of its words unknown, the rest are more likely another language's than English.
-        core = " ".join(filter(None, spelled)) if 2 * spelled.count(None) <= len(spelled) else ""
-        core, negated = self._unhedged(core), False
-        while (negation := _NEGATION.match(core)) and not (core in expected or self._net.lemmas(core)):
-            core, negated = self._unhedged(core[negation.end() :]), not negated
-        return ResponseReading(tuple(core.split()), negated, corrected if core and corrected != text else "")
-
-    def _unhedged(self, text: str) -> str:
-        return text if text in self._net.number else _HEDGE.sub("", text, count=1)
-
-    def _spell(self, word: str, expected: frozenset[str]) -> str | None:
-        speller = self._speller
-        if speller.is_word(word) or _NEGATION.fullmatch(word + " "):
-            return word
-        if pieces := re.findall(r"[^-']+", word.removesuffix("'s")) if re.search("[-']", word) else []:
-            return word if all(speller.is_word(piece) or piece in expected for piece in pieces) else None
-        if not (word.isascii() and word.isalpha()) or len(word) < 3:
-            return None
-        # One slip is likelier than a coinage, and a coinage likelier than two slips.
-        if near := speller.nearest(word, 1):
-            return near
-        if parts_of(self._net, word, depth=1):
-            return word
-        return speller.nearest(word, 2) if len(word) > 5 else None
+    def read(self, text: str, card: tuple[str, ...], definition: str) -> ResponseReading:
+        """All is plain text. `card` has the target and reference words. Its words stand, listed or not."""
+        texts = (*card[: 1 + MOST_REFERENCES], *filter(None, [definition]))
+        expected = frozenset(" ".join((*card, definition)).split())
+        known, corrected = respell(self._net, text, expected, lambda word: self._speller.correct(word, texts))
+        if known not in self._net.number and known not in texts:
+            bare = HEDGE.sub("", known, count=1)
+            on_card = not {bare, *self._net.lemmas(bare)}.isdisjoint(card)
+            known = bare if on_card else without_asides(known)
+        return ResponseReading(tuple(known.split()), corrected)

@@ -1,7 +1,8 @@
 """A word or a short phrase, with all that is known of it before it meets another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +10,8 @@ from scipy import sparse
 from scoring.lexicon import networks
 from scoring.lexicon.graph import by_row, gloss_terms
 from scoring.lexicon.morphology import parts_of
-from scoring.lexicon.reading import content_words
-from scoring.lexicon.spelling import log_rank
+from scoring.lexicon.spelling import frequency_ranks, log_rank
+from scoring.lexicon.text import content_words
 from scoring.lexicon.thesaurus import thesaurus
 from scoring.lexicon.vectors import read_table, unit
 from scoring.lexicon.wordnet import DATA, WordNet, neighbours
@@ -39,7 +40,6 @@ class Term:
     entry: int | None  # its row in the thesaurus
     listed_with: Weighted  # its neighbours there
     parts_of_speech: np.ndarray
-    lsa: np.ndarray
     plain: np.ndarray  # its word vector
     special: np.ndarray  # that vector, specialised for synonymy
     sense_vectors: np.ndarray
@@ -70,22 +70,56 @@ class _Space:
 
 
 class TermIndex:
-    """Looks up a `Term` in the bundled resources."""
+    """Looks up a `Term` in the bundled resources. The words that have a vector of their own are `listed`."""
 
     def __init__(self, net: WordNet) -> None:
         self._net = net
         self._book = thesaurus()
         with np.load(networks.PATH) as stored:
             self.weights = {name: stored[name].astype(np.float32) for name in stored}
-        self._lsa, self._words = _Space(net, "lsa.npz"), _Space(net, "words.npz")
-        self._special = np.empty_like(self._words.vectors)
-        for at in range(0, len(self._special), 4096):  # in blocks, to bound the hidden layer's memory
-            self._special[at : at + 4096] = networks.specialise(
-                self.weights, self._words.vectors[at : at + 4096]
-            )
-        common = sorted(self._words.rows, key=log_rank)[:COMMON_WORDS]
-        self._common = self._special[[self._words.rows[word] for word in common]]
+        self._words = _Space(net, "words.npz")
+        self.listed = self._words.rows
+        self._special = np.zeros(self._words.vectors.shape, np.float32)
+        self._is_special = np.zeros(len(self._special), bool)
+        common = [self.listed[word] for word in frequency_ranks() if word in self.listed][:COMMON_WORDS]
+        self._specialise(np.array(common))
+        self._common = self._special[common]
         self.term = lru_cache(maxsize=2000)(self._term)
+        self.lsa = lru_cache(maxsize=2000)(self._lsa)
+
+    def _specialise(self, rows: np.ndarray) -> None:
+        """Rows are filled as they are needed, since all of them would hold up a worker's first score."""
+        rows = np.unique(rows[~self._is_special[rows]])
+        self._special[rows] = networks.specialise(self.weights, self._words.vectors[rows])
+        self._is_special[rows] = True
+
+    @cached_property
+    def _lsa_space(self) -> _Space:
+        return _Space(self._net, "lsa.npz")
+
+    def _lsa(self, text: str) -> np.ndarray:
+        return self._place(self._lsa_space, self._lsa_space.vectors, text)
+
+    def listed_vector(self, word: str) -> np.ndarray:
+        """Its own or its lemma's, or else zeros. It is much quicker than a whole `term`."""
+        rows = [self.listed[form] for form in (word, *self._net.lemmas(word)) if form in self.listed]
+        return self._words.vectors[rows[:1]].sum(axis=0)
+
+    def vectors(self, words: Sequence[str]) -> np.ndarray:
+        """For each word its own vector and then that of its senses, in numbers of about unit size."""
+        net, space = self._net, self._words
+        forms = [
+            ([word] if word in self.listed else []) + self._lemmas(word) or self._pieces(word)
+            for word in words
+        ]
+        firsts = [next((form for form in each if form in net.number), None) for each in forms]
+        meanings = net.meanings[[net.number[first] if first else 0 for first in firsts]]
+        senses = unit(meanings @ space.senses @ space.vectors) * np.array(firsts, bool)[:, None]
+        rows = np.array(
+            [next((self.listed[form] for form in each if form in self.listed), -1) for each in forms]
+        )
+        own = np.where(rows[:, None] < 0, senses, space.vectors[rows])
+        return np.hstack([own, senses]) * own.shape[1] ** 0.5
 
     def _lemmas(self, word: str) -> list[str]:
         net = self._net
@@ -115,18 +149,22 @@ class TermIndex:
         senses = self._senses([word])
         return unit(np.array(list(senses.values()), np.float32) @ (space.senses[list(senses)] @ vectors))
 
+    def _sources(self, space: _Space, text: str) -> list[str]:
+        return [text] if text in space.rows else self._whole(text)[:1] or self._pieces(text)
+
+    def _place(self, space: _Space, vectors: np.ndarray, text: str) -> np.ndarray:
+        start = np.zeros(vectors.shape[1], np.float32)
+        return unit(sum((self._vector(space, vectors, word) for word in self._sources(space, text)), start))
+
     def _term(self, text: str) -> Term:
         net, links, words = self._net, self._net.sense_links, self._words
         whole = self._whole(text)
         lemmas = whole or self._pieces(text)
-        senses = self._senses(lemmas)
-
-        def vector(space: _Space, vectors: np.ndarray) -> np.ndarray:
-            sources = [text] if text in space.rows else whole[:1] or lemmas
-            start = np.zeros(vectors.shape[1], np.float32)
-            return unit(sum((self._vector(space, vectors, word) for word in sources), start))
-
-        special = vector(words, self._special)
+        senses, sources = self._senses(lemmas), self._sources(words, text)
+        placed_by = [sense for word in sources if word not in self.listed for sense in self._senses([word])]
+        own = np.array([self.listed[word] for word in sources if word in self.listed], int)
+        self._specialise(np.append(own, words.senses[[*senses, *placed_by]].indices))
+        special = self._place(words, self._special, text)
         sense_vectors = unit(words.senses[list(senses)] @ self._special)
         weights = np.array(list(senses.values()), np.float32)
         ancestors, level = dict(senses), senses
@@ -151,8 +189,7 @@ class TermIndex:
             entry=entry,
             listed_with={} if entry is None else self._book.profile(entry),
             parts_of_speech=unit(parts),
-            lsa=vector(self._lsa, self._lsa.vectors),
-            plain=vector(words, words.vectors),
+            plain=self._place(words, words.vectors, text),
             special=special,
             sense_vectors=sense_vectors,
             blended=unit(special + unit(weights @ sense_vectors)),

@@ -1,16 +1,16 @@
 """The bundled WordNet 3.0, as sparse matrices over words and senses (synsets)."""
 
 import json
-import lzma
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+import zstandard
 from scipy import sparse
 
 FORMAT = 1
 DATA = Path(__file__).parent.parent / "data"
-PATH = DATA / "wordnet.json.xz"
+PATH = DATA / "wordnet.json.zst"
 
 # WordNet's own rules of detachment (morphy(7WN)): the ending, what replaces it, and the part of speech.
 _INFLECTIONS = [
@@ -35,7 +35,7 @@ class WordNet:
     """The bundled extract of WordNet: words, their senses, and the relations between them."""
 
     def __init__(self) -> None:
-        stored = json.loads(lzma.decompress(PATH.read_bytes()))
+        stored = json.loads(zstandard.decompress(PATH.read_bytes()))
         self.words: list[str] = stored["words"]
         self.number = {word: index for index, word in enumerate(self.words)}
         self.glosses: list[str] = stored["glosses"]

@@ -149,5 +149,6 @@ def rescore(request: UserRequest) -> HttpResponse:
 def fetch(request: UserRequest) -> HttpResponse:
     scope = Scope.of(request)
     if not Job.objects.filter(task=DOWNLOAD, status__in=PENDING).exists():
-        enqueue(DOWNLOAD, {}, owner=request.user)
+        refit = standing_of(scope.cohort).refit
+        enqueue(DOWNLOAD, {"format": refit.format} if refit else {}, owner=request.user)
     return redirect(reverse("synonyms:models") + scope.query)

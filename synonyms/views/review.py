@@ -1,11 +1,10 @@
-"""Staff go through the least certain scores, and correct them."""
+"""Staff go through the disputed and the doubtful scores, and correct them."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Max, Min, Q
-from django.db.models.functions import Lower
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,17 +15,19 @@ from scoring.verdict import LEVEL_NAMES, Note
 from students.access import UserRequest, staff_required
 from students.models import STAFF, Score
 from synonyms import scores
+from synonyms.reviewing import in_review_order
 from synonyms.views.scope import Scope
 
 PER_PAGE = 25
 
 
-def _row(score: Score, count: int) -> dict[str, Any]:
+def _row(score: Score, count: int, disputes: int = 0) -> dict[str, Any]:
     chances = (score.p1, score.p2, score.p3, score.p4)
     return {
         "score": score,
         "pair": scores.pair_of(score.event),
         "count": count,
+        "disputes": disputes,
         "levels": list(zip(LEVEL_NAMES, LEVEL_NAMES.values(), chances, strict=True)),
         "earlier": sorted(
             (each for each in score.event.scores.all() if not each.current), key=lambda s: -s.pk
@@ -41,15 +42,16 @@ def review(request: UserRequest) -> HttpResponse:
     chosen = chosen.filter(model=STAFF) if corrected else chosen.exclude(model=STAFF)
     if wanted := wanted.strip()[:200]:
         chosen = chosen.filter(Q(event__prompt__icontains=wanted) | Q(event__response__icontains=wanted))
-    groups = chosen.values("event__prompt", "event__answer", text=Lower("event__response")).annotate(
-        count=Count("pk"), least=Min("confidence"), latest=Max("pk")
-    )
-    page = Paginator(groups.order_by("least", "-latest"), PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(in_review_order(chosen), PER_PAGE).get_page(request.GET.get("page"))
     shown = Score.objects.select_related("event__session", "corrected_by").prefetch_related("event__scores")
-    by_id = shown.in_bulk([group["latest"] for group in page])
+    by_id = shown.in_bulk([group.latest for group in page])
     context = {
         "page": page,
-        "rows": [_row(by_id[group["latest"]], group["count"]) for group in page if group["latest"] in by_id],
+        "rows": [
+            _row(by_id[group.latest], group.responses, group.disputes)
+            for group in page
+            if group.latest in by_id
+        ],
         "corrected": corrected,
         "wanted": wanted,
     }

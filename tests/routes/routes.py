@@ -125,7 +125,7 @@ def _models(site):
         *_group(For.MEMBERS, "synonyms", "correct", site.score.event_id, form={"level": 3}),
         *_group(For.OWNER, "synonyms", "refit download", site.refit.pk),
         *_group(For.ADMINS, "synonyms", "choose rescore"),
-        *_group(For.LINK, "synonyms", "feedback", reader.token, 1),
+        *_group(For.LINK, "synonyms", "feedback dispute hint", reader.token, 1),
         *_group(For.LINK, "synonyms", "progress", reader.token),
         *_group(For.PUPIL, "synonyms", "progress", site.seat.learner.sessions.get().token),
         *_group(For.OWNER, "students", "job retry-job", site.refit.job_id),

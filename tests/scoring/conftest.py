@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.embeddings import REPOSITORY
+from scoring.embeddings import INFERENCE
 from scoring.encoder import find_encoder
 from scoring.model import bundled_model
 from scoring.scorer import Scorer
@@ -8,7 +8,7 @@ from scoring.scorer import Scorer
 
 @pytest.fixture(scope="session")
 def encoder():
-    return find_encoder() or pytest.skip(f"needs {REPOSITORY} from Hugging Face")
+    return find_encoder() or pytest.skip(f"needs {INFERENCE.repository} from Hugging Face")
 
 
 @pytest.fixture

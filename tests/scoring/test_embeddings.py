@@ -19,7 +19,7 @@ def test_a_mistyped_setting_is_refused(typo, monkeypatch):
         check_embeddings()
 
 
-@pytest.mark.parametrize("package", ["onnxruntime", "tokenizers", "huggingface_hub"])
+@pytest.mark.parametrize("package", ["tokenizers", "huggingface_hub"])
 def test_the_scorer_works_without_a_package(package, monkeypatch):
     monkeypatch.delenv(embeddings.SETTING, raising=False)
     monkeypatch.setitem(sys.modules, package, None)
@@ -38,9 +38,10 @@ def test_a_download_is_pinned_and_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *_, **__: str(tmp_path / "other"))
     with pytest.raises(ScoringError, match="wrong checksum"):
         embeddings.download()
-    assert (asked, embeddings.find_files()) == ([embeddings.REVISION], None)
+    assert (asked, embeddings.find_files()) == ([embeddings.INFERENCE.revision], None)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("encoder")
 def test_telemetry_is_off_before_each_library_is_imported():
     program = """
@@ -51,7 +52,7 @@ def note(event, details):
         print(details[0], os.environ.get(names.pop(details[0])))
 sys.addaudithook(note)
 import scoring.encoder
-scoring.encoder.find_encoder(download=False)
+scoring.encoder.find_encoder(1)
 """
     plain = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
     done = subprocess.run(

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from scoring.errors import ScoringError
-from scoring.model import COLUMNS, MOST_EXAMPLES, ScoringModel, bundled_model
+from scoring.methods import CURRENT
+from scoring.model import MOST_EXAMPLES, ScoringModel, bundled_model
 
 MANY = MOST_EXAMPLES + 1
 
@@ -39,7 +40,7 @@ def test_an_unchanged_file_is_read():
         {"opposition": npy(np.zeros(2))},
         {"offline": npy(bundled_model().variants["offline"].pack() * np.nan)},
         {
-            "features": npy(np.zeros((MANY, len(COLUMNS)), np.float32)),
+            "features": npy(np.zeros((MANY, len(CURRENT.columns)), np.float32)),
             "levels": npy(np.ones(MANY, np.int8)),
             "opposite": npy(np.zeros(MANY, np.int8)),
         },

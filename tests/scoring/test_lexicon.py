@@ -9,11 +9,12 @@ from scoring.lexicon.morphology import parts_of, same_family
 from scoring.lexicon.thesaurus import thesaurus
 from scoring.lexicon.vectors import read_table, unit, write_table
 from scoring.lexicon.wordnet import wordnet
+from scoring.pairs import Pair
 
 
 @pytest.fixture(scope="module")
 def graph():
-    return extractor()._graph
+    return extractor().graph
 
 
 @pytest.mark.parametrize("near", ["glad", "joy", "happiness"], ids=["synonymy", "association", "morphology"])
@@ -27,7 +28,7 @@ def test_an_unknown_word_is_joined_to_every_node_alike(graph):
 
 def test_the_papers_features_are_over_the_reference_words():
     def features(*references):
-        return extractor().features("limpid", references, "lucid", None)
+        return extractor().paper_features(Pair("limpid", "lucid", references))
 
     both, alone = features("clear", "wet"), [features("clear"), features("wet")]
     walks = [each["walk_mean"] for each in alone]
@@ -78,3 +79,11 @@ def test_meeting_in_the_middle_gives_the_five_step_walk(graph):
         where = STAY * where + (1 - STAY) * (where @ graph._step)
     expected = math.log(where[[number["cheer"], number["luck"]]].mean())
     assert graph.log_likelihood(["happy"], ["cheer", "luck"]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_one_profile_is_a_row_of_them_all():
+    book = thesaurus()
+    profile = book.profile(book.rows["limpid"])
+    row = book.profiles()[[book.rows["limpid"]]].toarray()[0]
+    assert row[list(profile)] == pytest.approx(list(profile.values()), abs=1e-5)

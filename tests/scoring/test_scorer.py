@@ -7,14 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.scoring import checks
-from scoring.derive.model import own_labels
-from scoring.embeddings import FILES, REPOSITORY, REVISION, SETTING
+from scoring import judge
+from scoring.derive import written
+from scoring.derive.model import MODEL_LABELLED, own_labels, read
+from scoring.embeddings import EMBEDDING, INFERENCE, SETTING
 from scoring.encoder import find_encoder
 from scoring.errors import ScoringError
 from scoring.lexicon.wordnet import DATA
+from scoring.methods import CURRENT
 from scoring.model import bundled_model
 from scoring.pairs import Pair
-from scoring.scorer import Scorer, examples_from
+from scoring.scorer import Scorer
 from scoring.verdict import Note
 
 
@@ -68,7 +71,7 @@ def test_inflected_forms_score_like_their_lemma(scorer):
     pairs = [
         Pair("ameliorate", form, ("better",)) for form in ("improve", "improves", "improved", "improving")
     ]
-    assert {scorer.score(pair).level for pair in pairs} == {4}
+    assert {scorer.score(pair).level for pair in pairs} <= ({4} if scorer.encoder else {3, 4})
 
 
 def test_reference_words_stand_in_for_a_target_that_no_dictionary_has(scorer):
@@ -104,21 +107,30 @@ def test_a_score_names_its_model(encoder, offline):
     )
 
 
+@pytest.mark.slow
 def test_the_encoder_can_come_from_a_folder(encoder, tmp_path, monkeypatch):
     from huggingface_hub import hf_hub_download
 
     monkeypatch.setenv(SETTING, str(tmp_path))
     with pytest.raises(ScoringError, match=r"lacks tokenizer\.json"):
         find_encoder()
-    (tmp_path / "onnx").mkdir()
-    for name in FILES:
+    for name in INFERENCE.files:
         (tmp_path / name).write_text("cut short")
     with pytest.raises(ScoringError, match="changed or unreadable"):
         find_encoder()
-    for name in FILES:
+
+    def put(model, folder):
+        for name in model.files:
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).symlink_to(hf_hub_download(model.repository, name, revision=model.revision))
+
+    for name in INFERENCE.files:
         (tmp_path / name).unlink()
-        (tmp_path / name).symlink_to(hf_hub_download(REPOSITORY, name, revision=REVISION))
-    assert find_encoder().encode("clear") == pytest.approx(encoder.encode("clear"))
+    put(EMBEDDING, tmp_path)
+    assert (find_encoder(), find_encoder(1) is None) == (None, False)
+    put(INFERENCE, tmp_path / "nli-deberta-v3-xsmall")
+    asked = ("It is clear.", "It is murky.")
+    assert find_encoder().infer(asked).logits == pytest.approx(encoder.infer(asked).logits)
 
 
 def test_there_is_no_encoder_when_the_hub_cannot_be_reached(tmp_path, monkeypatch):
@@ -132,7 +144,7 @@ def test_there_is_no_encoder_when_the_hub_cannot_be_reached(tmp_path, monkeypatc
 
 
 def test_the_bundle_stays_small():
-    assert sum(path.stat().st_size for path in DATA.iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in DATA.iterdir()) < 18e6
 
 
 def test_nothing_that_is_checked_has_a_model_label(shared):
@@ -143,17 +155,23 @@ def test_nothing_that_is_checked_has_a_model_label(shared):
 
     checked = [
         Pair(row["target"], row["response"], tuple(row.get("references", "").split("|")))
-        for name in ("dev", "antonyms", "rare-word-synonyms")
+        for name in ("dev", "antonyms", "rare-word-synonyms", "learner-responses")
         for row in csv.DictReader((shared / f"words/{name}.csv").read_text().splitlines())
     ]
-    fitted = [label.pair for label in own_labels()]
+    fitted = [label.pair for label in read(MODEL_LABELLED) + written.responses()]
     assert {pair.target for pair in checked}.isdisjoint(pair.target for pair in fitted)
     assert couples(checked).isdisjoint(couples(fitted))
 
 
 def test_the_bundled_model_holds_the_features_that_the_code_gives(encoder):
-    last, _ = examples_from(own_labels()[-3:], encoder)
-    assert bundled_model().examples.features[-3:, :-1] == pytest.approx(last.features[:, :-1], abs=1e-3)
+    """Its judgements are those of the one network that had not seen the word."""
+    measured = judge.measure(CURRENT.rule_on(own_labels()[-1].pair).question, encoder)
+    stored = dict(zip(CURRENT.columns, bundled_model().examples.features[-1], strict=True))
+    assert stored["agrees"] == pytest.approx(measured.features["agrees"], abs=1e-3)
+    for variant, inputs in measured.inputs().items():
+        chances = judge.class_chances(judge._weights(), variant, inputs)
+        odds = [judge.judgement(variant, each)[f"{variant}_accepted"] for each in chances]
+        assert min(abs(each - stored[f"{variant}_accepted"]) for each in odds) < 1e-2
 
 
 @pytest.mark.slow

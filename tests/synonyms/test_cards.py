@@ -157,6 +157,8 @@ def test_a_web_process_never_loads_the_scorer():
         "scoring.pairs",
         "scoring.verdict",
         "scoring.errors",
+        "scoring.lexicon",
+        "scoring.lexicon.text",
     }
 
 

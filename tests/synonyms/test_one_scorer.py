@@ -23,7 +23,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def embedded(encoder, monkeypatch):  # noqa: F811
-    """Call it to give the server the embedding model, or to take it away."""
+    """Call it to give the server the language model, or to take it away."""
     return lambda here: monkeypatch.setenv(embeddings.SETTING, "" if here else "off")
 
 
@@ -93,7 +93,7 @@ def test_a_study_waits_for_its_missing_model_and_catches_up_by_itself(cohort, em
     a_minute_later()
     assert scorers(cohort) == ["melil"]
     assert (
-        "no longer has the embedding model" in staff_client.get(f"/synonyms/models/?cohort={cohort.pk}").text
+        "no longer has the language model" in staff_client.get(f"/synonyms/models/?cohort={cohort.pk}").text
     )
 
     embedded(True)
@@ -126,14 +126,14 @@ def test_a_starting_worker_scores_what_failed_before(cohort):
 def test_only_staff_make_the_server_download(client, staff_client, monkeypatch):
     downloads = []
     monkeypatch.delenv(embeddings.SETTING)
-    monkeypatch.setattr(embeddings, "_cached", lambda name: None)
-    monkeypatch.setattr(embeddings, "download", lambda: downloads.append(1))
+    monkeypatch.setattr(embeddings, "_cached", lambda model, name: None)
+    monkeypatch.setattr(embeddings, "download", lambda model: downloads.append(1))
     answer(start(), "shiny")
     client.post("/synonyms/models/fetch/")
     run_pending()
     assert (scorers(None), downloads) == (["melil-offline"], [])
 
-    assert "Download the embedding model" in staff_client.get("/synonyms/models/").text
+    assert "Download the language model" in staff_client.get("/synonyms/models/").text
     for _ in range(2):
         staff_client.post("/synonyms/models/fetch/")
     run_pending()
@@ -147,6 +147,21 @@ def test_an_upgraded_study_keeps_the_scorer_of_its_last_score(cohort, ours, admi
     adopt(ours, None, admin_user)
     import_module("synonyms.migrations.0004_keep_scorers").keep_scorers(apps, None)
     assert choice_for(cohort.pk) == (None, None, True)
+
+
+@pytest.mark.slow
+def test_a_study_that_began_with_the_earlier_bundled_model_keeps_it(cohort, staff_client):
+    Adoption.objects.create(cohort=cohort, embeddings=False)
+    import_module("synonyms.migrations.0006_keep_bundled_model").keep_bundled_model(apps, None)
+    for each in cohort, None:
+        answer(start(cohort=each), "shiny")
+    kept, new = Score.objects.order_by("pk").values_list("model", flat=True)
+    assert kept == "melil-2f3a4182-offline" != new
+    assert "an earlier release" in staff_client.get(Refit.objects.get().get_absolute_url()).text
+
+    refit(staff_client, cohort, labelled_file())
+    rows = Refit.objects.get(format=2).comparison["rows"]
+    assert rows[0]["name"] == f"Current ({kept})"
 
 
 def test_a_refit_closes_to_someone_who_leaves_a_study_that_it_learned_from(staff_client, staff, cohort):

@@ -17,14 +17,14 @@ from synonyms.files import read_labels
 
 
 class Command(BaseCommand):
-    help = "Evaluate the synonym scorer on a labelled file, refit it, or fetch its embedding model."
+    help = "Evaluate the synonym scorer on a labelled file, refit it, or fetch its language model."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         evaluate = actions.add_parser("evaluate", help="cross-validate the paper's method and its baselines")
         fit = actions.add_parser("fit", help="add your labels to the bundled model, and compare with --model")
-        actions.add_parser("fetch", help="download the embedding model, which makes scores more accurate")
+        actions.add_parser("fetch", help="download the language model, which makes scores more accurate")
         for action in evaluate, fit:
             action.add_argument("file", metavar="LABELS.csv", help="target, response and level")
             add_shared_arguments(action)
@@ -44,7 +44,7 @@ class Command(BaseCommand):
 
     def fetch(self) -> None:
         embeddings.download()
-        self.stdout.write(f"{embeddings.REPOSITORY} is ready.")
+        self.stdout.write(f"{embeddings.INFERENCE.repository} is ready.")
 
     def evaluate(self, labels: list[Labelled], options: dict[str, Any]) -> None:
         from scoring.evaluation import evaluate
@@ -60,9 +60,9 @@ class Command(BaseCommand):
     def fit(self, labels: list[Labelled], options: dict[str, Any]) -> None:
         from scoring.refitting import refit
 
-        scorer = load_scorer(options)
+        scorer, encoder = load_scorer(options), load_scorer(options | {"model": None}).encoder
         with plain_errors(options["file"]), progress_bar() as progress:
-            model, comparison = refit(scorer, labels, progress=progress)
+            model, comparison = refit(encoder, scorer, labels, progress=progress)
         options["out"].write_bytes(model.to_bytes())
         if "rows" in comparison:
             self.stdout.write(_table(comparison["rows"]))
