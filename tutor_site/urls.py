@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("studies.monitor.urls")),
     path("", include("studies.power.urls")),
     path("", include("studies.prolific.urls")),
+    path("", include("studies.reporting.urls")),
     path("learn/", include("practice.urls")),
     path("decks/", include("cards.urls")),
     path("media/<name>", media.deck_file, name="media"),

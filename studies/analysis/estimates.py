@@ -56,7 +56,9 @@ def mean_of(values: Sequence[float], scale: Scale) -> GroupMean:
         return GroupMean(len(values), fmean(values) if values else None, 0.0 if len(values) > 1 else None)
     mean, deviation = fmean(values), deviation_of(values)
     low, high = stats.t.interval(0.95, len(values) - 1, mean, deviation / math.sqrt(len(values)))
-    return GroupMean(len(values), mean, deviation, max(float(low), scale.lowest), min(float(high), scale.highest))
+    return GroupMean(
+        len(values), mean, deviation, max(float(low), scale.lowest), min(float(high), scale.highest)
+    )
 
 
 def deviation_of(values: Sequence[float]) -> float:
@@ -68,7 +70,11 @@ def deviation_of(values: Sequence[float]) -> float:
 def grouped(contrast: Weighing, scored: Sequence[Scored]) -> list[list[float]]:
     """Each person's score, in the order of its groups."""
     return [
-        [math.fsum(map(math.prod, zip(contrast.within, means, strict=True))) for own, means in scored if own in group]
+        [
+            math.fsum(map(math.prod, zip(contrast.within, means, strict=True)))
+            for own, means in scored
+            if own in group
+        ]
         for group in contrast.groups
     ]
 

@@ -11,7 +11,7 @@ DEEPEST, MOST_TERMS = 10, 256  # each far above what a contrast needs
 # A hyphen inside a word is part of it, as in week-2.
 _TOKEN = re.compile(
     r"""'(?P<single>[^']*)'|"(?P<double>[^"]*)"|[‘“](?P<curly>[^’”]*)[’”]"""
-    r"|(?P<mark>[-−–+*×/()=])|(?P<bare>(?:[^-−–+*×/()=\s]|(?<=\w)-(?=\w)| +(?=\w))+)"
+    r"|(?P<mark>[-−–+*×/()=])|(?P<bare>(?!\s)(?:[^-−–+*×/()=\s]|(?<=\w)-(?=\w)|(?<=\S) +(?=\w))+)"
 )
 _SPELLINGS = str.maketrans("−–×", "--*")
 _NUMBER = re.compile(r"\d{1,9}(\.\d{1,9})?", re.ASCII)
@@ -29,9 +29,7 @@ Weights = dict[tuple[Mention, ...], Fraction]
 
 
 def weights_of(formula: str) -> Weights:
-    tokens = deque(
-        (str(match.lastgroup), match[str(match.lastgroup)]) for match in _TOKEN.finditer(formula)
-    )
+    tokens = deque((str(match.lastgroup), match[str(match.lastgroup)]) for match in _TOKEN.finditer(formula))
     found = _sum(tokens, 0)
     if tokens:
         raise InputError(f"It needs +, - or * before “{tokens[0][1]}”, or a bracket is missing.")
@@ -88,7 +86,9 @@ def _operand(tokens: deque[tuple[str, str]], depth: int) -> Weights:
     name = _name(tokens)
     if _take(tokens, "="):
         return {(Mention(name, _name(tokens)),): Fraction(1)}
-    return {(): Fraction(name)} if is_bare and _NUMBER.fullmatch(name) else {(Mention("", name),): Fraction(1)}
+    return (
+        {(): Fraction(name)} if is_bare and _NUMBER.fullmatch(name) else {(Mention("", name),): Fraction(1)}
+    )
 
 
 def _name(tokens: deque[tuple[str, str]]) -> str:

@@ -21,7 +21,7 @@ class FirstAttempt(NamedTuple):
 
     Attributes:
         facts: See `facts_of`.
-        item, kind, outcome, response, level, ms, trial, rating, card, exposure, at: As the log has them.
+        item, kind, outcome, response, level, ms, trial, rating, at: As the log has them.
         is_accepted: Whether it was wrong, and was accepted in rescoring.
     """
 
@@ -34,8 +34,6 @@ class FirstAttempt(NamedTuple):
     ms: int | None = None
     trial: str = ""
     rating: str = ""
-    card: int = 0
-    exposure: int | None = None
     at: datetime | None = None
     is_accepted: bool = False
 
@@ -58,7 +56,7 @@ def facts_of(
     visit: str, block: str, phase: str, deck: Deck, item: int, own: Mapping[str, str]
 ) -> dict[str, str]:
     """`own` is what was dealt to the item. Before blocks were logged, each was named as its phase."""
-    cells = {name: deck.items[item].cell(name).text for name in (*deck.columns, "quiz")} | dict(own)
+    cells = {name: deck.items[item].cell(name).text for name in deck.columns} | dict(own)
     columns = {COLUMN + name: text for name, text in cells.items()}
     return {VISIT: visit, PLACE: f"{visit}.{block or phase}", PHASE: phase, **columns}
 
@@ -100,9 +98,13 @@ def _values(attempts: Sequence[FirstAttempt], measured: Measured) -> Sequence[fl
         return [each.level or PASSED_LEVEL for each in attempts if each.kind.is_scored_later]
     if measure == TIME:
         given = (each.ms for each in attempts if each.response and not each.outcome.is_miss)
-        return [ms for ms in given if ms is not None and outcome.shortest_ms <= ms <= (outcome.longest_ms or ms)]
+        return [
+            ms for ms in given if ms is not None and outcome.shortest_ms <= ms <= (outcome.longest_ms or ms)
+        ]
     if measure == RATING:
-        rated = ((measured.scales.get(each.trial, ()), each.rating or each.response, each) for each in attempts)
+        rated = (
+            (measured.scales.get(each.trial, ()), each.rating or each.response, each) for each in attempts
+        )
         return [
             scale.index(point) + 1
             for scale, point, each in rated

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -125,22 +125,25 @@ class AnalysisPlan:
         """A name that no outcome has is a block's, and means its accuracy."""
         listed = {each.name.casefold(): each for each in self.analysis.outcomes}
         name = name or self.analysis.outcome or next(iter(listed), "")
-        outcome = listed.get(name.casefold()) or (PlannedOutcome(name, ACCURACY, name) if name else _QUIZZES[""])
+        outcome = listed.get(name.casefold()) or (
+            PlannedOutcome(name, ACCURACY, name) if name else _QUIZZES[""]
+        )
         if outcome.name not in self.outcomes:
             self.outcomes[outcome.name] = self._measured(outcome)
         return self.outcomes[outcome.name]
 
     def _compare_with_the_first(self) -> None:
-        if self.outcomes:
-            compared = {f", in {name}" * bool(i): each for i, (name, each) in enumerate(self.outcomes.items())}
-        else:
-            visits = {"", *(each.name for each in self.words.design.visits)}
-            compared = {
-                suffix: self._measured(each)
-                for suffix, each in _QUIZZES.items()
-                if each.block in visits and self._has(each)
-            }
-            self.outcomes = {each.outcome.name: each for each in compared.values()}
+        """In the quiz and the delayed test, and then in any other outcome that is listed."""
+        listed, compared = list(self.outcomes.values()), {}
+        visits = {"", *(each.name for each in self.words.design.visits)}
+        for suffix, outcome in _QUIZZES.items():
+            with suppress(InputError):
+                if outcome.block in visits:
+                    own = self._measured(outcome)
+                    own = next((each for each in listed if self._is_alike(each, own)), own)
+                    compared[suffix] = self.outcomes.setdefault(own.outcome.name, own)
+        compared |= {f", in {each.outcome.name}": each for each in listed if each not in compared.values()}
+        self.outcomes = {each.outcome.name: each for each in compared.values()}
         for suffix, measured in compared.items():
             first, *others = measured.conditions
             for other in others:
@@ -148,11 +151,9 @@ class AnalysisPlan:
                 groups: dict[tuple[str, ...], float] = {(other,): 1, (first,): -1}
                 self.contrasts.append(Weighing(*names, 0, measured, WHOLE, (1,), groups))
 
-    def _has(self, outcome: PlannedOutcome) -> bool:
-        try:
-            return bool(self._measured(outcome))
-        except InputError:
-            return False
+    def _is_alike(self, one: Measured, other: Measured) -> bool:
+        spots = [[spot.can_hold(each.cards) for spot in self.words.spots] for each in (one, other)]
+        return one.outcome.measure == other.outcome.measure and not one.outcome.items and spots[0] == spots[1]
 
     def _weighing(self, contrast: PlannedContrast) -> Weighing:
         measured = self._outcome(contrast.outcome)
@@ -160,7 +161,9 @@ class AnalysisPlan:
         first = next(iter(table.values()))
         pivot = next(iter(first))
         between = {name: row.get(pivot, 0) / first[pivot] for name, row in table.items()}
-        if any(table[name] != {key: by * each for key, each in first.items()} for name, by in between.items()):
+        if any(
+            table[name] != {key: by * each for key, each in first.items()} for name, by in between.items()
+        ):
             raise InputError("It must compare the same cards in each condition, as (a - b) * (c - d) does.")
         # Scaled so that a person's score is a mean, or a difference of means.
         size = sum(each for each in first.values() if each > 0) or sum(first.values())
@@ -171,7 +174,9 @@ class AnalysisPlan:
             raise InputError("Its weights must add up to 0, as in (a + b) / 2 - c, or it needs “against”.")
         for name in table:
             for key in first:
-                if name not in self._having(measured.outcome.measure, both(measured.cards, portions[key].cards)):
+                if name not in self._having(
+                    measured.outcome.measure, both(measured.cards, portions[key].cards)
+                ):
                     what = f" that are {portions[key].label}" * bool(portions[key].label)
                     raise InputError(f"In {name}, the outcome {measured.outcome.name} has no cards{what}.")
         used, within = tuple(portions[key] for key in first), tuple(float(w / size) for w in first.values())
@@ -208,11 +213,11 @@ class AnalysisPlan:
         questions = {each.name: each for each in self.words.design.questions}
         if not (question := questions.get(rule.question)):
             there = ", ".join(questions) or "none"
-            raise InputError(f"There is no screening or closing question {rule.question}. There are: {there}.")
+            raise InputError(
+                f"There is no screening or closing question {rule.question}. There are: {there}."
+            )
         for answer in rule.answers:
             if question.kind == "number":
                 span(answer)
             elif question.options and answer not in question.options:
                 raise InputError(f"“{answer}” is not one of its options: {', '.join(question.options)}.")
-
-

@@ -80,7 +80,9 @@ class Vocabulary:
     def cards(self, name: str) -> Selector:
         """Of a visit or a block. With no name, the quiz: every test but that of the visit `delayed`."""
         if name in ("", DELAYED):
-            visits = {each.facts[VISIT] for each in self.spots if (each.facts[VISIT] == DELAYED) == bool(name)}
+            visits = {
+                each.facts[VISIT] for each in self.spots if (each.facts[VISIT] == DELAYED) == bool(name)
+            }
             if visits or not name:
                 return {PHASE: frozenset([QUIZ]), VISIT: frozenset(visits)}
         if places := frozenset(each.facts[PLACE] for each in self.spots if name.casefold() in each.names):
@@ -91,7 +93,7 @@ class Vocabulary:
     def items(self, wanted: ByColumn) -> Selector:
         selector = {}
         for column, values in wanted.items():
-            if column not in (*self.columns, "quiz"):
+            if column not in self.columns:
                 raise InputError(f"There is no column “{column}”. There are: {_listed(self.columns)}.")
             held = self._dealt.get(column) or dict.fromkeys(
                 item.cell(column).text for deck in self._decks for item in deck.items
@@ -147,10 +149,15 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(each[:40] for each in some[:_MOST_LISTED]) + ", …" * (len(some) > _MOST_LISTED) or "none"
 
 
+def runs(block: Block) -> bool:
+    has_items = any(each.when and each.sample != 0 for each in (block, *block.also))
+    return block.when and has_items and 0 not in (block.cap, block.rounds, block.times)
+
+
 def running_blocks(blocks: Sequence[Block], around: tuple[Block, ...] = ()) -> Iterator[tuple[Block, ...]]:
     """Each block that holds no others and is not switched off, after those around it."""
     for block in blocks:
-        if block.when and (block.also or not block.is_switched_off):
+        if runs(block):
             yield from running_blocks(block.blocks, (*around, block)) if block.blocks else [(*around, block)]
 
 

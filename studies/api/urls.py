@@ -1,13 +1,14 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from studies.api import fits, logs, participants, scores, studies
+from studies.api import fits, logs, participants, results, scores, studies
 
 app_name = "api"
 urlpatterns = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("studies/", studies.Studies.as_view(), name="studies"),
     path("studies/<int:pk>/", studies.OneStudy.as_view(), name="study"),
+    path("studies/<int:pk>/results/", results.StudyResults.as_view(), name="results"),
     path("participants/", participants.Participants.as_view(), name="participants"),
     path("participants/<slug:learner>/", participants.OneParticipant.as_view(), name="participant"),
     path("cohorts/", logs.Cohorts.as_view(), name="cohorts"),

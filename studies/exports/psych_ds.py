@@ -18,6 +18,7 @@ from cards.exporting import deck_csv
 from cards.models import DeckVersion
 from students.logs.importing.decks import version_id
 from studies.design.files import to_toml
+from studies.exports.scripts import scripts
 from studies.exports.selection import Selection
 from studies.exports.tables.log import log_table, refusal_table, score_table
 from studies.exports.tables.participants import participant_table
@@ -42,6 +43,7 @@ class DataSet:
             f"data/study-{stem}_description-{what}_data.csv": each for what, each in tables.items()
         }
         self.rows = log.rows
+        self.analysed = [each for each in selection.studies if selection.cohort and not each.is_draft]
 
     def chunks(self) -> Iterator[bytes]:
         pipe, checksums = _Pipe(), dict[str, str]()
@@ -66,6 +68,9 @@ class DataSet:
         yield "dataset_description.json", _json(self._description())
         for path, table in self.tables.items():
             yield path, as_csv(table)
+        for study in self.analysed:
+            trials = next(path for path in self.tables if path.endswith("-trials_data.csv"))
+            yield from ((f"analysis/{name}", [text.encode()]) for name, text in scripts(study, trials))
         entries = [(path, *column) for path, table in self.tables.items() for column in table.columns]
         yield "documentation/codebook.csv", as_csv(Table(_CODEBOOK, len(entries), [entries]))
         for path, pk in decks.items():

@@ -19,6 +19,7 @@ from students.models import AuditRecord, Cohort, Learner, Session
 from studies.enrolment.places import release_abandoned
 from studies.models import Condition, Participant, Study
 from studies.results import samples
+from studies.results.rulings import apply_rules
 
 Status = Participant.Status
 
@@ -117,6 +118,7 @@ class Selection:
         studies = list(Study.objects.filter(cohort__in=self.cohorts).order_by("pk"))
         for study in studies:
             release_abandoned(study)
+            apply_rules(study)
         return studies
 
     @cached_property

@@ -1,4 +1,5 @@
 from studies.models.attendance import Attendance
+from studies.models.leniency import Leniency
 from studies.models.payments import Payment, PaymentBatch
 from studies.models.people import HashKey, Participant, ParticipantQuerySet, Withdrawal
 from studies.models.revisions import Revision
@@ -8,6 +9,7 @@ __all__ = [
     "Attendance",
     "Condition",
     "HashKey",
+    "Leniency",
     "Participant",
     "ParticipantQuerySet",
     "Payment",

@@ -72,6 +72,10 @@ class Participant(models.Model):
     attention_failures = models.PositiveIntegerField(default=0)
     excluded_at = models.DateTimeField(null=True)
     exclusion_reason = models.TextField(blank=True)
+    # The exclusion rule that leaves them out, today and as frozen; and a stamp of what was judged.
+    ruled_out = models.CharField(max_length=100, blank=True, db_default="")
+    ruled_out_as_frozen = models.CharField(max_length=100, blank=True, db_default="")
+    ruled_on = models.CharField(max_length=60, blank=True, db_default="")
 
     arrived_at = models.DateTimeField(default=timezone.now)
     consented_at = models.DateTimeField(null=True)

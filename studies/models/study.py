@@ -8,7 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cards.blocks.dealing import cell_count
+from cards.settings import read
 from students.models import Cohort, new_token
+from studies.analysis_schema import Analysis
 from studies.itinerary import Itinerary
 from studies.schema import Design
 
@@ -18,6 +20,8 @@ class Study(models.Model):
 
     Its experimenters are the members of its cohort. Once it opens, its design can only be corrected.
     """
+
+    EXPLORATION_FORMAT = 1
 
     class Status(models.TextChoices):
         DRAFT = "draft"
@@ -29,6 +33,7 @@ class Study(models.Model):
     cohort = models.OneToOneField(Cohort, models.PROTECT, related_name="study")
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
     document = models.JSONField()  # the design, as its file has it
+    exploration = models.JSONField(null=True)  # the analysis, where it was changed after opening
     # A practice run: all who enter it are simulated, and count in it.
     rehearsal = models.BooleanField(default=False)
     excluded_studies = models.ManyToManyField("self", symmetrical=False, related_name="+")
@@ -58,6 +63,13 @@ class Study(models.Model):
     @cached_property
     def design(self) -> Design:
         return Design.parse(self.document)
+
+    @property
+    def analysis(self) -> Analysis:
+        """As it stands. The design has the frozen one."""
+        if self.exploration is None:
+            return self.design.analysis
+        return read(Analysis, {name: each for name, each in self.exploration.items() if name != "format"})
 
     def itinerary(self, condition: str) -> Itinerary:
         return _itinerary(json.dumps(self.document), condition)

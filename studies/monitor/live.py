@@ -13,16 +13,15 @@ from knowledge.fits import visible_fits
 from students.access import UserRequest, staff_required
 from studies.access import get_study
 from studies.models import Participant, Study
-from studies.monitor import flags
 from studies.monitor.fitting import conditions_by_deck
 from studies.monitor.turnout import turnout
-from studies.results import outcomes, samples
+from studies.results import flags, samples
+from studies.results.curves import MOST_READ, Curve, StudyCurves
+from studies.results.report import StudyReport
 from studies.results.samples import Sample
 
 # An open page takes at most a fiftieth of a core from the participants, however large the study.
 _REST_PER_SECOND_OF_WORK = 50
-# Curves and flags read the log of this many sessions at most. Everything else counts everyone.
-MOST_READ = 2000
 
 
 @staff_required
@@ -47,16 +46,16 @@ def counts(request: UserRequest, pk: int) -> HttpResponse:
 @require_safe
 def results(request: UserRequest, pk: int) -> HttpResponse:
     started, study = time.monotonic(), get_study(request.user, pk)
-    counted, kept = _latest_sessions(study, Sample.COUNTED), _latest_sessions(study, Sample.KEPT)
+    report, kept = StudyReport(study), _latest_sessions(study, Sample.KEPT)
     raised = Counter(name for each in flags.session_flags(kept).values() for name in each.raised)
-    curves = outcomes.learning_curves(study, counted)
+    curves = StudyCurves(study)
     context = {
         "study": study,
         "most_read": MOST_READ,
-        "in_curves": len(counted),
         "in_flags": len(kept),
-        "curves": curves if any(curve["points"] for curve in curves) else None,
-        "outcomes": [(outcome, _bars(outcome)) for outcome in outcomes.quiz_outcomes(study)],
+        "curves": curves,
+        "learning": list(map(_line, curves.learning)),
+        "panels": [each for each in report.panels if each.people],
         "flags": [(name, label, flags.RULES[name], raised[name]) for name, label in flags.LABELS.items()],
         "policy_failures": _members(study, Sample.KEPT).filter(samples.policy_failed()).count(),
         "pause": _pause(started, at_least=15),
@@ -78,13 +77,10 @@ def _latest_sessions(study: Study, sample: Sample) -> list[int]:
     return list(people.order_by("-session").values_list("session", flat=True)[:MOST_READ])
 
 
-def _bars(outcome: outcomes.ConditionResult) -> list[dict[str, Any]]:
-    return [
-        {"label": group.name, "value": group.mean, "text": f"{group.mean:.{outcome.scale.digits}f}"}
-        | ({"low": group.interval.low, "high": group.interval.high} if group.interval else {})
-        for group in outcome.groups
-        if group.mean is not None
-    ]
+def _line(curve: Curve) -> dict[str, Any]:
+    ends = ((x, (each.mean, each.low, each.high)) for x, each in curve.points)
+    points = [(x, *(y / 100 for y in ys if y is not None)) for x, ys in ends]
+    return {"name": curve.name, "points": points}
 
 
 def _pause(started: float, at_least: int) -> int:

@@ -18,8 +18,9 @@ from studies.enrolment import visits, withdrawal
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
-from studies.monitor import exclusion, flags
-from studies.results import attendance, blocks, samples
+from studies.monitor import exclusion
+from studies.results import attendance, blocks, flags, samples
+from studies.results.rulings import apply_rules
 from studies.results.samples import Standing
 
 PAGE_SIZE = 50
@@ -32,6 +33,7 @@ _STANDINGS = (Standing.COUNTED, Standing.EXCLUDED, Standing.OVER_QUOTA, Standing
 def participants(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
     release_abandoned(study)
+    apply_rules(study)
     page = Paginator(_matching(study, request.GET), PAGE_SIZE).get_page(request.GET.get("page"))
     people = _with_sessions(Participant.objects.filter(pk__in=list(page))).order_by("-pk")
     reports = _reports([person.session for person in people if person.session])

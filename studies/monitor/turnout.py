@@ -11,6 +11,7 @@ from django.db.models.lookups import IsNull
 from studies.enrolment.places import release_abandoned
 from studies.models import Participant, Study
 from studies.results import samples
+from studies.results.rulings import apply_rules
 from studies.results.samples import CUT_SHORT, LEFT_OUT, Sample, Standing
 
 Status = Participant.Status
@@ -23,6 +24,7 @@ _TURNED_AWAY = (
 )
 # Everyone who was given a condition has exactly one of these standings, or was cut short.
 _COLUMNS = (Standing.COUNTED, Standing.ACTIVE, Standing.ABANDONED, *LEFT_OUT)
+_RARE = (Standing.RULED_OUT, *CUT_SHORT)  # most designs cannot have them
 
 
 class Alike(NamedTuple):
@@ -43,6 +45,7 @@ class Alike(NamedTuple):
 
 def turnout(study: Study) -> dict[str, Any]:
     release_abandoned(study)
+    apply_rules(study)
     everyone = _everyone(study)
     statuses = _tally(everyone, lambda each: each.status)
     groups = {
@@ -50,7 +53,7 @@ def turnout(study: Study) -> dict[str, Any]:
         for condition in study.conditions.all()
     }
     placed = _tally([each for each in everyone if each.condition], lambda each: each.standing)
-    columns = [*_COLUMNS, *(each for each in CUT_SHORT if placed[each])]
+    columns = [each for each in (*_COLUMNS, *CUT_SHORT) if placed[each] or each not in _RARE]
     return {
         "arrived": statuses.total(),
         "counted": placed[Standing.COUNTED],

@@ -9,8 +9,8 @@ from students.access import UserRequest, staff_required
 from studies import payments
 from studies.access import get_study
 from studies.models import Payment
-from studies.monitor import flags
 from studies.pages.replies import attachment, reporting
+from studies.results import flags
 
 SHOWN = 200
 

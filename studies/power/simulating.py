@@ -1,106 +1,197 @@
-"""A study's conditions, played by simulated learners."""
+"""A study's design, played by simulated learners and scored by its own analysis."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
-from operator import attrgetter
-from typing import Any, NamedTuple
+from functools import cache
+from hashlib import sha256
+from itertools import count
+from statistics import fmean
+from typing import NamedTuple
 
-from cards import bundled, store
-from cards.blocks.scenes import recall_in_test
+from cards import bundled
+from cards.blocks.parts import PRACTICE, Block
+from cards.blocks.script import PAPER_BLOCKS
+from cards.deck import Deck
 from cards.errors import InputError
-from cards.policies import Plan, Setup
 from cards.protocol import PAPER, Protocol
-from studies.models import Condition, Study
+from cards.settings import read, written
+from cards.steps import NO_ITEM
+from studies.analysis.estimates import deviation_of, grouped
+from studies.analysis.measures import FirstAttempt, Subject, facts_of, scores
+from studies.analysis.plans import WHOLE, AnalysisPlan, Weighing
+from studies.analysis_schema import ACCURACY, LEVEL, TO_CRITERION
+from studies.design.sampling import Answering, SampleVisit, sample_visits
+from studies.itinerary import Itinerary
+from studies.models import Study
+from studies.results.reading import decks_of, plans_of
+from studies.schema import ConditionDesign, Design
 from studies.upgrading import DELAYED
 
 # Long sessions get fewer learners, so that no condition takes more than a few minutes.
 MOST_LEARNERS, FEWEST_LEARNERS, CARDS_PER_CONDITION = 400, 40, 20_000
-SEED = 0
+_SIMULATED = (ACCURACY, LEVEL, TO_CRITERION)  # simulated learners have no pace or opinions of their own
 
 
 class Simulated(NamedTuple):
-    """One simulated condition's scores, as percentages.
+    """One simulated condition's scores on an outcome.
 
     Attributes:
+        label, unit: Of the condition and the outcome.
         calibrated: The deck, the cards and the test are those on which the simulator was checked on people.
-        delayed: They are of the delayed test, and not of the quiz.
     """
 
-    name: str
+    label: str
+    unit: str
     learners: int
     mean: float
     deviation: float
     calibrated: bool
-    delayed: bool = False
-
-    @property
-    def label(self) -> str:
-        return f"{self.name}, at the delayed test" if self.delayed else self.name
 
 
-def check_suitable(study: Study) -> None:
-    for condition in study.conditions.all():
-        setup = _setup(condition)
-        deck, protocol = setup.deck, setup.protocol
-        if not recall_in_test(setup.protocol, setup.deck).is_traced:
-            lack = "has synonym cards, which simulated learners cannot answer"
-        elif not (protocol.quiz and deck.quiz) and not (protocol.quiz_trained and protocol.cards):
-            lack = "has no quiz, so there is no score to compare"
-        elif len({item.answer for item in deck.items}) < 2:
-            lack = "has a deck with only one answer"
-        else:
-            continue
-        raise InputError(f"There is no power estimate for this design: condition {condition.name} {lack}.")
+class Pilot(NamedTuple):
+    """A contrast, as simulated learners gave it.
+
+    Attributes:
+        name, measure: The contrast's, and its outcome's.
+        weights, deviations: For each group. There are no deviations where the outcome is not simulated.
+        difference, error: The simulated estimate, and its standard error.
+        pooled: How many conditions make up a group.
+        family: Among how many comparisons the significance level is divided.
+        cells, conditions: The design's most counterbalancing cells in a condition, and its conditions.
+    """
+
+    name: str
+    measure: str
+    weights: Sequence[float]
+    deviations: Sequence[float] = ()
+    difference: float = 0
+    error: float = 0
+    pooled: int = 1
+    family: int = 1
+    cells: int = 1
+    conditions: int = 2
 
 
-def fingerprint(study: Study) -> list[Any]:
-    """All that a simulation depends on, as JSON."""
-    conditions = [list(row) for row in study.conditions.values_list("name", "deck_version", "protocol")]
-    return [*conditions, days] if (days := _retest_days(study)) else conditions
+def plan_to_simulate(study: Study) -> AnalysisPlan:
+    plan = plans_of(study)[0]
+    if plan.faults:
+        lack = plan.faults[0][1]
+    elif not plan.outcomes:
+        lack = "It has no quiz and no planned outcome, so there is no score to compare."
+    elif any(len({item.answer for item in deck.items}) < 2 for deck in decks_of(study).values()):
+        lack = "It has a deck with only one answer."
+    else:
+        return plan
+    raise InputError(f"There is no power estimate for this design. {lack}")
 
 
-def simulate_study(study: Study, report: Callable[[float, str], None], learners: int = 0) -> list[Simulated]:
-    import numpy as np
-
-    from knowledge.planning.rollout import simulate
-    from models_pkt.personal import starter
-
-    check_suitable(study)
-    conditions, results = list(study.conditions.all()), []
-    gap = timedelta(days=_retest_days(study))
-    for done, condition in enumerate(conditions):
-        setup = _setup(condition)
-        affordable = CARDS_PER_CONDITION // max(setup.protocol.cards + len(setup.deck.quiz), 1)
-        count = learners or max(FEWEST_LEARNERS, min(MOST_LEARNERS, affordable))
-        scores = []
-        for history in simulate(starter(setup.deck), setup, count, gap):
-            answers = np.array([event.correct for event in history if event.quiz])
-            scores.append(100 * answers.reshape(2 if gap else 1, -1).mean(axis=1))
-            report((done + len(scores) / count) / len(conditions), f"Simulating {condition.name}")
-        for own, delayed in zip(np.transpose(scores), (False, True), strict=False):
-            figures = float(own.mean()), float(own.std(ddof=1))
-            results.append(
-                Simulated(condition.name, count, *figures, _is_the_papers(setup) and not delayed, delayed)
-            )
-    return sorted(results, key=attrgetter("delayed"))
+def fingerprint(study: Study) -> str:
+    """Of all that a simulation depends on."""
+    design, conditions = study.design, study.conditions.values_list("name", "deck_version", "protocol")
+    values = [each.values for each in design.conditions]
+    parts = list(conditions), values, design.within, design.trials, design.visits, study.analysis
+    return sha256(repr(parts).encode()).hexdigest()
 
 
-def _retest_days(study: Study) -> float:
-    occasions = study.itinerary(study.design.conditions[0].name).occasions
-    return next((each.after_days for each in occasions if each.name == DELAYED), 0)
+def simulate_study(
+    study: Study, report: Callable[[float, str], None], learners: int = 0
+) -> tuple[list[Simulated], list[Pilot]]:
+    from studies.bots.person import SimulatedPerson
+
+    plan, design, decks = plan_to_simulate(study), study.design, decks_of(study)
+    people: list[Subject] = []
+    is_needed = any(each.outcome.measure in _SIMULATED for each in plan.outcomes.values())
+    for done, condition in enumerate(design.conditions if is_needed else ()):
+        wanted, crowd = learners, crowd_of(design, condition, decks[condition.name], SimulatedPerson)
+        for number, person in enumerate(crowd, 1):
+            affordable = CARDS_PER_CONDITION // max(len(person.attempts), 1)
+            wanted = wanted or max(FEWEST_LEARNERS, min(MOST_LEARNERS, affordable))
+            people.append(person)
+            report((done + number / wanted) / len(design.conditions), f"Simulating {condition.name}")
+            if number == wanted:
+                break
+    return list(_means(plan, people, decks)), pilots(plan, people)
 
 
-def _setup(condition: Condition) -> Setup:
-    protocol = Protocol(**condition.protocol)
-    deck = store.load(condition.deck_version_id).facing(protocol.direction)
-    return Setup(deck, protocol, SEED, Plan(model=condition.model))
+def crowd_of(
+    design: Design, condition: ConditionDesign, deck: Deck, answering: Answering
+) -> Iterator[Subject]:
+    """Without end. The same people come to each condition, and take its cells in turn."""
+    itinerary, protocol = Itinerary(design, condition), Protocol.parse(condition.protocol)
+
+    @cache
+    def facts(visit: str, block: str, phase: str, item: str, levels: tuple) -> dict[str, str]:
+        return facts_of(visit, block, phase, deck, deck.position_of[item], dict(levels))
+
+    def attempts(visit: SampleVisit) -> Iterator[FirstAttempt]:
+        for card, scene, turn, _ in visit.cards:
+            # A stand-in policy's scores must not pass for those of the one that was asked for.
+            if card.reason and "fallback_from" in card.reason:
+                raise InputError(f"The {protocol.policy} policy failed: {card.reason['error']}")
+            if card.item != NO_ITEM and card.attempt == 1 and scene.slot.role != PRACTICE:
+                item, levels = visit.play.setup.deck.items[card.item].id, tuple(scene.particulars.items())
+                where = facts(visit.occasion.name, scene.slot.path, card.phase, item, levels)
+                yield FirstAttempt(where, item, card.kind, turn.outcome, turn.response, turn.level)
+
+    for number in count():
+        visits = list(sample_visits(itinerary, deck, protocol, number % itinerary.cells, number, answering))
+        completed = () if visits[-1].play.run.stopped else visits
+        yield Subject(condition.name, [each for visit in completed for each in attempts(visit)])
 
 
-def _is_the_papers(setup: Setup) -> bool:
-    same_deck = setup.deck.items == bundled.bundled_deck("verbs").items
-    return (
-        same_deck
-        and replace(setup.protocol, show_knowledge=True, grading=PAPER.grading, show_columns=True).to_json()
-        == PAPER.to_json()
+def pilots(plan: AnalysisPlan, people: Sequence[Subject]) -> list[Pilot]:
+    """A lone condition with no contrast is compared with an imagined one that has the same spread."""
+    design = plan.words.design
+    cells = max(Itinerary(design, each).cells for each in design.conditions)
+    found = []
+    for contrast in plan.contrasts:
+        family = 1 if plan.is_planned else sum(each.measured == contrast.measured for each in plan.contrasts)
+        sizes = {"family": family, "cells": cells, "conditions": len(design.conditions)}
+        found.append(_pilot(contrast, people)._replace(**sizes))
+    for measured in () if plan.contrasts else plan.outcomes.values():
+        name = f"A second condition against {_label(plan, measured.conditions[0], measured.outcome.name)}"
+        lone = _pilot(Weighing(name, "", 0, measured, WHOLE, (1,), {measured.conditions: 1}), people)
+        found.append(Pilot(name, lone.measure, (1, -1), (*lone.deviations, *lone.deviations), cells=cells))
+    return found
+
+
+def _pilot(contrast: Weighing, people: Sequence[Subject]) -> Pilot:
+    measure, weights = contrast.measured.outcome.measure, list(contrast.groups.values())
+    pilot = Pilot(contrast.name, measure, weights, pooled=len(next(iter(contrast.groups))))
+    groups = grouped(contrast, scores(people, contrast.measured, contrast.portions))
+    if measure not in _SIMULATED or min(map(len, groups)) < 2:
+        return pilot
+    weighted = list(zip(weights, groups, strict=True))
+    return pilot._replace(
+        deviations=list(map(deviation_of, groups)),
+        difference=sum(by * fmean(own) for by, own in weighted) - contrast.against,
+        error=math.hypot(*(by * deviation_of(own) / math.sqrt(len(own)) for by, own in weighted)),
     )
+
+
+def _means(plan: AnalysisPlan, people: Sequence[Subject], decks: dict[str, Deck]) -> Iterator[Simulated]:
+    design = plan.words.design
+    for name, measured in plan.outcomes.items():
+        outcome = measured.outcome
+        scored = scores(people, measured, WHOLE) if outcome.measure in _SIMULATED else []
+        is_the_quiz = outcome.measure == ACCURACY and outcome.block in ("", "quiz") and not outcome.items
+        for condition in design.conditions:
+            if own := [each.means[0] for each in scored if each.condition == condition.name]:
+                calibrated = is_the_quiz and _is_the_papers(design, condition, decks[condition.name])
+                figures = len(own), fmean(own), deviation_of(own)
+                yield Simulated(_label(plan, condition.name, name), outcome.scale.unit, *figures, calibrated)
+
+
+def _label(plan: AnalysisPlan, condition: str, outcome: str) -> str:
+    if outcome == next(iter(plan.outcomes)) and (len(plan.outcomes) == 1 or not plan.is_planned):
+        return condition
+    is_delayed = plan.outcomes[outcome].outcome.block == DELAYED and outcome == "Delayed test"
+    return f"{condition}, at the delayed test" if is_delayed else f"{condition}, in {outcome}"
+
+
+def _is_the_papers(design: Design, condition: ConditionDesign, deck: Deck) -> bool:
+    protocol = replace(Protocol.parse(condition.protocol), show_knowledge=True, grading=PAPER.grading)
+    has_its_blocks = written(design.visits[0].blocks) == written([read(Block, each) for each in PAPER_BLOCKS])
+    is_its_deck = deck.items == bundled.bundled_deck("verbs").items
+    return has_its_blocks and is_its_deck and protocol.to_json() == PAPER.to_json()

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from django.db import transaction
@@ -12,8 +13,8 @@ from students.job_views import audiences
 from studies.access import get_study, visible_studies
 from studies.models import Study
 from studies.power import tasks
-from studies.power.needs import ASSUMPTIONS, Aims, AimsForm, needs, standard_error
-from studies.power.simulating import Simulated, check_suitable, fingerprint
+from studies.power.needs import ASSUMPTIONS, Aims, AimsForm, needs
+from studies.power.simulating import Pilot, Simulated, fingerprint, plan_to_simulate
 
 audiences[tasks.NAME] = lambda user, job: visible_studies(user).filter(pk=job.payload["study"]).exists()
 
@@ -22,7 +23,7 @@ audiences[tasks.NAME] = lambda user, job: visible_studies(user).filter(pk=job.pa
 def power(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
     try:
-        check_suitable(study)
+        plan_to_simulate(study)
     except InputError as refusal:
         return render(request, "power/study.html", {"study": study, "refusal": refusal})
     if request.method == "POST":
@@ -34,9 +35,12 @@ def power(request: UserRequest, pk: int) -> HttpResponse:
     job, form = _job_of(study), AimsForm(Aims()._asdict() | request.GET.dict())
     context: dict[str, Any] = {"study": study, "job": job, "form": form, "assumptions": ASSUMPTIONS}
     if job and job.status == Job.Status.DONE and job.result:
-        conditions = [Simulated(*row) for row in job.result]
-        context["conditions"] = [(each, 1.96 * standard_error(each)) for each in conditions]
-        context["needs"] = needs(conditions, Aims(**form.cleaned_data)) if form.is_valid() else []
+        conditions = [Simulated(*row) for row in job.result[0]]
+        pilots = context["pilots"] = [Pilot(*row) for row in job.result[1]]
+        context["conditions"] = [
+            (each, 1.96 * each.deviation / math.sqrt(each.learners)) for each in conditions
+        ]
+        context["needs"] = needs(pilots, Aims(**form.cleaned_data)) if form.is_valid() else []
     return render(request, "power/study.html", context)
 
 

@@ -11,6 +11,7 @@ from cards.outcomes import Outcome
 from cards.steps import QUIZ
 from students.models import Event, Session
 from students.scores import with_scores
+from studies.analysis.measures import PASSED_LEVEL
 from studies.models import Participant
 from studies.upgrading import DELAYED
 
@@ -18,7 +19,6 @@ QUESTION = Q(attempt=1, kind__in=codes(lambda kind: kind.asks))
 RIGHT = Q(outcome=Outcome.RIGHT)
 _UNSCORED = Q(outcome=Outcome.UNSCORED)
 _GRADED = Q(kind__in=codes(lambda kind: kind.is_scored_later))
-_PASSED = 1  # the level that scoring.rules gives to an empty response
 
 
 class Marks(NamedTuple):
@@ -46,18 +46,13 @@ def _questions(sessions: QuerySet[Session] | list[int]) -> QuerySet[Any]:
     return with_scores(Event.objects.filter(QUESTION, practice=False, session__in=sessions))
 
 
-def judged(sessions: QuerySet[Session] | list[int]) -> QuerySet[Event]:
-    """The questions that do not wait for a score."""
-    return _questions(sessions).filter(~_UNSCORED)
-
-
 def marks_by(sessions: QuerySet[Session] | list[int], part: Any) -> dict[tuple[int, Any], Marks]:
     """By learner id and by this field of their events, in one query."""
     asked = _questions(sessions).values_list("session__learner", part)
     rows = asked.annotate(
         answered=Count("pk"),
         accepted=Count("pk", filter=RIGHT),
-        level=Avg(Coalesce("score_level", _PASSED), filter=_GRADED),
+        level=Avg(Coalesce("score_level", PASSED_LEVEL), filter=_GRADED),
         unscored=Count("pk", filter=_UNSCORED),
     )
     return {

@@ -7,6 +7,7 @@ from django.db.models import Count
 
 from studies.enrolment.places import tally
 from studies.models import Condition, Study
+from studies.results.rulings import apply_rules
 from studies.results.samples import CUT_SHORT, LEFT_OUT, Standing, with_standing
 
 
@@ -23,6 +24,7 @@ class ConditionProgress(NamedTuple):
 
 def progress(study: Study) -> list[ConditionProgress]:
     rows = tally(study)  # first, since it brings places up to date
+    apply_rules(study)
     groups = with_standing(study.participants.all()).values_list("condition", "standing")
     people = Counter({(name, standing): count for name, standing, count in groups.annotate(Count("pk"))})
     return [

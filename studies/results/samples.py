@@ -27,6 +27,7 @@ class Standing(TextChoices):
 
     COUNTED = "counted"
     OVER_QUOTA = "over_quota", "Over quota"
+    RULED_OUT = "ruled_out", "Excluded by a rule"
     POLICY_FAILED = "policy_failed", "Policy failed"
     ACTIVE = Status.ACTIVE.value, Status.ACTIVE.label
     ABANDONED = Status.ABANDONED.value
@@ -44,9 +45,15 @@ class Sample(TextChoices):
     KEPT = "kept", "Kept: counted, paid or unfinished"
 
 
-LEFT_OUT = (Standing.EXCLUDED, Standing.FAILED_ATTENTION, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
+LEFT_OUT = (
+    Standing.EXCLUDED,
+    Standing.FAILED_ATTENTION,
+    Standing.OVER_QUOTA,
+    Standing.POLICY_FAILED,
+    Standing.RULED_OUT,
+)
 CUT_SHORT = (Standing.MISSED_VISIT, Standing.STOPPED)
-_PAID = (Standing.COUNTED, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
+_PAID = (Standing.COUNTED, Standing.RULED_OUT, Standing.OVER_QUOTA, Standing.POLICY_FAILED)
 _MEMBERS: dict[str, tuple[Standing, ...]] = {
     Sample.COUNTED: (Standing.COUNTED,),
     Sample.PAID: _PAID,
@@ -79,6 +86,12 @@ def members(people: QuerySet[Participant], sample: str) -> QuerySet[Participant]
     return people.alias(standing=_standing()).filter(standing__in=_MEMBERS[sample])
 
 
+def counted_as_frozen(people: QuerySet[Participant]) -> QuerySet[Participant]:
+    """Those who would count with the frozen rules, and nobody excluded by hand."""
+    completed = people.filter(preview=False, status=Status.COMPLETED, over_quota=False)
+    return completed.filter(~policy_failed(), ruled_out_as_frozen="")
+
+
 def counted_visits() -> Q:
     """The rule behind `students.counting`. Later visits are left out: the paper's models know no time."""
     counted = members(Participant.objects.filter(session=OuterRef("pk")), Sample.COUNTED)
@@ -93,5 +106,6 @@ def _standing() -> Case:
         When(~Q(status=Status.COMPLETED), then=F("status")),
         When(policy_failed(), then=Value(Standing.POLICY_FAILED)),
         When(over_quota=True, then=Value(Standing.OVER_QUOTA)),
+        When(~Q(ruled_out=""), then=Value(Standing.RULED_OUT)),
         default=Value(Standing.COUNTED),
     )

@@ -5,7 +5,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
-from scipy import stats
 
 from knowledge.models import Fit
 from students.models import Session
@@ -13,7 +12,9 @@ from studies.enrolment import arrival, steps, withdrawal
 from studies.models import Participant
 from studies.monitor import exclusion, live
 from studies.monitor.turnout import turnout
-from studies.results import intervals, outcomes
+from studies.results import curves
+from studies.results.curves import StudyCurves
+from studies.results.report import StudyReport
 from synonyms import scores
 from tests.studies.helpers import SHORT, condition, enrol, finish, make_study, take_part
 
@@ -77,22 +78,6 @@ def test_someone_still_at_work_is_no_drop_out(db):
     assert turnout(study)["staying"][0]["points"] == [(0, 1), (1, 1), (2, 0.5), (3, 0.5)]
 
 
-def test_intervals_agree_with_scipy():
-    first, second = [3, 9, 4, 12, 7], [1, 2, 2, 5]
-    assert intervals.share(2, 9)[1:] == pytest.approx(stats.binomtest(2, 9).proportion_ci(method="wilson"))
-    assert intervals.mean(first, 0, 100)[1:] == pytest.approx(stats.t.interval(0.95, 4, 7, stats.sem(first)))
-    welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    assert intervals.difference(first, second, 100)[1:] == pytest.approx(welch)
-    assert intervals.mean([5, 5], 0, 100) is intervals.difference([5, 5], [4, 4], 100) is None
-
-
-@pytest.mark.filterwarnings("error")
-def test_no_interval_leaves_its_scale():
-    assert intervals.mean([43, 61], 0, 100) == (52, 0, 100)
-    assert intervals.mean([1.5, 3.5], 1, 4) == (2.5, 1, 4)
-    assert intervals.difference([0, 100], [30, 30], 100) == (20, -100, 100)
-
-
 def test_quiz_scores_compare_conditions_without_the_excluded(db):
     study = make_study(conditions=[condition(name, protocol=QUIZ_OF_SEVEN) for name in ("control", "new")])
     for number, (name, right) in enumerate([("control", 0), ("control", 2), ("new", 5), ("new", 7)]):
@@ -100,10 +85,12 @@ def test_quiz_scores_compare_conditions_without_the_excluded(db):
     exclusion.exclude(finish(enrol_in(study, "control", "cheat")), "took notes", "test")
     finish(enrol_in(study, "new", "unfinished"), cards=4)
 
-    [outcome] = outcomes.quiz_outcomes(study)
-    control, new = outcome.groups
-    assert (control.size, new.size) == (2, 2)
-    assert (control.mean, new.mean, new.difference.value) == pytest.approx((100 / 7, 600 / 7, 500 / 7))
+    [panel] = StudyReport(study).panels
+    control, new = (each.summary for each in panel.cells)
+    assert (control.people, new.people) == (2, 2)
+    assert (control.mean, new.mean, panel.results[0].found.estimate) == pytest.approx(
+        (100 / 7, 600 / 7, 500 / 7)
+    )
 
 
 def test_the_learning_curve_counts_first_attempts(db):
@@ -114,22 +101,21 @@ def test_the_learning_curve_counts_first_attempts(db):
     sessions[0].events.filter(pk=first.pk).update(correct=False)
     first.pk, first.sequence, first.attempt = None, 99, 2
     first.save()
-    [curve] = outcomes.learning_curves(study, [each.pk for each in sessions])
-    assert [point[:2] for point in curve["points"]] == [(2, 0.75)]  # the first card is an example
+    [curve] = StudyCurves(study).learning
+    assert [(x, y.mean) for x, y in curve.points] == [(2, 75)]  # the first card is an example
 
 
 def test_a_synonym_study_is_shown_in_levels_once_they_are_scored(staff):
     protocol = {"policy": "synonyms", "cards": 2, "quiz_trained": 1, "policy_settings": {"words": 1}}
     study = make_study(conditions=[condition(deck="rare-words", protocol=protocol)])
     session = take_part(study).session
-    assert outcomes.quiz_outcomes(study) == []
+    assert [panel.people for panel in StudyReport(study).panels] == [0, 0]
 
     for event, level in zip(session.events.order_by("sequence"), (1, 4, 3), strict=True):
         scores.correct([event.pk], level, staff)
-    [outcome] = outcomes.quiz_outcomes(study)
-    assert (outcome.scale, outcome.groups[0].mean) == (outcomes.LEVEL, 3)
-    [curve] = outcomes.learning_curves(study, [session.pk])
-    assert [point[:2] for point in curve["points"]] == [(1, 0), (2, 1)]
+    assert [panel.cells[0].summary.mean for panel in StudyReport(study).panels] == [100, 3]
+    [curve] = StudyCurves(study).learning
+    assert [(x, y.mean) for x, y in curve.points] == [(1, 0), (2, 100)]
 
 
 def queries_of(client, view, study):
@@ -164,13 +150,14 @@ def test_more_participants_take_no_more_queries(staff, staff_client, view):
 
 def test_a_huge_study_says_whose_log_it_read(staff, staff_client, monkeypatch):
     monkeypatch.setattr(live, "MOST_READ", 2)
+    monkeypatch.setattr(curves, "MOST_READ", 2)
     study = make_study(user=staff)
     for number in range(3):
         take_part(study, f"p{number}").session.events.update(pasted=True)
     reply = staff_client.get(reverse("monitor:results", args=[study.pk]))
     assert "the latest 2 participants" in reply.text
     assert {name: count for name, *_, count in reply.context["flags"]}["pasted"] == 2
-    assert reply.context["outcomes"][0][0].groups[0].size == 3
+    assert reply.context["panels"][0].people == 3
 
 
 def test_an_open_page_fills_in_by_itself(page, log_in, staff):

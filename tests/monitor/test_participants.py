@@ -7,7 +7,7 @@ from students.models import AuditRecord, Event
 from students.sessions.answers import submit_answer
 from students.sessions.timing import Observed
 from studies.models import Participant
-from studies.monitor.flags import session_flags
+from studies.results.flags import session_flags
 from tests.playing import right_answer, start_scripted
 from tests.studies.helpers import condition, enrol, make_study, take_part
 

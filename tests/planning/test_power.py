@@ -14,7 +14,7 @@ from students.models import Session
 from studies.design import lifecycle
 from studies.power import simulating
 from studies.power.needs import Aims, needs
-from studies.power.simulating import Simulated
+from studies.power.simulating import Pilot
 from tests.studies.helpers import condition, make_design, make_study
 
 SHORT, PLANNED = {"cards": 3}, {"cards": 3, "policy": "planner"}
@@ -40,24 +40,35 @@ def test_the_size_gives_the_power_on_skewed_quiz_scores():
     )
 
 
+def between(name, deviation=20, difference=0, **more):
+    return Pilot(name, "accuracy", (1, -1), (deviation, deviation), difference, 1.4, **more)
+
+
 def test_needs_allow_for_drop_out_and_several_comparisons_and_ignore_noise():
-    control, same, better = (
-        Simulated(*each, 20, False) for each in (("a", 400, 30), ("b", 400, 31), ("c", 400, 46))
-    )
-    assert needs([control], Aims(drop_out=0.2))[0][2:] == (10, 64, 160)
-    found = needs([control, same, better], Aims())
-    assert [(need.comparison[0], need.difference) for need in found] == [
-        ("b", 10),
-        ("c", 10),
-        ("c", 16),
-        ("c", 8),
-    ]
-    assert found[0][3:] == (78, 234)
+    stated, standardised = needs([between("a")], Aims(drop_out=0.2))
+    assert stated[2:5] == ("10.0 points", 64, 160) and standardised[2:4] == ("d = 0.5", 64)
+    pilots = [between(name, 20, gain, family=2, conditions=3) for name, gain in (("b", 1), ("c", 16))]
+    found = [need for need in needs(pilots, Aims()) if "points" in need.amount]
+    assert [need.comparison + need.amount.split()[0] for need in found] == ["b10.0", "c10.0", "c16.0", "c8.0"]
+    assert found[0][3:5] == (78, 234)
 
 
 def test_an_exact_number_to_recruit_is_not_rounded_up():
-    [need] = needs([Simulated("a", 400, 30, 16.1, False)], Aims(drop_out=0.3))
-    assert (need.completed, need.recruited) == (42, 120)
+    assert needs([between("a", 16.1)], Aims(drop_out=0.3))[0][3:5] == (42, 120)
+
+
+def test_a_contrast_within_people_needs_cohens_number_in_whole_cells():
+    within = Pilot("speed", "response_time", (1,), conditions=1)
+    assert [needs([each], Aims())[0].completed for each in (within, within._replace(cells=4))] == [34, 36]
+    assert needs([within._replace(pooled=2, conditions=2)], Aims())[0][3:5] == (17, 34)
+
+
+@pytest.mark.slow
+def test_the_command_covers_a_contrast_within_people(db):
+    call_command("study", "create", "--template=stack-size", "--name=s", "--draft", stdout=io.StringIO())
+    said = power("s", "--learners", "10")
+    assert "spacing, your effect size (d = 0.5): 36 in each condition, 36 to recruit" in said
+    assert "no estimate" not in said
 
 
 def test_a_simulation_is_followed_and_retried_by_all_who_share_the_study(staff, staff_client, client):
@@ -121,7 +132,7 @@ def test_the_page_simulates_once_for_each_design(staff, staff_client, monkeypatc
     assert "Waiting for a worker" in staff_client.post(path, follow=True).text
     assert Job.objects.count() == 1
     run_pending()
-    [usual], [finer] = (staff_client.get(path, {"difference": d}).context["needs"] for d in (4, 2))
+    usual, finer = (staff_client.get(path, {"difference": d}).context["needs"][0] for d in (4, 2))
     assert finer.completed == pytest.approx(4 * usual.completed, rel=0.05)
     assert "fields marked" in staff_client.get(path, {"power": "80%"}).text
 

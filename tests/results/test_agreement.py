@@ -51,7 +51,7 @@ def test_with_one_of_eleven_excluded_everything_counts_ten(staff, staff_client):
     assert [int(each.text()) for each in html.css(".stats dd")[:4]] == [10, 1, 0, 2]
     assert [int(each.text()) for each in html.css(".standings td")] == [10, 1, 0, 1, 0, 0, 1]
     results = page_of(staff_client, "monitor:results", study.pk).context
-    assert (results["outcomes"][0][0].groups[0].size, results["in_curves"]) == (10, 10)
+    assert (results["panels"][0].people, results["curves"].people) == (10, 10)
     rows = page_of(staff_client, "monitor:participants", study.pk, status="counted").context["rows"]
     assert {str(person) for person, _ in rows} == labels
 
@@ -137,7 +137,7 @@ def test_a_synonym_quiz_has_one_score(staff, staff_client):
 
     [row] = exported(staff_client, study, "participants")
     assert (row["quiz_correct"], row["quiz_level"]) == ("2", "3.0")
-    assert page_of(staff_client, "monitor:results", study.pk).context["outcomes"][0][0].groups[0].mean == 3
+    assert page_of(staff_client, "monitor:results", study.pk).context["panels"][1].cells[0].summary.mean == 3
     assert "level 3.00" in page_of(staff_client, "monitor:participants", study.pk).text
     assert payments.dues(study).total == 2
     outcomes = [row["Outcome"] for row in exported(staff_client, study, "datashop")]

@@ -35,7 +35,9 @@ def _findings(document: str, decks: tuple[Deck, ...]) -> list[Finding]:
         for key in first_at.items():
             held_in.setdefault(key, []).append(condition.name)
     if not held_in:  # an analysis can only be read against blocks that run
-        words = Vocabulary(design, {each.name: deck for each, deck in zip(design.conditions, decks, strict=True)})
+        words = Vocabulary(
+            design, {each.name: deck for each, deck in zip(design.conditions, decks, strict=True)}
+        )
         return [Finding(*each) for each in AnalysisPlan(design.analysis, words).faults][:_MOST_SAID]
     return [
         Finding(place, text if len(names) == len(decks) else f"In {' and '.join(names)}: {text}")

@@ -35,7 +35,7 @@ class FurtherColumns:
         studies = [each for each in selection.studies if selection.cohort or each.cohort_id in cohorts]
         self._item_cells = further.cached_item_cells(load)
         self._item_names = cache(lambda version: _by_heading(further.item_columns(load(version))))
-        self._factors = {study.cohort_id: _by_heading(_factor_names(study)) for study in studies}
+        self._factors = {study.cohort_id: _by_heading(factor_names(study)) for study in studies}
         self._values = {study.cohort_id: condition_values(study) for study in studies}
         self._row = lru_cache(_ROWS_REMEMBERED)(self._cells)
 
@@ -84,7 +84,7 @@ def value_columns(study: Study) -> Iterable[Column]:
 
 
 def _factors(study: Study) -> Iterable[Column]:
-    names = _by_heading(_factor_names(study))
+    names = _by_heading(factor_names(study))
     for factor in study.design.within:
         how = "by a Latin square across people" if factor.assign == "latin" else "at random for each person"
         levels = "; ".join(factor.levels)
@@ -99,7 +99,7 @@ def _factors(study: Study) -> Iterable[Column]:
             )
 
 
-def _factor_names(study: Study) -> dict[str, str]:
+def factor_names(study: Study) -> dict[str, str]:
     return further.column_names(FACTOR, (name for each in study.design.within for name in each.columns))
 
 

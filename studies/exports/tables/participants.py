@@ -17,8 +17,7 @@ from studies.exports.tables.log import CELL, CONDITION, LEARNER, PREVIEW, SIMULA
 from studies.exports.tables.origins import Origins
 from studies.exports.tables.table import Column, Row, Table, TimeText, table_of
 from studies.models import Attendance, Participant
-from studies.monitor import flags
-from studies.results import blocks, samples
+from studies.results import blocks, flags, samples
 from studies.results.samples import Standing
 from studies.upgrading import DELAYED
 
@@ -33,6 +32,7 @@ _FROM_PARTICIPANT = (
     Column("stage", "text", f"The furthest page reached: {', '.join(Participant.Stage.values)}."),
     Column("over_quota", "boolean", "Whether they finished after their place had been given away."),
     Column("exclusion_reason", "text", "Why an experimenter excluded them."),
+    Column("ruled_out", "text", "The exclusion rule that they meet, if any."),
     Column("attention_failures", "integer", "Attention checks failed."),
     Column("arrived_at", "time", "When they first followed the link, in UTC."),
     Column("consented_at", "time", "When they consented, in UTC."),

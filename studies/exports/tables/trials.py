@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -19,9 +20,21 @@ from studies.exports.tables.participants import COUNTED, STANDING
 from studies.exports.tables.table import Column, Row, Table, as_records
 from studies.models import Participant, Study
 from studies.results import samples
+from studies.results.rescoring import Leniencies
 
 _OWN = (
     *(COUNTED, STANDING),
+    Column(
+        "counted_as_frozen",
+        "boolean",
+        "Whether they would count with the rules that the study opened with, and nobody excluded by hand.",
+    ),
+    Column("finished", "boolean", "Whether its session was. Results leave out a visit that was not."),
+    Column(
+        "correct_lenient",
+        "boolean",
+        "As correct, which is the strict score, but true also for a response accepted in blind rescoring.",
+    ),
     Column(
         "lag_seconds",
         "number",
@@ -42,7 +55,7 @@ _ORDER = (
     *("block", "round", "trial", "practice", "phase", "card", "kind", "deck", "item", "prompt", "answer"),
     *("direction", "exposure", "lag", "lag_seconds", "response", "typed", "correct", "score_level", "rating"),
     *(name for name, about in ABOUT.items() if about.in_trials),
-    "feedback_ms",
+    *("feedback_ms", "finished", "counted_as_frozen", "correct_lenient"),
 )
 _BY_NAME = {column.name: column for column in (*LOG_COLUMNS, *_OWN)}
 TRIAL_COLUMNS = tuple(_BY_NAME[name] for name in dict.fromkeys(_ORDER))
@@ -50,6 +63,7 @@ _FROM_THE_LOG = [column for column in TRIAL_COLUMNS if column not in _OWN]
 # An event is stored before its feedback is shown, so the next one has that length.
 _NEXT = Event.objects.filter(session=OuterRef("session"), sequence=OuterRef("sequence") + 1)
 _FEEDBACK_MS = Subquery(_NEXT.values("prior_feedback_ms"))
+_RESPONSE = itemgetter("kind", "item", "answer", "response")
 _CORRECT = {outcome.value: outcome.is_right if outcome.is_judged else None for outcome in Outcome}
 
 
@@ -69,19 +83,25 @@ def trial_table(selection: Selection) -> Table:
     arranged = itemgetter(*(column.name for column in columns))
     people = samples.with_standing(Participant.objects.filter(study__in=selection.studies))
     standings = dict(people.values_list("learner", "standing"))
+    as_frozen = set(samples.counted_as_frozen(people).values_list("learner", flat=True))
+    leniencies = cache(Leniencies)
 
     def batches() -> Iterator[list[Row]]:
         read = snapshot.read(*logged.fields, _FEEDBACK_MS, "outcome", annotate=with_scores)
         for learner, sessions in groupby(read, lambda each: each[0].learner_id):
             standing, spacing = standings.get(learner), _Spacing()
             person = {"standing": standing, "counted": standing and standing == samples.Standing.COUNTED}
+            person["counted_as_frozen"] = standing and learner in as_frozen
             for session, events in sessions:
+                accepts = leniencies(session.cohort_id).accepts if standing else None
                 rows: list[Row] = []
                 for event, row in zip(
                     events, logged.of(session, [each[:-2] for each in events]), strict=True
                 ):
                     trial = dict(zip(names, row, strict=True), correct=_CORRECT[event[-1]], **person)
-                    trial["feedback_ms"] = event[-2]
+                    trial["feedback_ms"], trial["finished"] = event[-2], session.finished_at is not None
+                    is_accepted = accepts and trial["correct"] is False and accepts(*_RESPONSE(trial))
+                    trial["correct_lenient"] = is_accepted or trial["correct"]
                     spacing.fill_in(trial)
                     rows.append(arranged(trial))
                 yield rows

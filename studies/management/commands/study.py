@@ -1,4 +1,5 @@
 import csv
+import json
 import os.path
 from argparse import ArgumentParser
 from dataclasses import replace
@@ -31,8 +32,11 @@ from studies.links import recruiting_link
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
 from studies.prolific import commands as prolific
+from studies.reporting import printing, writing
 from studies.results import attendance
 from studies.results.progress import progress
+from studies.results.report import StudyReport
+from studies.results.rulings import apply_rules
 from studies.results.samples import Sample, members
 from studies.schema import MOST_PLACES, Design
 
@@ -76,6 +80,11 @@ class Command(BaseCommand):
         trials.add_argument("--pages", action="store_true", help="list pages and their questions too")
         actions.add_parser("list", help="List all studies.")
         on_study("show", "Print a study's counts, codes and links.")
+        results = on_study("results", "Print a study's flow, means and contrasts.")
+        form = results.add_mutually_exclusive_group()
+        form.add_argument("--json", action="store_true", help="as JSON")
+        form.add_argument("--methods", action="store_true", help="print a methods section instead")
+        form.add_argument("--preregistration", action="store_true", help="print a draft of one instead")
         on_study("design", "Print a study's design file.")
         on_study(
             "update", "Replace a draft's design, or correct an opened study's codes and addresses."
@@ -117,6 +126,7 @@ class Command(BaseCommand):
             self._trials(options["file"], options["participants"], options["right"], options["pages"])
         elif action == "list":
             for study in Study.objects.all():
+                apply_rules(study)
                 counted = members(study.participants.all(), Sample.COUNTED).count()
                 self.stdout.write(f"{study.name}\t{study.status}\t{counted} counted")
         else:
@@ -125,6 +135,8 @@ class Command(BaseCommand):
     def _act_on(self, study: Study, action: str, options: dict[str, Any]) -> None:
         if action == "design":
             self.stdout.write(files.to_toml(study.design))
+        elif action == "results":
+            self._results(StudyReport(study), options)
         elif action == "bonuses":
             self._bonuses(study, options)
         elif action in prolific.ACTIONS:
@@ -152,6 +164,16 @@ class Command(BaseCommand):
             elif action in _STATUSES:
                 lifecycle.change_status(study, _STATUSES[action], ACTOR)
             self._show(study)
+
+    def _results(self, report: StudyReport, options: dict[str, Any]) -> None:
+        if options["json"]:
+            self.stdout.write(json.dumps(report.to_json(), allow_nan=False))
+        elif options["preregistration"]:
+            self.stdout.write(writing.preregistration(report))
+        elif options["methods"] and report.study.is_draft:
+            raise InputError("A draft has no methods to report yet. Try --preregistration.")
+        else:
+            self.stdout.write(writing.methods(report) if options["methods"] else printing.as_text(report))
 
     def _trials(self, name: str, count: int | None, right: float, pages: bool) -> None:
         if not 0 <= right <= 1:

@@ -33,21 +33,23 @@ class Command(BaseCommand):
             raise InputError(f"--learners is a number from {FEWEST_ASKED} to {MOST_ASKED:,}.")
         study, aims = named_study(name), Aims(**form.cleaned_data)
         with tqdm(total=1.0, bar_format="{l_bar}{bar}| {remaining}", disable=None) as bar:
-            conditions = simulate_study(study, lambda share, _: bar.update(share - bar.n), learners or 0)
+            conditions, pilots = simulate_study(
+                study, lambda share, _: bar.update(share - bar.n), learners or 0
+            )
 
-        lines = ["Simulated quiz scores, in % correct:"]
+        lines = ["Simulated scores:"]
         for each in conditions:
             checked = "" if each.calibrated else "; not checked against people"
             lines.append(
                 f"  {each.label}: mean {each.mean:.1f}, standard deviation {each.deviation:.1f} "
-                f"({each.learners:,} learners{checked})"
+                f"({each.unit}; {each.learners:,} learners{checked})"
             )
         lines.append(f"Participants for a power of {aims.power:g} at a significance level of {aims.alpha:g}:")
-        for need in needs(conditions, aims):
+        for need in needs(pilots, aims):
             size = "no estimate"
             if need.completed:
                 size = f"{need.completed:,} in each condition, {need.recruited:,} to recruit"
-            lines.append(f"  {need.comparison}, {need.basis.lower()} ({need.difference:.1f} points): {size}")
+            lines.append(f"  {need.comparison}, {need.basis.lower()} ({need.amount}): {size}")
         self.stdout.write("\n".join([*lines, "Assumptions:", *(f"  {each}" for each in ASSUMPTIONS)]))
 
 

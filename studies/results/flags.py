@@ -9,18 +9,14 @@ from django.db.models import BooleanField, Case, Count, F, Q, QuerySet, When
 
 from cards.text import split_cell
 from students.models import Event, Session
+from studies.analysis_schema import FLAGS
 from studies.results.blocks import QUESTION
 
 FAST_MS = 1000
 FAST_SHARE, FEWEST_QUESTIONS = 1 / 3, 6
 SAME_OPTION_SHARE, SAME_OPTION_CHANCE = 0.75, 0.005
 
-LABELS = {
-    "too_fast": "Too fast",
-    "tabbed_away": "Tabbed away",
-    "pasted": "Pasted",
-    "same_option": "Same option",
-}
+LABELS = FLAGS
 RULES = {
     "too_fast": f"A third or more of at least {FEWEST_QUESTIONS} questions were answered in under a second.",
     "tabbed_away": "The page was hidden while a card was up.",
