@@ -21,17 +21,11 @@ from cards.deck import Deck  # noqa: E402
 from cards.item import Item  # noqa: E402
 from cards.outcomes import Outcome  # noqa: E402
 from studies.analysis.estimates import estimate  # noqa: E402
-from studies.analysis.measures import (
-    Subject,
-    scores,
-)
+from studies.analysis.measures import Subject, scores  # noqa: E402
 from studies.analysis.plans import AnalysisPlan  # noqa: E402
 from studies.analysis.vocabulary import Vocabulary  # noqa: E402
 from studies.power.needs import Aims, needs  # noqa: E402
-from studies.power.simulating import (
-    crowd_of,
-    pilots,
-)
+from studies.power.simulating import crowd_of, pilots  # noqa: E402
 from studies.schema import Design  # noqa: E402
 
 CONTRASTS = {

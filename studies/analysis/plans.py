@@ -169,7 +169,7 @@ class AnalysisPlan:
         size = sum(each for each in first.values() if each > 0) or sum(first.values())
         groups: dict[tuple[str, ...], float] = {(name,): float(by * size) for name, by in between.items()}
         if not names_conditions:
-            groups = {tuple(groups): float(sum(between.values()) * size)}
+            groups = {tuple(between): float(sum(between.values()) * size)}
         if sum(between.values()) * sum(first.values()) and not contrast.against:
             raise InputError("Its weights must add up to 0, as in (a + b) / 2 - c, or it needs “against”.")
         for name in table:

@@ -147,7 +147,7 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
         with transaction.atomic():
             study = Study.lock(pk)
             forms = AnalysisForms(study, words, request.POST)
-            if "restore" in request.POST:
+            if "restore" in request.GET:
                 _save(study, study.design.analysis, request.user)
             elif request.POST.get("version") != forms.version:
                 raise InputError(_CHANGED)
@@ -157,7 +157,7 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
         context = {"study": get_study(request.user, pk), "forms": forms, "error": error}
         return render(request, "reporting/analysis.html", context, status=400)
     messages.success(request, "The analysis is saved.")
-    if "stay" in request.POST:
+    if "stay" in request.GET:
         return redirect("reporting:analysis", pk)
     if study.is_draft:
         return redirect(reverse("studies:design", args=[pk]) + "#analysis")

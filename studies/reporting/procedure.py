@@ -1,16 +1,35 @@
 """A design's conditions, factors, visits and blocks, as sentences of a methods section."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cards.blocks.citing import is_cite
-from cards.blocks.parts import PRACTICE, TEST, Block
+from cards.blocks.filters import texts
+from cards.blocks.parts import PRACTICE, TEST, Block, every_block
+from cards.blocks.trials import Trial
 from cards.deck import Deck
 from cards.protocol import Protocol
-from studies.analysis.vocabulary import runs
+from studies.analysis.vocabulary import role_of, runs
 from studies.design.describing import describe
-from studies.itinerary import Itinerary
+from studies.itinerary import Itinerary, Occasion
 from studies.reporting.wording import count, listed
 from studies.schema import Design
+
+_ORDERS = {"latin": "a counterbalanced", "shuffled": "a random", "fixed": "a random"}
+_RESPONSES = {
+    "none": "presentation only",
+    "flip": "self-graded flash cards",
+    "type": "typed answers",
+    "auto": "typed answers",
+    "choose": "choices among options",
+    "synonym": "typed synonyms",
+    "rate": "ratings",
+}
+_FEEDBACKS = {
+    "none": "no feedback",
+    "verdict": "right-or-wrong feedback",
+    "answer": "feedback with the answer",
+}
 
 
 def of_design(design: Design, decks: dict[str, Deck]) -> Iterator[str]:
@@ -48,29 +67,29 @@ def of_visits(design: Design) -> Iterator[str]:
     itineraries = {each.name: Itinerary(design, each).occasions for each in design.conditions}
     protocols = {each.name: Protocol.parse(each.protocol) for each in design.conditions}
     for visit in design.visits:
-        timings: dict[str, list[str]] = {}
-        contents: dict[str, list[str]] = {}
+        timings: dict[str, list[str]] = defaultdict(list)
+        contents: dict[str, list[str]] = defaultdict(list)
         for name, occasions in itineraries.items():
             if own := [each for each in occasions if each.visit.name == visit.name]:
-                last = own[-1]
-                timing = []
-                if last.since:
-                    since = f"“{visit.since}”" if visit.since else "the one before"
-                    verb = "was due every" if len(own) > 1 and visit.since else "opened"
-                    timing.append(f"{verb} {_days(last.visit.after_days)} after {since}")
-                    timing += [f"stayed open for {_days(last.visit.window_days)}"] * bool(
-                        last.visit.window_days
-                    )
-                    timing += ["was optional"] * (not last.visit.required)
-                repeats = [f"took place {len(own)} times"] * (len(own) > 1)
-                timings.setdefault(listed(repeats + timing), []).append(name)
-                contents.setdefault(_blocks(last.visit.blocks, protocols[name]), []).append(name)
+                timings[_timing(own)].append(name)
+                contents[f"had {VisitText(own, protocols[name])}"].append(name)
         title = f"the visit “{visit.name}”" if len(design.visits) > 1 else "the one visit"
-        for said in (timings, {f"had {text}": names for text, names in contents.items()}):
-            for text, names in said.items():
-                where = "" if len(names) == len(itineraries) else f"In {listed(f'“{n}”' for n in names)}, "
-                if text:
-                    yield f"{where}{title if where else title[0].upper() + title[1:]} {text}."
+        for text, names in (*timings.items(), *contents.items()):
+            where = "" if len(names) == len(itineraries) else f"In {listed(f'“{n}”' for n in names)}, "
+            if text:
+                yield f"{where}{title if where else title[0].upper() + title[1:]} {text}."
+
+
+def _timing(occasions: Sequence[Occasion]) -> str:
+    visit = occasions[-1].visit
+    if not occasions[-1].since:
+        return ""
+    since = f"“{visit.since}”" if visit.since else "the one before"
+    said = [f"opened {'every ' * bool(visit.since and occasions[1:])}{_days(visit.after_days)} after {since}"]
+    said += [f"stayed open for {_days(visit.window_days)}"] * bool(visit.window_days)
+    said += ["was optional"] * (not visit.required)
+    each = "Each" if occasions[0].since else "Each but the first"
+    return f"took place {len(occasions)} times. {each} {listed(said)}" if occasions[1:] else listed(said)
 
 
 def _days(days: float) -> str:
@@ -80,32 +99,67 @@ def _days(days: float) -> str:
     return count(round(minutes / 60, 1), "hour") if minutes >= 60 else count(round(minutes, 1), "minute")
 
 
-def _blocks(blocks: Sequence[Block], protocol: Protocol, order: str = "") -> str:
-    said = [_block(each, protocol) for each in blocks if runs(each)]
-    varied = {
-        "latin": "in a counterbalanced order",
-        "shuffled": "in a random order",
-        "fixed": "in a random order",
-    }
-    return f"{listed(said)}, {varied[order]}" if order in varied else ", then ".join(said) or "no cards"
+class VisitText:
+    """One condition's blocks in a visit. Where that repeats, a filter that changes goes unsaid."""
+
+    def __init__(self, occasions: Sequence[Occasion], protocol: Protocol) -> None:
+        self._last, self._protocol = occasions[-1], protocol
+        self._at_first = dict(every_block(occasions[0].visit.blocks))
+
+    def __str__(self) -> str:
+        return self._blocks(self._last.visit.blocks, ())
+
+    def _blocks(self, blocks: Sequence[Block], around: tuple[Block, ...]) -> str:
+        said = [self._block((*around, each)) for each in blocks if runs(each)]
+        varied = _ORDERS.get(around[-1].order if around else "")
+        return f"{listed(said)}, in {varied} order" if varied else ", then ".join(said) or "no cards"
+
+    def _block(self, chain: tuple[Block, ...]) -> str:
+        block = chain[-1]
+        if block.is_page:
+            asked = f" with {count(len(block.questions), 'question')}" * bool(block.questions)
+            return f"the page “{block.name}”{asked}{f' for {block.seconds:g} s' * bool(block.seconds)}"
+        notes = [{TEST: "a test", PRACTICE: "practice, not analysed"}.get(block.role, "")]
+        if block.order == "policy":
+            cards = count(self._protocol.cards if block.cap is None else block.cap, "card")
+            notes.append(f"up to {cards} chosen by the “{block.policy or self._protocol.policy}” policy")
+        if trial := self._last.trials.get(block.trial):
+            notes += _trial(trial, role_of(chain))
+        notes += [self._items(chain), *_pacing(block)]
+        notes += [f"made of {self._blocks(block.blocks, chain)}"] if block.blocks else []
+        return f"“{block.name}”" + (f" ({text})" if (text := "; ".join(filter(None, notes))) else "")
+
+    def _items(self, chain: Sequence[Block]) -> str:
+        block, earlier = chain[-1], self._at_first[".".join(each.name for each in chain)]
+        wanted = [
+            f"{column} {listed(texts(values), 'or')}"
+            for column, values in block.items.items()
+            if earlier.items[column] == values and not any(each.startswith("!") for each in texts(values))
+        ]
+        return f"on items with {listed(wanted)}".replace("..", "–") if wanted and not block.also else ""
 
 
-def _block(block: Block, protocol: Protocol) -> str:
-    if block.is_page:
-        asked = f" with {count(len(block.questions), 'question')}" * bool(block.questions)
-        return f"a page{asked}{f' for {block.seconds:g} s' * bool(block.seconds)}"
-    if block.order == "policy":
-        cards = count(protocol.cards if block.cap is None else block.cap, "card")
-        return f"“{block.name}” (up to {cards} chosen by the “{block.policy or protocol.policy}” policy)"
-    notes = [{TEST: "a test", PRACTICE: "practice, not analysed"}.get(block.role, "")]
+def _trial(trial: Trial, role: str) -> Iterator[str]:
+    """What the trial takes from each item goes unsaid."""
+    is_judged = trial.answer and trial.respond in ("type", "choose", "auto")
+    yield _RESPONSES.get(trial.respond, "")
+    if trial.seconds and not is_cite(trial.seconds):
+        yield f"{trial.seconds:g} s {'each' if trial.respond == 'none' else 'at most'}"
+    if trial.rating and trial.respond != "rate":
+        yield f"a rating on {len(trial.scale)} points"
+    if is_judged:
+        yield _FEEDBACKS.get(trial.feedback or ("none" if role == TEST else "answer"), "")
+
+
+def _pacing(block: Block) -> Iterator[str]:
     if block.rounds > 1:
-        notes.append(f"{'up to ' * bool(block.until or block.drop_after or block.cap)}{block.rounds} rounds")
-    notes.append(f"in chunks of {block.chunk} items" * bool(block.chunk))
+        yield f"{'up to ' * bool(block.until or block.drop_after or block.cap)}{block.rounds} rounds"
+    if not is_cite(block.times) and block.times > 1:
+        yield f"{block.times} cards an item"
+    yield f"in chunks of {block.chunk} items" * bool(block.chunk)
     for text, setting in (("until each item had", block.until), ("dropping an item after", block.drop_after)):
         if setting and not is_cite(setting):
-            notes.append(f"{text} {count(setting, 'right answer')}{' in a row' * block.in_a_row}")
-    notes += [f"made of {_blocks(block.blocks, protocol, block.order)}"] if block.blocks else []
-    return f"“{block.name}”" + (f" ({text})" if (text := ", ".join(filter(None, notes))) else "")
+            yield f"{text} {count(setting, 'right answer')}{' in a row' * block.in_a_row}"
 
 
 def in_detail(design: Design) -> Iterator[str]:

@@ -79,7 +79,7 @@ def _entry(design: Design) -> Iterator[str]:
 
 def _closing(design: Design) -> Iterator[str]:
     if design.closing:
-        yield f"After the last required visit’s cards came {count(len(design.closing), 'closing question')}."
+        yield f"On completing the study, they were asked {count(len(design.closing), 'closing question')}."
     checks, allowed = sum(each.attention for each in design.questions), design.attention_failures_allowed
     if checks > allowed:
         yield f"Failing {allowed + 1} of the {count(checks, 'attention check')} left a person out."

@@ -10,7 +10,7 @@ from tests.studies.helpers import condition, days_pass, enrol, make_study
 
 # Names that would break a script, a spreadsheet or a figure if they were not kept as text.
 ODD = '=b"); stop("é\\ $x$ 猫'
-CONDITIONS, LEVELS = ("a", ODD, "NA"), ("spaced", "@{{ massed }}")
+CONDITIONS, LEVELS = ("a", ODD, "NA"), ("spaced", "@ <b>massed")
 WITHIN, BETWEEN = f"spaced - '{LEVELS[1]}'", f"'{ODD}' - a"
 ANALYSIS = {
     "outcomes": {

@@ -90,6 +90,7 @@ def test_rules_apply_by_themselves_and_cost_nobody_their_pay(db):
     assert not said["contrasts"][0]["exploratory"] and payments.dues(study).total == 12
 
 
+@pytest.mark.slow
 def test_what_is_done_later_is_exploratory_and_the_frozen_analysis_stays(staff, staff_client):
     study = make_study(user=staff, conditions=TWO, analysis=PLANNED)
     people = scoring(study, a=(0, 1, 2), b=(4, 6))
@@ -108,7 +109,7 @@ def test_what_is_done_later_is_exploratory_and_the_frozen_analysis_stays(staff, 
     said = printed(study, "--json")
     assert (said["contrasts"][0]["people"], said["as_frozen"]) == (4, [planned])
 
-    staff_client.post(address("analysis", study), {"restore": ""})
+    staff_client.post(address("analysis", study) + "?restore")
     assert printed(study, "--json")["contrasts"] == [planned]
     exclusion.exclude(people[0], "took notes", "test")
     said = printed(study, "--json")
