@@ -9,7 +9,7 @@ from cards.deck import Deck
 from cards.item import Item
 from cards.media.naming import files_in
 from students.sessions.start import start_session
-from tests.media.making import animals, drawing, stored, zipped
+from tests.media.making import animals, drawing, read, stored, zipped
 from tests.playing import ANIMALS, scripted
 from tests.sessions.test_card_page import open_cards, responses, settle, stage
 
@@ -63,3 +63,10 @@ def test_a_drawing_runs_no_script_even_when_opened_by_itself(page):
     page.goto(f"/media/{version.deck.media.get().file_id}")
     expect(page.locator("circle")).to_be_visible()
     assert page.locator("svg").get_attribute("ran") is None
+
+
+def test_a_formula_brings_a_font_that_can_draw_a_root(page):
+    open_cards(page, "EX", read(b"diagonal,\\(\\sqrt{2}\\)\nside,one")[0])
+    page.wait_for_function("() => [...document.fonts].some((font) => font.status === 'loaded')")
+    root, under = (page.locator(tag).first.bounding_box()["width"] for tag in ("msqrt", "msqrt mn"))
+    assert root > 1.5 * under
