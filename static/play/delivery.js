@@ -23,7 +23,8 @@ export async function persist(attempt, slow, failed = "No connection. Trying aga
 }
 
 // The server stores a step once, so the same values can be sent until a reply gets through.
-export async function deliver(values) {
+export async function deliver(answer) {
+  const values = { ...answer, page: form.dataset.version };
   const before = screen.firstElementChild;
   const post = async () => {
     await htmx.ajax("POST", form.action, { source: connection, target: screen, values });

@@ -26,6 +26,8 @@ from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
 from students.sessions.timing import milliseconds, observed_in, whole
 
+PAGE_VERSION = "2"  # raise it when a card's markup changes in a way that the script must follow
+
 
 @require_POST
 def start(request: HttpRequest) -> HttpResponse:
@@ -87,13 +89,18 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
 def _reply(request: HttpRequest, session: Session, shown: Screen) -> HttpResponse:
     if "HTTP_HX_REQUEST" not in request.META:
         return _page(session, shown)
-    return HttpResponse(shown.html, headers={"Melil-Step": session.step})
+    reply = HttpResponse(shown.html, headers={"Melil-Step": session.step})
+    # A tab left open across an upgrade has a script that may not work these cards. Its answer is stored.
+    if request.POST and "HTTP_HX_CURRENT_URL" in request.META and request.POST.get("page") != PAGE_VERSION:
+        reply["HX-Refresh"] = "true"
+    return reply
 
 
 def _page(session: Session, shown: Screen) -> HttpResponse:
     context = {
         "session": session,
         "screen": shown,
+        "version": PAGE_VERSION,
         "stage": shown.first,
         "preload": preload_of(session),
         # What a browser stores must not lead the next person at it to this session.

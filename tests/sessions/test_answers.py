@@ -195,3 +195,15 @@ def test_an_answer_does_not_read_through_its_decks_content(db):
         plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {statements._READ}", ["token"]).fetchall()
         assert "COVERING INDEX fingerprint_by_id" in str(plan)
     assert statements.read_session("token") is None
+
+
+def test_a_tab_from_before_an_upgrade_has_its_answer_stored_and_reloads():
+    session = start_scripted("TP TP MC")
+    address, browser = (
+        session.get_absolute_url(),
+        {"HX-Request": "true", "HX-Current-URL": "http://testserver/"},
+    )
+    old = Client().post(address, {"step": 1, "response": "cat"}, headers=browser)
+    assert (old["HX-Refresh"], session.events.get().response) == ("true", "cat")
+    version = Client().get(address).text.split('data-version="')[1].split('"')[0]
+    assert "HX-Refresh" not in Client().post(address, {"step": 2, "page": version}, headers=browser)
