@@ -31,6 +31,9 @@ _WHOLE = re.compile(
     r"\d/|/\d|//|[A-Z]{2}/[A-Z]|^[^/]{1,3}/(?:[b-df-hj-np-tv-zA-HJ-Z]|[kmcd][gmlL]|mol|min)\b"
 )
 _OTHER_ENDING = re.compile(r"(\w{3,})/(?:-(\w+)|(as?|es?|in))(?:/-?(?:um|e|on))?")
+# Dictionaries' other ways to write "amigo/a" and "Hund (m)".
+_FEMININE = re.compile(r"(?<=\w\w)(os?|or)(?:, ?-(as?)\b|(?: ?\(-|\()(as?)\))")
+_BRACED_NOTE = re.compile(r"(?<=\w\w )\{([mfn]|pl|sg|[mfn][. ]+pl)\.?\}")
 _KANJI, _KANA = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff]")
 _READING_HEADINGS = ("reading", "kana", "hiragana", "furigana")
 
@@ -54,6 +57,7 @@ def meanings(answer: str, prompt: str, *, lists: bool = True) -> list[str]:
     if len(answer) > LONGEST_PARSED:
         return [tidy(answer)]
     found: list[str] = []
+    answer = _FEMININE.sub(r"\1/\2\3", _BRACED_NOTE.sub(r"(\1)", answer))
     for line in filter(None, map(tidy, answer.splitlines())):
         if is_formula(_BRACKETED.sub("", line).partition(";")[0]):
             found.append(line)

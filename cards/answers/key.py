@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cards.answers import forms
 from cards.answers.languages import INFINITIVE
 from cards.answers.leads import Leads, split_lead
-from cards.answers.spelling import Spelling, tidy, unaccented
+from cards.answers.spelling import Spelling, tidy, unaccented, uncontracted
 from cards.item import Item
 from cards.text import normalise
 
@@ -78,7 +78,7 @@ class AnswerKey:
         written = dict.fromkeys(map(tidy, item.answers))
         for answer in *item.answers, *forms.readings(item):
             written |= dict.fromkeys([tidy(answer), *self._forms(item, answer)])
-        keys = self._keys(written)
+        keys = self._keys(text for form in written for text in self._said(item, form))
         shortened = defaultdict(set)
         for word, rest in map(split_lead, keys):
             if word and (role := self._leads.left_out(item, word, rest)):
@@ -92,6 +92,11 @@ class AnswerKey:
         for meaning in self._meanings(item, answer):
             yield from forms.with_and_without_brackets(meaning)
 
+    def _said(self, item: Item, text: str) -> tuple[str, ...]:
+        """A contraction is also its words, unless the prompt has them, and so asks for the other form."""
+        full = uncontracted(text)
+        return (text,) if full == text or full in uncontracted(item.prompt).lower() else (text, full)
+
     def _keys(self, texts: Iterable[str]) -> frozenset[str]:
         return frozenset(key for text in texts for key in self.spelling.keys(text))
 
@@ -102,7 +107,7 @@ class AnswerKey:
             return Gap.NONE
         if self.spelling.lower(typed) in map(self.spelling.lower, accepted.written):
             return Gap.CASE
-        given = self.spelling.keys(typed)
+        given = self._keys(self._said(self._items[index], typed))
         if given & accepted.keys:
             return Gap.KEYBOARD
         is_verb = any(lead.role == INFINITIVE for leads in accepted.shortened.values() for lead in leads)

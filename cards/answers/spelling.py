@@ -30,9 +30,16 @@ _BRACED_POWER = re.compile(r"\^[({]([^(){}]*)[)}]")
 _PLAIN_ON_THE_LINE = re.compile(r"\^(?=\d*[+-](?![\w(]))|_(?=\d)")  # Ca2+ and H2O
 _FORMULA = re.compile(r"[=+*^<>{}\\_]|^[\W\d]*$")
 _FORMULA_SPACE = re.compile(r"(?<!\w) | (?!\w)|(?<=\w)\.$")
-_PUNCTUATION = re.compile(r"(?<!\d)[.,:]|[.,:](?!\d)|[!?¿¡;\"«»‹›‚~〜。、・「」『』《》؟،؛۔।॥։]")
+_PUNCTUATION = re.compile(r"(?<!\d)[.,:]|[.,:](?!\d)|[!?¿¡;\"«»‹›‚~〜。、·・「」『』《》؟،؛۔।॥։]")
 _UNSPOKEN = str.maketrans("", "", "()[]【】|")
 _JOINER = re.compile(rf"-(?!\d)|(?<=\w)-|{_HALF_SPACE}")
+_INITIALS = re.compile(r"(?<=\b[^\W\d])\.(?=[^\W\d]\b)")  # U.S.A.
+_THIRD_TONE = frozenset("ǎǐǒǔǚ")  # of pinyin
+_CONTRACTION = re.compile(
+    r"\b(can|won)'t\b|n't\b|(?<=[a-z])'(?:m|re|ll|ve)\b|\b(s?he|it|that|t?here|what|where|who|how)'s\b"
+)
+_IN_FULL = {"can't": "cannot", "won't": "will not", "n't": " not"}
+_IN_FULL |= {"'m": " am", "'re": " are", "'ll": " will", "'ve": " have"}
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Chinese characters
 _NEEDLESS_SPACE = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 _WORD = re.compile(r"[^\W_]+")
@@ -46,6 +53,13 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def uncontracted(text: str) -> str:
+    """In small letters with its English contractions written out, or as it is if it has none."""
+    plain = text.translate(_MARKS).lower()
+    full, count = _CONTRACTION.subn(lambda short: _IN_FULL.get(short[0]) or f"{short[2]} is", plain)
+    return full if count else text
+
+
 def is_formula(text: str) -> bool:
     """Mathematics or code, whose commas and brackets are part of it."""
     return bool(_FORMULA.search(text))
@@ -57,12 +71,14 @@ class Spelling:
     Attributes:
         code: The language, or nothing.
         is_turkic: Whether the dotted and the dotless i are two letters, each with its capital.
+        is_chinese: Whether spaces between syllables are a matter of taste, as in pinyin.
     """
 
     def __init__(self, language: str, answers: Sequence[str]) -> None:
         self.code = base_code(language)
         telling = sum(not set("ıİğ").isdisjoint(answer) for answer in answers)
         self.is_turkic = self.code in ("tr", "az") if self.code else telling > _TURKIC_SHARE * len(answers)
+        self.is_chinese = self.code == "zh" or any(not _THIRD_TONE.isdisjoint(each) for each in answers)
 
     def lower(self, text: str) -> str:
         """Unlike case folding, it keeps ß apart from ss."""
@@ -89,7 +105,9 @@ class Spelling:
         text = " ".join(self.letters(text).split())
         if is_formula(text):
             return {_FORMULA_SPACE.sub("", text)}
-        text = _PUNCTUATION.sub(" ", text.translate(_UNSPOKEN))
+        text = _PUNCTUATION.sub(" ", _INITIALS.sub("-", text.translate(_UNSPOKEN)))
+        if self.is_chinese:
+            text = "-".join(text.split())
         return {_NEEDLESS_SPACE.sub("", " ".join(_JOINER.sub(gap, text).split())) for gap in (" ", "")}
 
     def words(self, text: str) -> list[str]:

@@ -41,6 +41,10 @@ def check(deck, right, wrong):
         ("canta=he/she sings", ["he sings", "she sings"], ["he", "sings", "they sings"]),
         ("x=to knock [sth] down/cut [sth] down/slay", ["knock down", "cut down", "to slay"], ["down"]),
         ("friend=amigo/a", ["amigo", "amiga"], ["a"]),
+        ("tall=alto, -a", ["alto", "alta"], ["a", "altoa"]),
+        ("tired=cansado(a)", ["cansado", "cansada"], ["a"]),
+        ("dog=Hund {m}", ["Hund", "hund {m}"], ["m"]),
+        ("x=set {a, b}", [], ["set"]),
         ("glad=laetus/a/um", ["laetus", "laeta"], ["a", "um"]),
         ("x=to agree with [sb]/offer [sth]", ["agree with", "to offer"], []),
         ("pan=bread\nExample: pan seco", ["bread"], ["Example: pan seco"]),
@@ -246,3 +250,25 @@ def test_any_answer_is_right_for_itself_and_any_response_is_safe(answer, other, 
     assert is_also_right(deck, 0, 0)
     assert not (grade(deck, 0, typed).correct and explain(deck, 0, typed))
     deck.key.also_accepted(deck.items[0])
+
+
+@pytest.mark.parametrize(
+    ("items", "right", "wrong"),
+    [
+        ("estoy=I am", ["I'm", "i’m"], ["I'll", "im"]),
+        ("no sé=I don't know", ["I do not know"], ["I do know"]),
+        ("x=she won't, she cannot", ["she will not", "she can't"], ["she can"]),
+        ("son=its", [], ["it's", "it is"]),
+        ("x=Ann's", [], ["Ann is"]),
+        ("Shorten: do not=don't", ["don’t"], ["do not"]),
+        ("we're=we are", ["We are"], ["we're"]),
+        ("ONU=the U.N.", ["the UN", "U.N"], ["N"]),
+        ("x=3.5", [], ["35"]),
+        ("school=col·legi", ["col.legi"], ["colegi"]),
+        ("teacher=lǎo shī", ["lǎoshī"], ["laoshi"]),
+        ("teacher=lǎoshī", ["lǎo shī"], ["lǎo"]),
+        ("x=a part", [], ["apart"]),
+    ],
+)
+def test_contractions_initials_and_pinyin(items, right, wrong):
+    check(deck_of(items), right, wrong)
