@@ -5,10 +5,12 @@ import re
 import unicodedata
 from dataclasses import replace
 from functools import cache
+from io import BytesIO
 
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.item import Item
+from cards.tables import has_headings, read_table
 from cards.text import normalise, without_accents
 
 Key = dict[str, str]
@@ -18,18 +20,28 @@ _VOWELS = "aeiouæøœıəɛɔ"
 # Every keyboard has these, so the cipher of a small deck may use them though the deck does not.
 _SPARE = "aeiou" + "bdfgklmnprstvz"
 _PAIR = re.compile(r"(\w)\s*(?:->|[=→>:,;\t])\s*(\w)(?!\w)[\s,;]*")
-_HEADER = re.compile(r"\A\s*letter\s*[,;\t]\s*becomes\s*")
+_KEY_COLUMNS = ("letter", "becomes")
+# Spellings that are far commoner in English than in other languages of its script, and the reverse.
+_ENGLISH = re.compile(r"\A(?:i|a|you|he|we|to|of|it)\Z|th|wh|sh|ea|ow|gh|(?:oo[dkl]|ing|[^aeiou]y|[^i]ay)\Z")
+_NOT_ENGLISH = re.compile(
+    r"[^\x00-\x7f]|..[aio]\Z|[^o]u\Z|sch|ij|aa|eau|\A(?:der|die|das|het|el|les?|il|une?)\Z"
+)
 _ATTEMPTS = 100  # chosen by judgement
 
 
 def foreign_side(deck: Deck) -> str:
-    """The prompts, except in a table of forms, and where only the answers are not English."""
+    """The prompts, except in a table of forms, and where the prompts are the English side."""
     if deck.paradigms.forms_are_answers:
         return "answer"
     if "en" in (codes := [code.partition("-")[0] for code in (deck.prompt_language, deck.answer_language)]):
         return "prompt" if codes[1] == "en" else "answer"
-    prompts, answers = ("".join(filter(str.isalpha, "".join(_phrases(deck, side)))) for side in SIDES)
-    return "answer" if prompts.isascii() and not answers.isascii() else "prompt"
+    prompts, answers = (_englishness(" ".join(item.cell(side).text for item in deck.items)) for side in SIDES)
+    return "answer" if prompts > answers else "prompt"
+
+
+def _englishness(text: str) -> int:
+    words = re.findall(r"\w+", text.lower())
+    return sum(bool(_ENGLISH.search(word)) - bool(_NOT_ENGLISH.search(word)) for word in words)
 
 
 def make_key(deck: Deck, seed: int | str, side: str = "") -> Key:
@@ -83,7 +95,10 @@ def _enciphered(item: Item, side: str, key: Key, lemma_key: Key) -> Item:
 
 def parse_key(text: str) -> Key:
     """Read `a=i, c=k` or the output of `key_csv`."""
-    text = _HEADER.sub("", unicodedata.normalize("NFC", text).lstrip("\ufeff").lower()).strip()
+    if has_headings(BytesIO(table := text.encode()), "The key", _KEY_COLUMNS):
+        rows = read_table(BytesIO(table), "The key", _KEY_COLUMNS)
+        text = " ".join("=".join(row.cells[name] for name in _KEY_COLUMNS) for row in rows)
+    text = unicodedata.normalize("NFC", text).lstrip("\ufeff").lower().strip()
     key: Key = {}
     position = 0
     while position < len(text) or not key:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cards.bundled import bundled_deck
-from cards.cipher import encipher, key_csv, make_key, parse_key
+from cards.cipher import encipher, foreign_side, key_csv, make_key, parse_key
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.item import Item
@@ -82,3 +82,20 @@ def test_in_a_table_the_forms_change_and_the_labels_stay():
 def test_a_refusal_names_its_cause(deck, key, message):
     with pytest.raises(InputError, match=message):
         encipher(deck, parse_key(key))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I sing,canto\nyou sing,cantas", "cat,gato\ndog,perro", "the tree,der Baum", "boat,mashua\ncloud,wingu"],
+)
+def test_english_is_told_from_a_language_with_the_same_letters(text):
+    assert foreign_side(read(text)[0]) == "answer"
+    assert foreign_side(read(text, prompt="2", answer="1")[0]) == "prompt"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ['"letter","becomes"\n"a","i"', "sep=;\nLetter;Becomes;\na;i;", "My key\nbecomes,letter,why\ni,a,vowel"],
+)
+def test_a_key_that_a_spreadsheet_saved(saved):
+    assert parse_key(saved) == {"a": "i"}
