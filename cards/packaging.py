@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from cards.cells import Cell
 from cards.content import SETTINGS
 from cards.deck import Deck
-from cards.importing.anki.own import FIELDS, LABELS, SUBDECK, manifest_comment
+from cards.importing.anki.own import FIELDS, LABELS, SUBDECK, TITLE_JOINT, manifest_comment
 from cards.importing.markup import plain_cell, source_of
 from cards.item import DETAILS, Item
 from cards.media import formats
@@ -42,7 +42,8 @@ def write_package(deck: Deck, out: IO[bytes], name: str) -> None:
         [_template(deck, columns)],
         _STYLE,
     )
-    paths = ["::".join(filter(None, (deck.title or name, item.cell(SUBDECK).text))) for item in deck.items]
+    top = deck.title.replace(TITLE_JOINT, "::") or name
+    paths = ["::".join(filter(None, (top, item.cell(SUBDECK).text))) for item in deck.items]
     decks = [genanki.Deck(_anki_id(path), path) for path in dict.fromkeys(paths)]
     decks[0].add_model(note_type)
     # Not `write_to_file`, which sorts notes by subdeck, wants every picture on disk and leaves a file behind.

@@ -17,8 +17,8 @@ _MOST_AFTER = 4  # chosen by judgement, for a phone
 # A heading with none of these may be an experimenter's condition, or a wrong option, so it is not shown.
 _HELPFUL = headings.READINGS | set(
     """article audio beispiel column comment ejemplo example explanation extra gender gloss hint image
-    infinitive meaning mnemonic note picture plural pos sentence sound speech traditional translation
-    usage""".split()  # noqa: SIM905
+    infinitive meaning mnemonic note picture plural pos remark sentence sound speech traditional
+    translation usage""".split()  # noqa: SIM905
 )
 _LATIN = "[A-Za-z]"
 

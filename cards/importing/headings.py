@@ -33,8 +33,9 @@ READINGS = set(
 # Columns that are neither side of a card, unless there is nothing else.
 ASIDES = READINGS | set(
     """id guid uuid no nr num number index rank frequency tag tags deck lesson lektion chapter unit level
-    category topic type pos speech gender article note notes comment extra hint example examples beispiel
-    ejemplo sentence audio sound image picture url traditional quiz features date""".split()  # noqa: SIM905
+    category topic type pos speech gender article note notes comment remark extra hint example examples
+    beispiel ejemplo sentence audio sound image picture url traditional quiz features date
+    anmerkung bemerkung nota remarque""".split()  # noqa: SIM905
 )
 _CODES = {*CODE_OF.values(), "eng", "spa", "ger", "deu", "fra", "jp", "cn"}
 KNOWN = {*PROMPTS, *ANSWERS, *QUALIFIERS, *ASIDES, *CODE_OF}

@@ -52,18 +52,8 @@ _SCRIPTS = [
     ("uk", "[іїє]", 0.1),
     ("ru", "[ыэё]|ть$", 0.1),
 ]
-_LATIN_SIGNS = [
-    ("vi", "[ơư\u1ea0-\u1ef9]", 0.2),
-    ("tr", "[ıİğ]", 0.1),
-    ("pl", "[łśźń]", 0.1),
-    ("cs", "[řěů]", 0.1),
-    ("hu", "[őű]", 0.05),
-    ("es", "[¿¡]|^(los|las) ", 0.1),
-    ("es", "^el ", 0.2),
-    ("de", "ß|^(der|die|das) ", 0.2),
-    ("en", "^([Tt]o|[Tt]he) [a-z]", 0.2),
-]
 _ROMAJI = r"(?:[kgsztdnhbpmr]y|[sc]h|ts|[kgszjtdnhfbpmyrw])?+[aeiou]|n|k(?=k)|s(?=s)|t(?=t|ch)|p(?=p)"
+_TONED = "[a-z]{1,6}[1-9]"  # a syllable of Jyutping or the like
 _PHONETIC = "[ˈˌːɪʊʃʒɡɾʁ\u3105-\u312f]|^/.+/$"  # IPA and zhuyin
 _ALIKE = 65  # of 100, between two romanisations of one word; chosen by judgement
 _SAMPLE = 300  # cells; chosen by judgement
@@ -75,13 +65,13 @@ def of_heading(heading: str) -> str:
 
 
 def of_texts(texts: Sequence[str], readings: Sequence[str] = ()) -> str:
-    """Empty where the letters leave it open. Han characters need their `readings` to say."""
+    """Empty where the script leaves it open: the preview asks. Han characters need their `readings`."""
     sample = _sample(texts)
     if is_mostly(_HAN, sample) and is_mostly(_KANA, readings):
         return "ja"
     if is_mostly(_HAN, sample) and _are_transliterated(readings, texts):
         return "zh"
-    for code, sign, share in _SCRIPTS if is_mostly(_NOT_LATIN, sample) else _LATIN_SIGNS:
+    for code, sign, share in _SCRIPTS if is_mostly(_NOT_LATIN, sample) else ():
         if sum(bool(re.search(sign, text)) for text in sample) >= max(2, share * len(sample)):
             return code
     return ""
@@ -93,7 +83,7 @@ def is_reading(cells: Sequence[str], of: Sequence[str]) -> bool:
         return True
     if is_mostly(f"{_HAN}|{_KANA}", of):  # no table gives the sound of a kanji
         spelled = [without_accents(normalise(text)) for text in _sample(cells) if any(map(str.isalpha, text))]
-        fitting = (re.fullmatch(rf"(?:{_KANA}|{_ROMAJI}|\W)++", text) for text in spelled)
+        fitting = (re.fullmatch(rf"(?:{_TONED}|{_KANA}|{_ROMAJI}|\W)++", text) for text in spelled)
         if sum(map(bool, fitting)) > 0.8 * len(spelled):
             return True
     return is_mostly(_NOT_LATIN, of) and _are_transliterated(cells, of)

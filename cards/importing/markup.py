@@ -25,9 +25,9 @@ _KEPT = {"strong": "b", "em": "i"} | {
 }
 _MEDIA = {"img", "audio", "video"}
 _UNSEEN = {"script", "style", "rp", "svg", "annotation"}
-_READ = {*_LINES, *_KEPT, *_MEDIA, "source", "td", "th", *notation.MATHML}
+_READ = {*_LINES, *_KEPT, *_MEDIA, "source", "span", "td", "th", *notation.MATHML}
 _IGNORED = set(
-    """a abbr big body cite del embed font html iframe ins kbd link meta object q rb small span strike tbody
+    """a abbr big body cite del embed font html iframe ins kbd link meta object q rb small strike tbody
     tfoot thead tt wbr anki-mathjax""".split()  # noqa: SIM905
 )
 _cleaner = nh3.Cleaner(
@@ -35,7 +35,8 @@ _cleaner = nh3.Cleaner(
     clean_content_tags=_UNSEEN,
     attributes={tag: {"src"} for tag in (*_MEDIA, "source")}
     | dict.fromkeys(notation.MATHML, notation.MATHML_ATTRIBUTES)
-    | {"*": set()},
+    | {"span": {"style"}, "*": set()},
+    filter_style_properties={"vertical-align"},
 )
 # "<noun>" and "a<b and c>d" are not among these.
 _SURE_TAG = re.compile(
@@ -44,7 +45,7 @@ _SURE_TAG = re.compile(
 _UNCLOSED = {"br", "hr", "img", "source", "wbr", "p", "li"}  # HTML that is written well may leave these open
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _SOUND = re.compile(r"\[sound:([^\[\]]*+)\]")
-_ANKI_CONTROL = re.compile(r"\[anki:play:[^\[\]]*+\]|\[\[type:[^\[\]]*+\]\]")
+_ANKI_CONTROL = re.compile(r"\[anki:play:[^\[\]]*+\]|\[\[type:[^\[\]]*+\]\]|\[/?latex\]")
 _ANSWER_RULE = re.compile(r"""<hr id=["']?answer["']?\s?/?>""")  # Anki's backs repeat the front above it
 _NEVER_SHOWN = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufeff]")
 _MAY_BE_MARKUP = re.compile(r"[<&\[\\$\n\r]")
@@ -166,6 +167,10 @@ class _Walk:
         if tag == "math":
             return Cell(notation.linear(node), tidy(node.html or ""))
         text, shown = self.inside(node, depth)
+        if tag == "span":  # as word processors raise and lower text
+            if not (shift := re.search("su[pb]", node.attributes.get("style") or "")):
+                return Cell(text, shown)
+            tag = shift[0]
         if tag in _LINES:
             return Cell(f"\n{text}\n", f"\n{shown}\n")
         if tag not in _KEPT:

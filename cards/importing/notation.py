@@ -83,7 +83,7 @@ def as_written(markup: str) -> str:
     written = []
     for text, tex, block in zip(pieces[::3], [*pieces[1::3], ""], [*pieces[2::3], ""], strict=True):
         if with_formulas(with_ruby(text, any_reading=True)) != text or re.search(
-            r"\[(sound|anki|\[type):", text
+            r"\[(sound|anki|\[type):|latex\]", text
         ):
             text = re.sub(r"[\[\\$]", lambda mark: f"&#{ord(mark[0])};", text)
         escaped = html.escape(html.unescape(tex), quote=False)

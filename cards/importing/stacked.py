@@ -11,11 +11,12 @@ from cards.importing.sheet import Line, Report, Sheet, gather
 _FEWEST_ROWS = 2  # of persons, in one table
 _HEAD_ROWS = 3  # the word, a mood and a tense
 _ROW_TAGS = {"1", "2", "3", "NOM", "ACC", "GEN", "DAT", "ABL", "VOC", "INS", "ESS", "PRT"}
-_HEADINGS = ("word", "tense", "person", "form", "meaning")
+_NOTES = headings.KNOWN - headings.QUALIFIERS - {"form", "conjugation", "conjugated", "inflected"}
+_SIDES, _OTHERS = ("word", "tense", "person", "form"), ("meaning", "note")
 
 
 def unstacked(sheet: Sheet, report: Report) -> Sheet | None:
-    """With a form to a row, under `_HEADINGS`. None for any other sheet."""
+    """With a form to a row, under `_SIDES` and `_OTHERS`. None for any other sheet."""
     top = sheet.lines[:300]
     persons = list(filter(_is_person, top))
     if (
@@ -36,7 +37,9 @@ def unstacked(sheet: Sheet, report: Report) -> Sheet | None:
             report.skip(line.number, "not part of a table")
     rows = (row for head, body in tables for row in _forms(head[-_HEAD_ROWS:], body))
     report.read_as.append("Tables with a person or a case to a row")
-    return replace(sheet, lines=gather(rows, report), headings=list(_HEADINGS), declared=True)
+    lines = gather(rows, report)
+    others = [name * any(line.cell(at) for line in lines) for at, name in enumerate(_OTHERS, len(_SIDES))]
+    return replace(sheet, lines=lines, headings=[*_SIDES, *others], declared=True)
 
 
 def _as_text(line: Line) -> Line:
@@ -51,13 +54,18 @@ def _is_person(line: Line) -> bool:
 
 
 def _heads_forms(head: list[Line], tables: int) -> bool:
-    labels = head[-1].cells[1:]
+    corner, *labels = head[-1].cells
     if any(map(grammar.names_a_form, labels)):
         return True
-    if any(headings.meaning(label) & headings.KNOWN for label in labels):
+    words = [label for label in labels if not _heads_notes(label)]
+    if len(words) < 2 and any(headings.meaning(label) & headings.KNOWN for label in labels):
         return False
-    corner = head[-1].cells[0]
     return tables > 1 or (bool(labels) and (not corner or _is_label(corner)))
+
+
+def _heads_notes(label: str) -> bool:
+    """Remarks or translations, which are kept with the forms of their row."""
+    return bool(headings.meaning(label) & _NOTES) and not grammar.names_a_form(label)
 
 
 def _is_label(cell: str) -> bool:
@@ -66,12 +74,14 @@ def _is_label(cell: str) -> bool:
 
 def _forms(head: list[Line], body: list[Line]) -> Iterator[tuple[int, list[str]]]:
     columns = range(1, max(len(line.cells) for line in body))
-    above = {column: _above(head, column) for column in columns}
+    notes = [column for column in columns if _heads_notes(head[-1].cell(column))]
+    above = {column: _above(head, column) for column in columns if column not in notes}
     for column, (word, tense, meaning) in above.items():
         for line in body:
             if line.cell(column).strip("-–— "):
                 sides = [word, tense, line.cells[0]] if word else [line.cells[0], tense, ""]
-                yield line.number, [*sides, line.cell(column), meaning]
+                note = "\n".join(filter(None, map(line.cell, notes)))
+                yield line.number, [*sides, line.cell(column), meaning, note]
 
 
 def _above(head: list[Line], column: int) -> tuple[str, str, str]:

@@ -14,6 +14,7 @@ from cards.item import DETAILS, Item
 from cards.media.collecting import MediaFiles
 
 _BLANK = Item("", ("",))
+_RUBY = re.compile("<ruby>([^<]*)<rt>([^<]*)</rt></ruby>")
 _SENTENCES = ("definition", "high_context", "low_context")
 
 
@@ -106,8 +107,10 @@ class ItemForm(forms.Form):
 
 
 def _written(cell: Cell) -> str:
-    is_plain = not cell.html and read_cell(cell.text, guess_markup([cell.text])) == cell
-    return cell.text if is_plain else source_of(cell).replace("\n", "<br>")
+    """The simplest way to write it that reads back the same."""
+    source = source_of(cell).replace("\n", "<br>")
+    simple = _RUBY.sub(r" \1[\2]", source).strip() if cell.html else cell.text
+    return simple if simple == source or read_cell(simple, guess_markup([simple])) == cell else source
 
 
 def _barred(answer: str) -> str:

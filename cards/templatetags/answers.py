@@ -15,10 +15,12 @@ def also_accepted(item: Item, deck: Deck) -> list[str]:
 
 
 @register.filter
-def found_form(deck: Deck) -> Item | None:
-    """An example of what finding its stems and endings would give, if it has any to find."""
-    found = with_endings(deck)
-    return next(item for item in found.items if item.lemma) if found else None
+def found_form(deck: Deck) -> tuple[str, tuple[str, ...]] | None:
+    """A form and its tags, as an example of what finding stems and endings would give, if there are any."""
+    if not (found := with_endings(deck)):
+        return None
+    item = next(item for item in found.items if item.lemma)
+    return item.answer if found.paradigms.forms_are_answers else item.prompt, item.tags
 
 
 @register.filter

@@ -5,6 +5,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from cards.deck import Deck
+from cards.faces import beside
 from cards.item import Item
 from cards.media.drawing import drawn, mentioned
 
@@ -12,6 +13,7 @@ _LINE = 60  # characters; chosen by judgement
 
 register = template.Library()
 register.filter("cell", Item.cell)
+register.filter("beside", beside)
 register.filter("drawn", drawn)
 register.filter("mentioned", mentioned)
 

@@ -10,10 +10,11 @@ from django.urls import reverse
 from cards import bundled, store
 from cards.cells import Cell
 from cards.deck import Deck
-from cards.importing import import_file
+from cards.importing import import_file, read_deck
 from cards.importing.markup import Markup, read_cell
 from cards.item import Item
 from cards.media.collecting import MediaFiles
+from cards.packaging import write_package
 from tests.anki.packages import PICTURE, SOUND
 from tests.decks.files import read
 
@@ -85,3 +86,13 @@ def test_the_decks_page_offers_it(verbs, client):
     address = reverse("cards:export-apkg", args=["verbs"])
     assert address in client.get(reverse("cards:detail", args=["verbs"])).text
     assert read(client.get(address).getvalue())[0] == bundled.bundled_deck("verbs")
+
+
+def test_a_subdecks_title_reads_well_and_is_a_subdeck_again_in_anki(user, tmp_path):
+    user.add("Basic", "gato", "cat", deck="Languages::Spanish")
+    deck = read_deck(user.package())
+    assert deck.title == "Languages › Spanish"
+    with (tmp_path / "back.apkg").open("wb") as out:
+        write_package(deck, out, "spanish")
+    cards = user.open(tmp_path / "back.apkg")
+    assert [user.col.decks.name(card.did) for card in cards] == ["Languages::Spanish"] * 2

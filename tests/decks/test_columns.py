@@ -65,14 +65,14 @@ def test_the_column_beside_a_deletion_follows_the_answer():
 @pytest.mark.parametrize(
     ("text", "codes"),
     [
-        ("読む,to read\n書く,to write", ("ja", "en")),
+        ("読む,to read\n書く,to write", ("ja", "")),
         ("물,water\n불,fire", ("ko", "")),
         ("рыба,fish\nсыр,cheese", ("ru", "")),
         ("їжа,food\nніч,night", ("uk", "")),
         ("水,water\n火,fire", ("", "")),
         ("水,shuǐ,water\n火,huǒ,fire", ("zh", "")),
         ("α,alpha\nβ,beta", ("", "")),
-        ("table,der Tisch\ndoor,die Tür", ("", "de")),
+        ("table,der Tisch\ndoor,die Tür", ("", "")),
     ],
 )
 def test_languages_come_from_letters_that_leave_no_doubt(text, codes):
@@ -150,3 +150,15 @@ def test_a_synonym_deck_is_said_to_be_one():
     assert (deck.items[0].definition, deck.sentence_share) == ("ashen", 0.5)
     assert report.read_as[-1].startswith("Synonym cards")
     assert report.warnings[0].startswith("No sentence for glib.")
+
+
+@pytest.mark.parametrize("top", ["dar,present,past,Remarks", "dar,present,past,English", ",dar,ver,Notes"])
+def test_remarks_beside_a_tables_forms_are_shown_after_the_answer(top):
+    deck, report = read(f"{top}\nyo,doy,di,irregular\ntú,das,diste,\nél,da,dio,also usted")
+    assert [item.answer for item in deck.items] == ["doy", "di", "das", "diste", "da", "dio"]
+    assert [item.cell(*deck.after_answer).text for item in deck.items[::2]] == ["irregular", "", "also usted"]
+    assert report.read_as[-1].endswith("Also kept: note")
+
+
+def test_a_reading_with_numbered_tones_is_not_the_answer():
+    assert pairs("飲\tjam2\tdrink\n學校\thok6 haau6\tschool") == [("飲", "drink"), ("學校", "school")]

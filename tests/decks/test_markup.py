@@ -7,6 +7,9 @@ FILES = {"cat.png": "aa.png", "miau.mp3": "bb.mp3"}.get
 CELLS = [
     ("2<sup>10</sup> m<SUP>-1</SUP>", "2¹⁰ m⁻¹", "2<sup>10</sup> m<sup>-1</sup>"),
     ("CO<sub>2</sub>", "CO₂", "CO<sub>2</sub>"),
+    ('m<span style="color: red; vertical-align: super">3</span>', "m³", "m<sup>3</sup>"),
+    ('O<span style="vertical-align:sub">2</span>', "O₂", "O<sub>2</sub>"),
+    ('a<span style="font-family: subway">b</span>c', "abc", ""),
     ("V<sub>rb</sub> 8<sup>1/3</sup>", "V_(rb) 8^(1/3)", "V<sub>rb</sub> 8<sup>1/3</sup>"),
     ("<div>tail</div><div><br></div><div>queue</div>", "tail\nqueue", "tail<br>queue"),
     ("<b>tail<br>queue</b><br>", "tail\nqueue", "<b>tail</b><br><b>queue</b>"),
@@ -32,7 +35,8 @@ def test_a_field_becomes_text_and_safe_markup(field, text, html, markup):
 
 
 @pytest.mark.parametrize(
-    "form", [r"\({}\)", r"\[{}\]", "[$]{}[/$]", "${}$", "<anki-mathjax>{}</anki-mathjax>"]
+    "form",
+    [r"\({}\)", r"\[{}\]", "[$]{}[/$]", "${}$", "[latex]${}$[/latex]", "<anki-mathjax>{}</anki-mathjax>"],
 )
 def test_a_formula_is_mathml_and_can_be_edited_as_tex(form):
     cell = read_cell(form.format(r"\frac{a+1}{2} &lt; \sqrt[3]{x^2}"))

@@ -226,3 +226,11 @@ def test_an_odd_address_is_no_server_error(client, zoo, query):
 def test_previews_are_rate_limited(client, author, monkeypatch):
     monkeypatch.setattr(common, "CHANGES_PER_MINUTE", 1)
     assert 429 in [client.post("/decks/new/", {"text": "a,b"}).status_code for _ in range(3)]
+
+
+def test_furigana_are_edited_in_brackets_and_a_reading_is_not_repeated(client, author):
+    cards = "word,reading,meaning\n書[か]き 方[かた],かきかた,style\nはい,はい,yes"
+    store.save_deck(read(cards)[0], "zoo", owner=author)
+    assert editor_fields(client.get("/decks/zoo/edit/"))["item0-prompt"] == "書[か]き 方[かた]"
+    listed = text(client.get("/decks/zoo/"))
+    assert (listed.count("かきかた"), listed.count("はい")) == (1, 1)

@@ -78,3 +78,11 @@ def test_the_decks_page_offers_it_once(client, django_user_model):
         page = client.post(reverse("cards:find-endings", args=["mine"]), follow=True).text
     assert "Find stems and endings" not in page
     assert store.stored_version("mine").number == 2
+
+
+def test_the_offer_names_a_form_and_not_its_translation(client, django_user_model):
+    owner = django_user_model.objects.create(username="owner")
+    pairs = ("I sing", "canto"), ("you sing", "cantas"), ("I look", "miro"), ("you look", "miras")
+    store.save_deck(Deck(tuple(Item(gloss, (form,)) for gloss, form in pairs)), "mine", owner=owner)
+    client.force_login(owner)
+    assert "canto</bdi>, for one" in client.get(reverse("cards:detail", args=["mine"])).text

@@ -14,6 +14,7 @@ from cards.item import DETAILS, Item
 FORMAT = 1
 # The columns for a note's tags and its deck. An item's own `tags` are morphemes.
 LABELS, SUBDECK = "labels", "subdeck"
+TITLE_JOINT = " › "  # for Anki's ::, between a deck and its subdeck
 # The first fields, by what they hold. All are always there, since Anki updates no note whose fields changed.
 FIELDS = {
     "prompt": "Prompt",

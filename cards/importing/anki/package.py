@@ -50,7 +50,7 @@ def read_package(archive: ZipFile, choices: Choices, report: Report) -> Deck:
     if not items:
         raise report.error(" ".join(["no note has both a prompt and an answer.", *report.warnings]))
     report.progress = PastProgress(reading.cards_among(items), reviews)
-    title = "" if shared == _NO_TITLE else tidy("::".join(shared))
+    title = "" if shared == _NO_TITLE else tidy(own.TITLE_JOINT.join(shared))
     return Deck(items, **reading.settings() | {"title": title})
 
 
