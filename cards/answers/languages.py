@@ -23,6 +23,7 @@ class Language:
         pronouns: Subject pronouns, in the order of `_PERSONS`, divided by commas.
         drops_pronouns: Whether a verb is whole without its pronoun.
         clause: Words that make a sentence of a text, so that its commas divide no list.
+        reflexives: Those that stand before a verb. They only help to tell the language.
         fixed: Phrases, divided by commas, whose first word only looks like an article or a marker.
     """
 
@@ -32,6 +33,7 @@ class Language:
     pronouns: str = ""
     drops_pronouns: bool = False
     clause: str = ""
+    reflexives: str = ""
     fixed: str = ""
 
     @cached_property
@@ -55,7 +57,7 @@ class Language:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return self.leads | set(self.clause.split())
+        return self.leads | {*self.clause.split(), *self.reflexives.split()}
 
 
 # Of two languages that a deck's words fit equally well, the earlier is taken.
@@ -74,12 +76,14 @@ LANGUAGES = {
         " ellos ellas ustedes uds",
         drops_pronouns=True,
         clause="sí gracias favor pero porque que es está",
+        reflexives="me te se nos os",
         fixed="a veces, a menudo, a pie, a tiempo, a la, a las, a casa",
     ),
     "fr": Language(
         gendered="le la les l' un une des",
         pronouns="je j', tu, il, elle, on, nous, vous, ils elles",
         clause="oui merci plaît mais que est",
+        reflexives="me te se",
     ),
     "de": Language(
         gendered="der die das den dem des ein eine einen einem einer",
@@ -92,12 +96,14 @@ LANGUAGES = {
         pronouns="io, tu, lui egli, lei, esso, noi, voi, loro essi",
         drops_pronouns=True,
         clause="sì grazie favore perché che è",
+        reflexives="mi ti si ci vi",
     ),
     "pt": Language(
         gendered="o a os as um uma",
         pronouns="eu, tu, ele, ela, você, nós, vós, eles elas vocês",
         drops_pronouns=True,
         clause="sim não obrigado obrigada mas porque que é",
+        reflexives="me te se nos",
     ),
     "ca": Language(
         gendered="el la els les l' un una",

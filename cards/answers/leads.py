@@ -39,7 +39,10 @@ def persons_of(pronoun: str, codes: Iterable[str] = LANGUAGES) -> set[str]:
 
 def persons_named(prompt: str) -> set[str]:
     """By a pronoun in its note, or at its start."""
-    opening = (persons_of(word, _PROMPT_LANGUAGES) for word in re.findall(r"\w+", prompt.lower())[:2])
+    opening = (
+        {person for word in words.split("/") for person in persons_of(word, _PROMPT_LANGUAGES)}
+        for words in re.findall(r"[\w/]+", prompt.lower())[:2]  # "he/she" names two
+    )
     named = next(filter(None, [*map(persons_of, _noted(prompt)), *opening]), set())
     if {"2S", "2P"} <= named:
         return {"2P" if _PLURAL_YOU.search(prompt.lower()) else "2S"}

@@ -19,19 +19,25 @@ _MARKS = str.maketrans(
     | dict.fromkeys(_INVISIBLE + _TATWEEL, "")
 )
 _LETTERS = str.maketrans(
-    dict(zip("şţðǝكيہۀӏ⁄×", "șțđəکیههi/*", strict=True))
+    dict(zip("şţðǝكيہۀӏ⁄×ς", "șțđəکیههi/*σ", strict=True))
+    | {"ß": "ss"}  # case folding would do these two, but also make a letter of a subscript iota
     | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
 )
 _AS_CYRILLIC = str.maketrans("aceiopxyëï", "асеіорхуёї")
 _CYRILLIC_WORD = re.compile(r"\b(?=\w*[а-яё])\w*[aceiopxyëï]\w*")
 _STRESS = re.compile("(?<=[аеёиоуыэюяіїєъ])[\u0300\u0301]")
-_RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿ]+")
+# A raised letter is a power only by itself: those of 2ⁿᵈ are typed on the line.
+_RAISED = re.compile("(?:[⁰¹²³⁴-⁹⁺⁻⁽⁾]|(?<![ⁿʰ-ˤᴬ-ᶿ])[ⁿˣʸᵏᵗ](?![ⁿʰ-ˤᴬ-ᶿ]))+")
 _BRACED_POWER = re.compile(r"\^[({]([^(){}]*)[)}]")
 _PLAIN_ON_THE_LINE = re.compile(r"\^(?=\d*[+-](?![\w(]))|_(?=\d)")  # Ca2+ and H2O
 _FORMULA = re.compile(r"[=+*^<>{}\\_]|^[\W\d]*$")
 _FORMULA_SPACE = re.compile(r"(?<!\w) | (?!\w)|(?<=\w)\.$")
-_PUNCTUATION = re.compile(r"(?<!\d)[.,:]|[.,:](?!\d)|[!?¿¡;\"«»‹›‚~〜。、·・「」『』《》؟،؛۔।॥։]")
-_UNSPOKEN = str.maketrans("", "", "()[]【】|")
+# Of the scripts from Armenian to Khmer, but for the signs in Arabic numbers.
+_STOPS = "".join(
+    c for c in map(chr, range(0x530, 0x2000)) if unicodedata.category(c) == "Po" and c not in "٪٫٬"
+)
+_PUNCTUATION = re.compile(rf"(?<!\d)[.,:]|[.,:](?!\d)|[!?¿¡;\"«»‹›‚~〜。、·・「」『』《》{_STOPS}]")
+_UNSPOKEN = str.maketrans("", "", "()[]【】|՛՜՞")  # Armenian puts these inside a word
 _JOINER = re.compile(rf"-(?!\d)|(?<=\w)-|{_HALF_SPACE}")
 _INITIALS = re.compile(r"(?<=\b[^\W\d])\.(?=[^\W\d]\b)")  # U.S.A.
 _THIRD_TONE = frozenset("ǎǐǒǔǚ")  # of pinyin
@@ -41,7 +47,7 @@ _CONTRACTION = re.compile(
 _IN_FULL = {"can't": "cannot", "won't": "will not", "n't": " not"}
 _IN_FULL |= {"'m": " am", "'re": " are", "'ll": " will", "'ve": " have"}
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Chinese characters
-_NEEDLESS_SPACE = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
+_NEEDLESS_SPACE = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])|(?<=\d) (?=[^\d-])")
 _WORD = re.compile(r"[^\W_]+")
 # Accents, then Hebrew points, then Arabic and Syriac vowel signs. Other scripts' marks make other words.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0730-\u074a]")
@@ -91,7 +97,7 @@ class Spelling:
             text = unicodedata.normalize("NFKC", text).replace("−", "-")
         text = self.lower(text).replace("`", "'")
         if not text.isascii():
-            text = unicodedata.normalize("NFC", text.casefold()).translate(_LETTERS)
+            text = unicodedata.normalize("NFC", text).translate(_LETTERS)
             text = _STRESS.sub("", _CYRILLIC_WORD.sub(lambda word: word[0].translate(_AS_CYRILLIC), text))
             text = text.replace("ѐ", "е").replace("ѝ", "и")
             if self.code in ("", "ru"):

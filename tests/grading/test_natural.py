@@ -268,7 +268,20 @@ def test_any_answer_is_right_for_itself_and_any_response_is_safe(answer, other, 
         ("teacher=lǎo shī", ["lǎoshī"], ["laoshi"]),
         ("teacher=lǎoshī", ["lǎo shī"], ["lǎo"]),
         ("x=a part", [], ["apart"]),
+        ("weight=12 kg", ["12kg"], ["1 2kg"]),
+        ("x=1 1/2", [], ["11/2"]),
+        ("x=aˣ", ["a^x"], ["ax"]),
+        ("second=2ⁿᵈ", ["2nd"], ["2"]),
+        ("who=Ո՞վ", ["ով"], ["ո"]),
+        ("yes=አዎ።", ["አዎ"], ["አ"]),
+        ("he/she has=tiene", ["él tiene", "ella tiene"], ["yo tiene"]),
+        ("I wash=me lavo // you wash=te lavas", ["yo me lavo"], ["tú me lavo", "lavo"]),
     ],
 )
-def test_contractions_initials_and_pinyin(items, right, wrong):
+def test_other_ways_to_write_the_same_words(items, right, wrong):
     check(deck_of(items), right, wrong)
+
+
+def test_a_subscript_iota_is_an_accent():
+    check(deck_of("by a word=λόγῳ"), ["Λόγῳ"], ["λόγω"])
+    check(deck_of("by a word=λόγῳ", forgive_accents=True), ["λογω"], ["λογο"])

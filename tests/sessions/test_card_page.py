@@ -216,3 +216,14 @@ def test_stimuli_are_neither_translated_nor_run(page):
     page.get_by_role("button", name=markup).click()
     expect(stage(page)).to_contain_text("Correct")
     assert page.locator("main img").count() == 0
+
+
+@pytest.mark.slow
+def test_a_tab_that_is_older_than_the_site_reloads_to_its_feedback(page):
+    open_cards(page, "TP MC")
+    page.evaluate("delete document.getElementById('play').dataset.version")
+    page.fill("#response", "cat")
+    with page.expect_event("load"):
+        page.keyboard.press("Enter")
+    expect(stage(page)).to_contain_text("Correct")
+    assert responses() == ["cat"]
