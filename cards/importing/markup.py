@@ -99,11 +99,6 @@ def html_cell(source: str, media: FindMedia = no_media) -> Cell:
     return Cell(text or plain_cell(" ".join(walk.found)).text, _cleaner.clean(shown))
 
 
-def without_readings(cell: Cell) -> Cell:
-    shown = re.sub(r"<rt>.*?</rt>|</?ruby>", "", cell.html)
-    return Cell(cell.text, shown if "<" in shown else "")
-
-
 def source_of(cell: Cell) -> str:
     """HTML that `read_cell` turns into this cell, with formulas in TeX as people write them."""
     return notation.as_written(cell.html or _escape(cell.text))

@@ -1,7 +1,7 @@
 import pytest
 
 from cards.cells import Cell
-from cards.importing.markup import Markup, read_cell, source_of, without_readings
+from cards.importing.markup import Markup, read_cell, source_of
 
 FILES = {"cat.png": "aa.png", "miau.mp3": "bb.mp3"}.get
 CELLS = [
@@ -48,11 +48,6 @@ def test_a_formula_is_mathml_and_can_be_edited_as_tex(form):
 def test_a_formula_cannot_bring_links_or_script():
     html = read_cell(r"\(\href{javascript:x}{y}\text{&lt;img src=x onerror=y&gt;}\)").html.partition('">')[2]
     assert "href" not in html and "onerror" not in html and "<img" not in html
-
-
-def test_readings_can_be_typed_or_hidden():
-    cell = read_cell("書[か]き 方[かた]")
-    assert without_readings(cell) == Cell("書き方")
 
 
 @pytest.mark.parametrize("text", ["書[か]く", r"\(x\)", "[sound:a.mp3]", "<b> &amp;"])
