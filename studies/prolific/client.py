@@ -53,7 +53,7 @@ class RemoteSubmission(ProlificReply):
 class RemoteBonuses(BaseModel):
     """What a submission was paid beyond its reward, in cents."""
 
-    bonus_payments: list[Count] | Count | None
+    bonus_payments: list[Count] | Count | None = None
 
 
 class BonusOrder(ProlificReply):

@@ -28,7 +28,7 @@ class ProlificDraftForm(OfferForm):
 
     description = forms.CharField(
         max_length=10_000,
-        widget=forms.Textarea({"rows": 4}),
+        widget=forms.Textarea({"rows": 6}),
         help_text="People read this on Prolific before they accept.",
     )
     devices = forms.MultipleChoiceField(

@@ -27,13 +27,14 @@ def read_bonuses(agent: Agent, posting: Posting, *, thorough: bool) -> None:
         return
     rows = posting.submissions.exclude(participant=None)
     if not thorough:
-        awaited = Payment.objects.filter(batch__in=under_way(agent.study)).values("participant")
+        behind = in_ledger(agent.study.payment_batches.gone_out()) - on_prolific(agent.study)
+        awaited = behind.keys() & in_ledger(under_way(agent.study)).keys()
         rows = rows.filter(Q(bonus_cents=None, status__in=HANDED_IN) | Q(participant__in=awaited))
     for pk, reference, known in rows.values_list("pk", "reference", "bonus_cents"):
         if (cents := agent.api.bonus_cents(reference)) != known:
             # Bonuses only grow, so a slower reader must not put back an older figure.
-            behind = Q(bonus_cents=None) | Q(bonus_cents__lt=cents)
-            Submission.objects.filter(behind, pk=pk).update(bonus_cents=cents)
+            is_less = Q(bonus_cents=None) | Q(bonus_cents__lt=cents)
+            Submission.objects.filter(is_less, pk=pk).update(bonus_cents=cents)
 
 
 def under_way(study: Study) -> QuerySet[PaymentBatch]:

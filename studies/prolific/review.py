@@ -65,7 +65,7 @@ def cases(study: Study) -> Cases:
         for match, case in _at_visit(study, [each for each in postings if each.visit == visit], people):
             found[match].append(case)
     for pk, (paid, sent) in differences(study).items():
-        note = f"Prolific has paid {paid:,}, and Melil has sent or filed {sent:,}."
+        note = f"Prolific had paid {paid:,} when last asked, and Melil has sent or filed {sent:,}."
         found[Match.BONUS].append(Case(people.get(pk), None, note))
     return found
 

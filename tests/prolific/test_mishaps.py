@@ -83,3 +83,16 @@ def test_a_backup_on_a_new_machine_learns_from_prolific_what_was_paid(prolific):
     assert payments.dues(study).people == 1
     pay()
     assert (prolific.paid(), payments.dues(study).people) == ({"anna": 110}, 0)
+
+
+def test_a_restore_does_not_put_back_in_a_file_what_was_since_found_paid(prolific):
+    study = study_on_prolific()
+    posting = published(study)
+    for person in ("anna", "bert"):
+        hand_in(prolific, posting, person)
+    waiting = payments.create_batch(study, "test")
+    earlier = backup()
+    prolific.submissions["s-id1-anna"]["bonuses"].append(110)
+    pay()
+    restore_from(earlier)
+    assert payments.batch_file(waiting, "test") == "bert,1.10\n"

@@ -74,7 +74,7 @@ def test_a_payment_that_never_arrived_is_released_by_a_person_after_an_hour(prol
         pay("--release", number)
     an_hour_passes()
     assert "does not show on Prolific" in pay() and not prolific.paid()
-    assert "Prolific has paid 0.00, and Melil has sent or filed 1.10" in step(study, "check")
+    assert "Prolific had paid 0.00 when last asked, and Melil has sent or filed 1.10" in step(study, "check")
     pay("--release", number)
     pay()
     assert prolific.paid() == ONCE
@@ -110,7 +110,7 @@ def test_an_amount_that_is_not_ours_is_not_paid(prolific, study, cents):
 
 
 def test_nothing_is_paid_while_earlier_bonuses_cannot_be_read(prolific, study):
-    prolific.fail("GET submissions/s-", (200, {"id": "s"}))
+    prolific.fail("GET submissions/s-", (200, {"bonus_payments": "some"}))
     with pytest.raises(InputError, match="no bonus_payments"):
         pay()
     assert not prolific.count(PAY)
@@ -140,7 +140,7 @@ def test_what_was_paid_by_hand_counts_until_someone_says_it_was_for_something_el
         pay()
     assert prolific.paid() == {"anna": 160}
     prolific.submissions["s-id1-bert"]["bonuses"] += [110, 110]
-    assert "Prolific has paid 2.20, and Melil has sent or filed 1.10" in step(study, "check")
+    assert "Prolific had paid 2.20 when last asked, and Melil has sent or filed 1.10" in step(study, "check")
 
 
 def test_an_invented_id_and_a_bot_hold_up_nobody(prolific, study):

@@ -1,5 +1,7 @@
 """Carrying payment files across a restore, so that nobody is paid twice and nobody in a file is dropped."""
 
+from decimal import Decimal
+
 from django.core.management.color import no_style
 from django.db import connection
 from django.db.models import Max
@@ -57,12 +59,10 @@ class CarriedPayments:
         return notes
 
 
-def _progress(batch: PaymentBatch) -> tuple[bool, int, int]:
-    return (
-        bool(batch.cancelled_at),
-        batch.downloads,
-        ["", *PaymentBatch.Transfer.values].index(batch.transfer),
-    )
+def _progress(batch: PaymentBatch) -> tuple[bool, int, int, Decimal]:
+    """A file only ever shrinks, and what has left it may since have been paid in another way."""
+    stage = ["", *PaymentBatch.Transfer.values].index(batch.transfer)
+    return bool(batch.cancelled_at), batch.downloads, stage, -batch.total
 
 
 def _replace(batch: PaymentBatch, study: Study) -> bool:

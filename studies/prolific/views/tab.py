@@ -1,22 +1,27 @@
 """A study's Prolific tab. It shows the last reading, and calls nothing."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from jobs.worker import live_workers
 from students.access import UserRequest, staff_required
 from studies.access import get_study
+from studies.enrolment.visits import State
 from studies.models import Study
 from studies.prolific import drafts, following, paying, reconciling, review, tasks
 from studies.prolific.acting import Agent, why_not
 from studies.prolific.tokens import stored_token
 from studies.prolific.views.base import with_own_token
+from studies.results.attendance import register
 
 SHOWN = 100  # of each kind of disagreement
+_OUTCOME_SHOWN_FOR = timedelta(days=1)
 
 
 @staff_required
@@ -25,7 +30,8 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
     study = get_study(request.user, pk)
     context: dict[str, Any] = {"study": study, "refusal": why_not(study)}
     if not context["refusal"]:
-        job = tasks.errands(study).filter(owner=request.user).last()
+        lately = timezone.now() - _OUTCOME_SHOWN_FOR
+        job = tasks.errands(study).filter(owner=request.user, created_at__gt=lately).last()
         context |= _postings(study) | _submissions(study) | _bonuses(study)
         context |= {
             "has_token": bool(stored_token(request.user)),
@@ -51,13 +57,15 @@ def ask_for_returns(request: UserRequest, agent: Agent) -> str:
 
 def _postings(study: Study) -> dict[str, Any]:
     postings = list(study.postings.select_related("follower"))
-    taken = {each.visit for each in postings if each.is_live}
+    taken = {each.visit for each in postings if each.is_live or each.is_draft}
+    later = [name for name in drafts.later_visits(study) if name not in taken]
+    people = register(study) if later else {}
     return {
         "postings": [
             (each, drafts.warnings(each), tasks.can_follow(each.follower, study)) for each in postings
         ],
         "may_recruit": "" not in taken and study.status != Study.Status.CLOSED,
-        "visits": [name for name in drafts.later_visits(study) if name not in taken],
+        "visits": [(name, len(people[name][State.DUE])) for name in later],
     }
 
 
