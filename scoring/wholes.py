@@ -21,7 +21,7 @@ PHRASE_FEATURES = (
     *(f"head_{name}" for name in _OF_HEAD),
     "head_leaning",
 )
-_TURNED = np.repeat(np.float32([1, -1]), HALF)  # times a meaning, gives its opposite
+_TURNED = np.repeat(np.array([1, -1], np.float32), HALF)  # times a meaning, gives its opposite
 
 
 class WholeExtractor:
@@ -85,7 +85,7 @@ class WholeExtractor:
         rows = [self._words.between(term(word), term(answer.head)) for word in words]
         leaning = np.mean([math.exp(row["synonym"]) - math.exp(row["antonym"]) for row in rows])
         found = {f"head_{name}": max(row[name] for row in rows) for name in _OF_HEAD}
-        return found | {"head_leaning": answer.sign * leaning}
+        return found | {"head_leaning": answer.sign * float(leaning)}
 
 
 @cache

@@ -82,7 +82,8 @@ def main(ratings: Path) -> None:
     labels = [label for label, question in asked if question]
     measured = [judge.measure(question, encoder) for _, question in asked if question]
     classes = np.array([judge.OPPOSITE if label.opposite else label.level for label in labels])
-    folds, rows, weights = held_out(labels, FOLDS), [each.features for each in measured], {}
+    folds, rows = held_out(labels, FOLDS), [each.features for each in measured]
+    weights: dict[str, np.ndarray] = {}
     for variant in CURRENT.variants:
         inputs = np.array([each.inputs()[variant] for each in measured])
         weights |= train(variant, inputs, classes, folds)

@@ -40,6 +40,8 @@ class StrippingReader:
         return text if text in self._net.number else HEDGE.sub("", text, count=1)
 
     def _correct(self, word: str) -> str | None:
+        if self._net.lemmas(word):
+            return word
         # One slip is likelier than a coinage, and a coinage likelier than two slips.
         if near := self._nearest(word, 1):
             return near

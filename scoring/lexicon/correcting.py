@@ -105,13 +105,17 @@ class CardSpeller:
         return (np.array([self._terms.listed_vector(word) for word in words]) @ anchors.T).max(axis=1).clip(0)
 
     def correct(self, typed: str, card: tuple[str, ...]) -> str | None:
-        """Of what is not a word: the likeliest that was meant, itself if it is a coinage, or else None."""
+        """Of what no list has: the likeliest that was meant, itself if it is a coinage, or else None."""
         words, measures = self.candidates(typed, card)
-        is_coinage = bool(parts_of(self._net, typed, depth=1))
+        lemmas = self._net.lemmas(typed)
+        is_coinage = bool(lemmas or parts_of(self._net, typed, depth=1))
         if not words:
             return typed if is_coinage else None
         best = (measures @ self._costs).argmin()
         found = dict(zip(COSTS, measures[best], strict=True))
+        if lemmas:  # an ending's rule allows it, as it does `begining`, but no list has it
+            is_misspelt = found["on_card"] and not found["unheard"] and words[best] not in lemmas
+            return words[best] if is_misspelt else typed
         # One slip is likelier than a coinage, and a coinage likelier than two slips.
         is_one_slip = min(found["edits"], found["single_edits"]) <= 1 or not found["unheard"]
         is_apt = found["on_card"] or found["closeness"] > APT

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from scoring.lexicon.correcting import CardSpeller
-from scoring.lexicon.spelling import is_word
+from scoring.lexicon.spelling import frequency_ranks, is_word
 from scoring.lexicon.wordnet import WordNet
 from scoring.pairs import MOST_REFERENCES
 
@@ -42,11 +42,13 @@ def respell(
     """The words that were recognised; and the whole text respelled, or "" when nothing needed it."""
 
     def spell(word: str) -> str | None:
-        if word in expected or is_word(net, word):
+        if word in expected or word in frequency_ranks() or word in net.number:
             return word
         if pieces := re.findall(r"[^-']+", word.removesuffix("'s")) if re.search("[-']", word) else []:
             return word if all(is_word(net, piece) or piece in expected for piece in pieces) else None
-        return correct(word) if word.isascii() and word.isalpha() and len(word) > 2 else None
+        if word.isascii() and word.isalpha() and len(word) > 2:
+            return correct(word)
+        return word if net.lemmas(word) else None
 
     spelled = [spell(word) for word in text.split()]
     corrected = " ".join(new or old for new, old in zip(spelled, text.split(), strict=True))

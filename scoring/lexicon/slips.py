@@ -47,9 +47,10 @@ def is_beside(key: str, other: str) -> bool:
 
 def _far_keys(typed: str, word: str) -> int:
     """Wrong letters that no slip of a finger explains."""
+    edits = Levenshtein.editops(typed, word)
     return sum(
         not any(is_beside(typed[at], key) for key in word[max(to - (edit == "delete"), 0) : to + 1])
-        for edit, at, to in Levenshtein.editops(typed, word).as_list()
+        for edit, at, to in ((each.tag, each.src_pos, each.dest_pos) for each in edits)
         if edit != "insert"
     )
 

@@ -56,6 +56,11 @@ def test_a_slip_is_corrected_toward_the_card_and_a_word_stays(offline, target, t
     assert (verdict.read_as, verdict.level >= 3) == (meant, bool(meant))
 
 
+def test_a_misspelt_ending_is_mended_and_a_rare_form_stays(offline):
+    assert offline.score(Pair("incipient", "begining", ("beginning",))).read_as == "beginning"
+    assert offline.score(pair("cajole", "coaxes")).read_as == ""
+
+
 def test_a_misspelt_opposite_is_not_drawn_to_the_answer(offline):
     verdict = offline.score(Pair("jocund", "unhapy", ("happy",)))
     assert (verdict.read_as, verdict.level) == ("unhappy", 1)

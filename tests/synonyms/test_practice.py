@@ -5,6 +5,7 @@ import re
 
 import pytest
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from cards import store
 from cards.deck import Deck
@@ -18,6 +19,8 @@ from students.sessions.answers import submit_answer
 from students.sessions.start import start_session
 from synonyms import hints
 from synonyms.models import Dispute
+from tests.grading.test_overruling import WORDS, type_for_car
+from tests.practice.helpers import Person
 from tests.synonyms.words import answer, start
 
 pytestmark = pytest.mark.django_db
@@ -125,3 +128,21 @@ def test_no_hint_is_sought_in_a_study_or_another_language(client, cohort, key, i
 def test_the_word_is_marked_in_whatever_form(word, sentence, marked):
     parts = SynonymCard.around_word(sentence, word)
     assert (parts[1], "".join(parts)) == (marked, sentence)
+
+
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_in_a_browser_the_hint_arrives_and_a_grade_is_disputed(page, settings):
+    settings.GUEST_PRACTICE = True
+    store.save_deck(WORDS, "five", public=True)
+    session = type_for_car(Person().start())
+    page.goto(session.get_absolute_url())
+    page.locator("[hx-get*='job=']").wait_for(state="attached")
+    run_pending()
+    expect(page.locator(".verdict").first).to_contain_text("close in meaning", timeout=20_000)
+
+    page.goto(answer(start(), "potato").get_absolute_url())
+    page.wait_for_timeout(400)  # the page ignores input for a moment after a card appears
+    page.get_by_role("button", name="Dispute this grade").click()
+    expect(page.get_by_role("button", name="Undo")).to_be_visible(timeout=20_000)
+    assert Dispute.objects.count() == 1
