@@ -77,7 +77,7 @@ class Itinerary:
 
     def _script(self, occasion: Occasion, cell: int, dealt: dict[str, list[str]]) -> Script:
         blocks = occasion.visit.blocks
-        named = {block.trial for _, block in every_block(blocks)} - {""}
+        named = {name for _, block in every_block(blocks) for name in (block.trial, block.first_trial)} - {""}
         used = {
             name: trial
             for name, trial in occasion.trials.items()

@@ -1,12 +1,12 @@
 """Designs of format 1, and those that list no visits, spelled out in today's format."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cards.blocks.script import PAPER_BLOCKS, PAPER_QUIZ, PAPER_TRIALS
 from cards.protocol import STRICT
-from cards.settings import MARKDOWN, Number, Text, passage, read, setting, settings, under
-from studies.visit_schema import LONGEST_DAYS
+from cards.settings import MARKDOWN, Number, SettingError, Text, passage, read, setting, settings, under
+from studies.visit_schema import LONGEST_DAYS, Visit
 
 FIRST_VISIT, DELAYED = "main", "delayed"
 _INSTRUCTIONS = (
@@ -68,6 +68,13 @@ def with_delayed_test(document: Mapping[str, Any]) -> dict[str, Any]:
         given["trials"], visits = PAPER_TRIALS | trials, [*visits[:-1], visits[-1] | {"debrief": True}, visit]
     paid = {name: value for name, value in paid.items() if value}
     return given | {"visits": [each | paid if each.get("name") == DELAYED else each for each in visits]}
+
+
+def refuse_idle_bonus(document: Mapping[str, Any], visits: Sequence[Visit]) -> None:
+    """In what is handed in. A stored draft still opens, without that bonus."""
+    if document.get("bonus", {}).get("delayed_test") and not any(each.name == DELAYED for each in visits):
+        text = "There is a bonus for a delayed test, but no such test. Give it a delay, or remove the bonus."
+        raise SettingError(text, ("bonus", "delayed_test"))
 
 
 def _take(table: dict[str, Any], key: str, *inner: str) -> Any:

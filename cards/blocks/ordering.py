@@ -28,7 +28,7 @@ def arranged(block: Block, items: Sequence[int], columns: Columns, rng: Random) 
 
 def at_lags(
     items: Sequence[int],
-    offsets: Callable[[int], range],
+    offsets: Callable[[int], Sequence[int]],
     is_wanted: Callable[[int], bool],
     fillers: Sequence[int],
 ) -> Iterator[tuple[int, int]]:

@@ -71,7 +71,8 @@ AT_CAP = {
     "stop": "End the study for this person",
 }
 # What a block may take from each item's columns. Its other settings hold for all its items.
-BY_ITEM = ("trial", "times", "lag", "drop_after", "until")
+COUNTS_BY_ITEM = ("times", "lag", "drop_after", "until")
+BY_ITEM = ("trial", "first_trial", *COUNTS_BY_ITEM)
 
 
 def _named(name: str) -> str:
@@ -127,6 +128,7 @@ class Block(Selection):
         None, "Cards between two of one item", "Empty: as the rounds fall.", ge=0, le=500
     )
     fillers: ByColumn = Field(default_factory=dict, title="Fillers that hold the lag", description=HELP)
+    first_trial: Text = setting("", "Trial of each item’s first card", "With a lag. Fillers take it too.")
     drop_after: Whole = setting(0, "Drop an item after so many right", "0: never.", ge=0, le=MOST_ROUNDS)
     until: Whole = setting(
         0, "Repeat until each item has so many right", "0: no criterion.", ge=0, le=MOST_ROUNDS
@@ -191,7 +193,8 @@ class Block(Selection):
         if self.order == "policy":
             return of_all | {"trial", "notice", "policy"}
         of_all |= {"rounds", "by", "chunk", "drop_after", "until", "in_a_row", "count_from", "at_cap"}
-        return of_all | ({"blocks"} if self.blocks else {"trial", "notice", "times", "lag", "fillers"})
+        of_cards = {"trial", "first_trial", "notice", "times", "lag", "fillers"}
+        return of_all | ({"blocks"} if self.blocks else of_cards)
 
 
 def every_block(blocks: Sequence[Block], within: str = "") -> Iterator[tuple[str, Block]]:

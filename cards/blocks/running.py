@@ -5,7 +5,8 @@ It reads no database and no clock, so replaying a session's log brings it to whe
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import accumulate, chain, islice, repeat
 from random import Random
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from cards.errors import InputError
 from cards.policies import Setup
 from cards.questions import Question, number_in
 from cards.steps import NO_ITEM
+from cards.text import split_cell
 
 
 class Slot(NamedTuple):
@@ -54,14 +56,14 @@ class Run:
     Attributes:
         set_aside: Items that no further block shows.
         stopped: Whether a criterion was not met that ends the study.
-        offered: For each block that was entered, the most items that it had to draw its sample from.
+        offered: By a block's path and a selection's number (0 is its own), the most items that a sample had.
     """
 
     def __init__(self, script: Script, setup: Setup) -> None:
         self.script, self._setup = script, setup
         self.columns, self.past = Columns(setup.deck, script.dealt), Past(script.visit, script.past)
         self.set_aside, self.stopped = set(script.set_aside), False
-        self.offered: Counter[str] = Counter()
+        self.offered: Counter[tuple[str, int]] = Counter()
         self._entries: Counter[str] = Counter()
         self._block_began = 0
         self.slots = islice(self._visit(), MOST_CARDS)
@@ -98,13 +100,12 @@ class Run:
 
     def _select(self, at: Slot, rng: Random) -> list[int]:
         block, chosen = at.block, list[int]()
-        self.offered[at.path] += 0
-        for selection in (block, *block.also):
+        self.offered[at.path, 0] += 0
+        for number, selection in enumerate((block, *block.also)):
             if selection.when and selection.sample != 0:
                 found = self._matching(at, selection)
                 limit = selection.sample
-                if selection is block:
-                    self.offered[at.path] = max(self.offered[at.path], len(found))
+                self.offered[at.path, number] = max(self.offered[at.path, number], len(found))
                 chosen += found if limit is None else rng.sample(found, min(limit, len(found)))
         fillers = set(self._fillers(block))
         return [item for item in dict.fromkeys(chosen) if item not in fillers]
@@ -194,10 +195,12 @@ class Run:
 
     def _at_lags(self, at: Slot, items: Sequence[int], rng: Random) -> Iterator[Slot]:
         block = at.block
+        first = replace(block, trial=block.first_trial) if block.first_trial else block
 
-        def offsets(item: int) -> range:
-            stride = self._number(block.lag, item) + 1
-            return range(0, stride * block.rounds * self._number(block.times, item), stride)
+        def offsets(item: int) -> list[int]:
+            lags = lags_for(block.lag, item, self.columns) if isinstance(block.lag, str) else [block.lag or 0]
+            places = accumulate((lag + 1 for lag in chain(lags, repeat(lags[-1]))), initial=0)
+            return list(islice(places, block.rounds * self._number(block.times, item)))
 
         def is_wanted(item: int) -> bool:
             return not self._is_dropped(block, item) and (
@@ -210,7 +213,7 @@ class Run:
         for item, number in ordering.at_lags(
             ordered, planned.__getitem__, is_wanted, rng.sample(fillers, len(fillers))
         ):
-            yield at._replace(item=item, round=number)
+            yield at._replace(block=block if number > 1 else first, item=item, round=number)
 
     def _is_dropped(self, block: Block, item: int) -> bool:
         return item in self.set_aside or 0 < self._number(block.drop_after, item) <= self._rights(block, item)
@@ -228,7 +231,16 @@ class Run:
 
 def whole_for(setting: str, item: int, columns: Columns) -> int:
     """A block's count that cites a column. An empty cell is 0."""
-    text = filled_text(setting, columns.values(item, cited(setting)))
+    return _whole(filled_text(setting, columns.values(item, cited(setting))), setting, item, columns)
+
+
+def lags_for(setting: str, item: int, columns: Columns) -> list[int]:
+    """A cell such as 1|5|9 gives an item's lags in turn."""
+    texts = split_cell(filled_text(setting, columns.values(item, cited(setting)))) or [""]
+    return [_whole(text.strip(), setting, item, columns) for text in texts]
+
+
+def _whole(text: str, setting: str, item: int, columns: Columns) -> int:
     number = number_in(text or "0")
     if number is None or number % 1 or not 0 <= number <= MOST_ROUNDS:
         prompt = columns.deck.items[item].prompt[:40]

@@ -173,7 +173,7 @@ def _spots(condition: str, occasion: Occasion, scores_synonyms: bool) -> Iterato
         left_to_policy = _JUDGED | ({LEVEL} if scores_synonyms else set())
         measures = set() if block.trial else set(left_to_policy)
         for name, trial in occasion.trials.items():
-            if name == block.trial or is_cite(block.trial):
+            if any(name == each or is_cite(each) for each in (block.trial, block.first_trial)):
                 if trial.respond == "auto" or is_cite(trial.respond):
                     measures |= left_to_policy | ({LEVEL} if is_cite(trial.respond) else set())
                 else:

@@ -19,7 +19,7 @@ from studies.enrolment.places import set_quotas
 from studies.links import recruiting_link
 from studies.models import Study
 from studies.results.progress import progress
-from studies.schema import MOST_PLACES, Design
+from studies.schema import MOST_PLACES
 
 _DESIGN = "The settings of a design file, as JSON."
 
@@ -104,7 +104,9 @@ class Studies(StaffView):
         given = self.given(NewStudySerializer)
         if ("design" in given) == ("template" in given):
             raise InputError("Give either a template or a design.")
-        design = Design.parse(given["design"]) if "design" in given else files.template(given["template"])
+        design = (
+            files.from_document(given["design"]) if "design" in given else files.template(given["template"])
+        )
         return _reply(request, lifecycle.create_study(given["name"], design, self.user), 201)
 
 
@@ -120,7 +122,7 @@ class OneStudy(StaffView):
         study, given = get_study(self.user, pk), self.given(StudyChangeSerializer)
         with transaction.atomic():
             if "design" in given:
-                lifecycle.save_design(study, Design.parse(given["design"]), self.user)
+                lifecycle.save_design(study, files.from_document(given["design"]), self.user)
             if "status" in given:
                 lifecycle.change_status(study, given["status"], self.user.username, self.user)
             if "quotas" in given:

@@ -163,6 +163,7 @@ def _pacing(block: Unsaid) -> Phrases:
     yield block.times != 1 and f"{_count(block.times, 'card')} of each"
     yield block.rounds != 1 and not block.until and f"for {_count(block.rounds, 'round')}"
     yield block.lag is not None and f"with {_count(block.lag, 'card')} between two of one item"
+    yield block.first_trial and f"the first as {block.first_trial}"
     yield block.fillers and f"filling gaps with items{_whose(block.fillers)}"
     yield block.cap is not None and f"at most {_count(block.cap, 'card')}"
 

@@ -2,14 +2,16 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib.resources import files
-from typing import IO
+from typing import IO, Any
 
 from cards.errors import InputError
 from cards.settings import LONGEST_LINE, within
 from studies.design.writing import as_toml
 from studies.schema import Bonus, Design, Endings
+from studies.upgrading import refuse_idle_bonus
 
 LARGEST_FILE = 1_000_000
 # A design needs 4 levels, and about 3,000 tables and dots at its largest.
@@ -71,7 +73,14 @@ def from_toml(stream: IO[bytes], name: str) -> Design:
             document = tomllib.loads(text)
         except ValueError as error:
             raise InputError(f"This is not valid TOML: {error}.{_advice(text)}") from None
-        return Design.parse(document)
+        return from_document(document)
+
+
+def from_document(document: Mapping[str, Any]) -> Design:
+    """Of a design that somebody hands in."""
+    design = Design.parse(document)
+    refuse_idle_bonus(document, design.visits)
+    return design
 
 
 def _check_shape(text: str) -> None:

@@ -64,6 +64,7 @@ def change(outline: Outline, part: Part, settings: Mapping[str, Any]) -> None:
         part.settings["name"] = new
     if part.key == "trials":
         _rename_value(outline, "blocks", "trial", old, new)
+        _rename_value(outline, "blocks", "first_trial", old, new)
     elif part.key == "visits":
         _rename_value(outline, "visits", "since", old, new)
     elif part.key == "within":

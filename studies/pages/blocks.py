@@ -57,6 +57,7 @@ class BlockSection(SelectionSection):
     def choices(self) -> dict[str, Mapping[str, str]]:
         return super().choices() | {
             "trial": self.among("trial", self._trials, "The policy chooses" * (self.key == "policy")),
+            "first_trial": self.among("first_trial", self._trials, "The same"),
             "order": self.among("order", {each: ORDERS[each] for each in self.orders}),
             "by": self.among("by", list(self.offers.columns), "None"),
             "policy": self.among("policy", policies.names(), "The condition’s"),

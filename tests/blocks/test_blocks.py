@@ -68,6 +68,18 @@ def test_fillers_hold_each_lag_as_the_pool_empties(right):
         assert right < 1 or len(targets) == 24
 
 
+def test_retrieval_follows_study_at_expanding_or_equal_lags():
+    factor = '[[within]]\nname = "f"\nlevels = ["wider", "even"]\nsets = { gaps = ["1|5|9", "5"] }\n'
+    pacing = 'first_trial = "read", times = 4, lag = "{gaps}", fillers = { use = "filler" }'
+    deck = words(20, use=lambda n: "filler" * (n > 11))
+    [person] = people(factor + one_visit(f'{{ name = "a", trial = "ask", {pacing} }}'), deck)
+    for item in range(12):
+        own = [each.scene for each in cards(person) if each.card.item == item]
+        assert [each.trial_name for each in own] == ["read", "ask", "ask", "ask"]
+        assert [each.lag for each in own[1:]] == {"wider": [1, 5, 9], "even": [5, 5, 5]}[own[0].levels["f"]]
+    assert {each.scene.trial_name for each in cards(person) if each.card.item > 11} == {"read"}
+
+
 def test_an_item_that_was_recalled_leaves_the_study_rounds_but_not_the_tests():
     inner = '{ name = "study", trial = "read", drop_after = 1 }, { name = "test", trial = "ask" }'
     (person,) = people(one_visit(f'{{ name = "cycle", rounds = 4, blocks = [{inner}] }}'), right=0.4)

@@ -1,7 +1,11 @@
 import pytest
+from django.core.management import call_command
 
+from cards.errors import InputError
 from studies.design.checks import findings
-from tests.blocks.designs import TRIALS, design, one_visit, words
+from studies.design.files import from_document
+from studies.schema import Design
+from tests.blocks.designs import START, TRIALS, design, one_visit, words
 
 DECK = words(
     11, list=lambda n: "AB"[n % 2], load=lambda n: "many" if n == 9 else 2, hint=lambda n: "h" * (n > 0)
@@ -85,3 +89,78 @@ def test_the_papers_design_needs_no_quiz_but_cannot_quiz_more_than_it_trained():
     assert said("", "") == []
     [(_, text)] = said('[[conditions]]\nname = "c"\nprotocol = { cards = 5, quiz_trained = 8 }\n', "")
     assert "draws 8 items, but has 5" in text
+
+
+def test_a_value_that_is_left_out_or_dealt_must_be_in_the_deck():
+    [(_, text)] = said(one_visit('{ name = "a", trial = "ask", items = { list = "!C" } }'))
+    assert "leaves out items whose list is “C”" in text
+    [(place, text)] = said(LATIN + 'items = { list = ["A", "C"] }\n' + one_visit(ASK))
+    assert place == ("within", 0) and "whose list is “C”" in text
+
+
+def test_further_items_cannot_be_more_than_there_are():
+    also = 'sample = 2, also = [{ items = { list = "B" }, sample = 6 }]'
+    [(_, text)] = said(one_visit(f'{{ name = "a", trial = "ask", {also} }}'))
+    assert "draws 6 further items, but has 5" in text
+
+
+def test_a_count_must_fit_every_item_also_in_a_block_of_blocks():
+    [(place, text)] = said(
+        one_visit(f'{{ name = "b", rounds = 2, drop_after = "{{load}}", blocks = [{ASK}] }}')
+    )
+    assert place[-1] == "drop_after" and "of “w9” is “many”" in text
+
+
+def test_an_item_with_no_level_is_named_where_a_level_is_its_trial():
+    factor = '[[within]]\nname = "f"\nlevels = ["read", "ask"]\nitems = { list = "A" }\n'
+    [(_, text)] = said(factor + one_visit('{ name = "a", trial = "{f}" }'))
+    assert "takes its trial from {f}, which is empty for “w1”" in text
+
+
+@pytest.mark.parametrize(
+    ("trial", "words_said"),
+    [
+        ('show = ["answer"]', "in the column answer"),
+        ('show = ["prompt"], direction = "production"', "in the column prompt"),
+        ('show = ["sentence"]', "in the column sentence"),
+        ('prompt = "answer"', "both its prompt and its answer"),
+        ('task = "Type {answer}"', "its instruction cites {answer}"),
+        ('show = ["once"], after = ["sentence"]', None),
+    ],
+)
+def test_a_test_may_not_show_its_answers_but_training_may(trial, words_said):
+    deck = words(sentence=lambda n: f"I saw M{n}.", once=lambda n: "I saw m1.")
+    parsed = design(
+        one_visit(ASK, '{ name = "b", trial = "ask", role = "test" }'), f"[trials]\nask = {{ {trial} }}\n"
+    )
+    found = [(place[3], words_said in text) for place, text in findings(parsed, {"all": deck})]
+    assert found == ([(1, True)] if words_said else [])
+
+
+@pytest.mark.parametrize(
+    ("cite", "is_fault"), [("gap", False), ("gpa", True), ("list", True), ("x, y", False)]
+)
+def test_a_text_does_not_show_a_cite_that_has_no_value(cite, is_fault):
+    condition = '[[conditions]]\nname = "c"\nvalues = { gap = 7 }\n'
+    found = said(condition + one_visit(ASK, f'{{ name = "page", text = "In {{{cite}}} days" }}'))
+    assert [place[-1] for place, _ in found] == ["text"] * is_fault
+
+
+def test_listing_trials_says_what_the_checks_find(tmp_path):
+    (file := tmp_path / "d.toml").write_text(
+        START
+        + '[[conditions]]\nname = "c"\n'
+        + TRIALS
+        + one_visit('{ name = "a", trial = "ask", rounds = "{n}" }')
+    )
+    with pytest.raises(InputError, match=r"d\.toml: The block a takes “rounds” from \{n\}"):
+        call_command("study", "trials", str(file))
+
+
+def test_a_bonus_for_a_delayed_test_that_is_not_there_is_refused_but_a_stored_one_opens():
+    document = {"format": 1, "title": "T", "consent": "C", "conditions": [{"name": "c"}]}
+    document["bonus"] = {"delayed_test": 2}
+    with pytest.raises(InputError, match="no such test"):
+        from_document(document)
+    assert len(Design.parse(document).visits) == 1
+    assert from_document(document | {"delayed_test": {"after_days": 7}}).visits[1].bonus == 2

@@ -25,6 +25,10 @@ class Located(NamedTuple):
     block: Block
     around: tuple[Block, ...]
 
+    @property
+    def role(self) -> str:
+        return next((each.role for each in (self.block, *reversed(self.around)) if each.role), "")
+
 
 def visit_place(design: Design, occasion: Occasion) -> Place:
     return "visits", [each.name for each in design.visits].index(occasion.visit.name)

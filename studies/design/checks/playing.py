@@ -56,22 +56,21 @@ def _without_policy(block: Block, protocol: Protocol) -> Block:
 
 def _of_block(where: Located, visits: list[SampleVisit]) -> Iterator[Finding]:
     block, path = where.block, where.path
-    offered = [visit.play.run.offered[path] for visit in visits if path in visit.play.run.offered]
+    offered = [visit.play.run.offered for visit in visits if (path, 0) in visit.play.run.offered]
     if not offered or block.is_switched_off:
         return
-    if block.sample and (most := max(offered)) < block.sample:
-        yield Finding(
-            (*where.place, "sample"),
-            f"{where.title} draws {block.sample} items, but has {most} to draw from.",
-        )
+    for number, part in enumerate((block, *block.also)):
+        if part.when and part.sample and (most := max(each[path, number] for each in offered)) < part.sample:
+            setting, items = ("also", "further items") if number else ("sample", "items")
+            text = f"{where.title} draws {part.sample} {items}, but has {most} to draw from."
+            yield Finding((*where.place, setting), text)
     own = [
         each for visit in visits for each in visit.cards if f"{each.scene.slot.path}.".startswith(f"{path}.")
     ]
     if not own and not block.blocks:
-        role = next((each.role for each in (block, *reversed(where.around)) if each.role), "")
         kept = (
             " Items kept for the quiz appear only in a test."
-            if role != TEST and visits[0].play.setup.deck.quiz
+            if where.role != TEST and visits[0].play.setup.deck.quiz
             else ""
         )
         yield Finding((*where.place, "items"), f"{where.title} has no items left by the time it comes.{kept}")

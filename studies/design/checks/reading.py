@@ -13,7 +13,7 @@ from cards.blocks.past import RELATIVE, is_named
 from cards.deck import Deck
 from cards.protocol import Protocol
 from cards.settings import Place, fields_of
-from studies.design.checks import trials
+from studies.design.checks import trials, wording
 from studies.design.checks.finding import Finding, Located, located, visit_place
 from studies.itinerary import Itinerary, Occasion
 from studies.schema import Design
@@ -32,15 +32,16 @@ def findings(design: Design, itinerary: Itinerary, deck: Deck, protocol: Protoco
     before: list[tuple[str, str]] = []
     for number, occasion in enumerate(itinerary.occasions):
         yield from _of_visit(occasion, visit_place(design, occasion), is_first=not number)
+        yield from wording.findings(design, occasion, dealings[0])
         before += [(occasion.name, path) for path, _ in every_block(occasion.visit.blocks)]
         for each in located(design, occasion):
             if found := [*_of_cites(each, dealings[0]), *_of_items(each, dealings)]:
                 yield from found
                 continue
             yield from _of_rules(each, occasion, before)
-            for columns in dealings if each.block.trial else ():
-                items = [*_candidates(each, columns), *_fillers(each.block, columns)]
-                yield from trials.findings(each, occasion.trials, columns, items, protocol)
+            for columns in () if each.block.is_page else dealings:
+                items, fillers = _candidates(each, columns), _fillers(each.block, columns)
+                yield from trials.findings(each, occasion.trials, columns, items, fillers, protocol)
 
 
 def _of_factors(factors: Sequence[Factor], deck: Deck) -> Iterator[Finding]:
@@ -52,6 +53,9 @@ def _of_factors(factors: Sequence[Factor], deck: Deck) -> Iterator[Finding]:
                 yield Finding(place, f"{title} makes a column {name}, which the deck has already. Rename it.")
         if lacking := _lacking(filter(None, (factor.by, factor.match, *factor.items)), columns):
             yield Finding(place, f"{title} {lacking}")
+            continue
+        if mismatch := _mismatch(factor.items, [columns]):
+            yield Finding(place, f"{title} {mismatch}")
             continue
         items = columns.matching(range(len(deck.items)), factor.items)
         units = {(factor.by and columns.text(item, factor.by)) or item for item in items}
@@ -123,13 +127,15 @@ def _lacking(names: Iterable[str], columns: Columns) -> str:
 def _mismatch(wanted: ByColumn, dealings: Sequence[Columns]) -> str:
     everything = range(len(dealings[0].deck.items))
     for column, values in wanted.items():
-        for value in texts(values):
+        for given in texts(values):
+            value = given.removeprefix("!")
+            verb = "asks for" if value == given else "leaves out"
             # The chapters before the first are none, and a deck need keep nothing for the quiz.
-            may_be_empty = ".." in value or column == "quiz"
+            may_be_empty = ".." in value or column == "quiz" or given in ("!", "!0")
             if not may_be_empty and not any(each.matching(everything, {column: value}) for each in dealings):
                 held = dict.fromkeys(each.text(item, column) for each in dealings for item in everything)
-                some = ", ".join(f"“{text[:30]}”" for text in islice(filter(None, held), 8))
-                return f"asks for items whose {column} is “{value}”, and none is. That column has {some}."
+                some = ", ".join(f"“{text[:30]}”" for text in islice(filter(None, held), 8)) or "no values"
+                return f"{verb} items whose {column} is “{value}”, and none is. That column has {some}."
     return ""
 
 
@@ -165,6 +171,8 @@ def _of_rules(where: Located, occasion: Occasion, before: Sequence[tuple[str, st
         yield fault("until", "says what happens if its criterion is not met, but has no criterion.")
     if block.fillers and block.lag is None:
         yield fault("lag", "has fillers, but no lag for them to hold.")
+    if block.first_trial and block.lag is None:
+        yield fault("lag", "has a trial for first cards, but no lag. Give it one, or put a block before it.")
     is_fixed = not (block.blocks or is_cite(block.until) or is_cite(block.times))
     if block.until and is_fixed and block.rounds * block.times < max(block.until, 2):
         most = f"{block.rounds} round{'s' * (block.rounds != 1)}"

@@ -4,41 +4,60 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cards.blocks.citing import cited, filled, filled_text, is_cite
 from cards.blocks.filters import Columns
-from cards.blocks.parts import BY_ITEM
-from cards.blocks.running import whole_for
+from cards.blocks.parts import COUNTS_BY_ITEM, TEST
+from cards.blocks.running import lags_for, whole_for
 from cards.blocks.scenes import sides_of
 from cards.blocks.sides import OWN_SIDES, listed
 from cards.blocks.trials import Trial
 from cards.errors import InputError
 from cards.protocol import Protocol
 from cards.settings import fields_of
+from studies.design.checks import leaks
 from studies.design.checks.finding import Finding, Located
 
 _OWN_WORDS = ("task", "rating", "scale")  # in which braces may be text
 
 
 def findings(
-    where: Located, trials: Mapping[str, Trial], columns: Columns, items: Sequence[int], protocol: Protocol
+    where: Located,
+    trials: Mapping[str, Trial],
+    columns: Columns,
+    items: Sequence[int],
+    fillers: Sequence[int],
+    protocol: Protocol,
 ) -> Iterator[Finding]:
     block = where.block
-    users: dict[str, list[int]] = {}
-    for item in items:
-        users.setdefault(filled_text(block.trial, columns.values(item, cited(block.trial))), []).append(item)
-    for setting in filter(lambda name: name != "trial" and isinstance(getattr(block, name), str), BY_ITEM):
+    for setting in filter(lambda name: isinstance(getattr(block, name), str), COUNTS_BY_ITEM):
         try:
             for item in items:
-                whole_for(getattr(block, setting), item, columns)
+                (lags_for if setting == "lag" else whole_for)(getattr(block, setting), item, columns)
         except InputError as error:
             yield Finding((*where.place, setting), f"{where.title}: {error}")
-    for name, own in users.items():
-        if name not in trials:
+    users: dict[tuple[str, str], list[int]] = {}
+    for setting, own in (
+        ("trial", items),
+        ("first_trial" if block.first_trial else "trial", [*items, *fillers]),
+    ):
+        for item in own if (given := getattr(block, setting)) else ():
+            users.setdefault((setting, filled_text(given, columns.values(item, cited(given)))), []).append(
+                item
+            )
+    for (setting, name), own in users.items():
+        place, own = (*where.place, setting), list(dict.fromkeys(own))
+        if not name:
+            lacking = _named(columns, own[0])
+            text = f"takes its trial from {getattr(block, setting)}, which is empty for {lacking}."
+            yield Finding(place, f"{where.title} {text} Leave such items out of the block.")
+        elif name not in trials:
             known = f"there are only: {', '.join(trials)}" if trials else "the design has none"
-            yield Finding((*where.place, "trial"), f"{where.title} uses a trial “{name[:40]}”, but {known}.")
+            yield Finding(place, f"{where.title} uses a trial “{name[:40]}”, but {known}.")
         elif text := _fault(trials[name], columns, own, protocol):
             yield Finding(("trials", name), f"The trial {name} {text}")
         elif block.order == "policy" and sides_of(trials[name], protocol) != OWN_SIDES:
             text = "has a policy, which knows only the condition's direction. Its trial must keep to that."
-            yield Finding((*where.place, "trial"), f"{where.title} {text}")
+            yield Finding(place, f"{where.title} {text}")
+        elif where.role == TEST and (text := leaks.leak(trials[name], columns, own, protocol)):
+            yield Finding(place, f"{where.title} is a test, but its trial {name} {text}")
 
 
 def _fault(trial: Trial, columns: Columns, items: Sequence[int], protocol: Protocol) -> str:

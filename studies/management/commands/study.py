@@ -19,7 +19,7 @@ from cards.settings import within
 from cards.text import shield
 from studies import payments
 from studies.access import named_study
-from studies.design import files, lifecycle
+from studies.design import checks, files, lifecycle
 from studies.design.endings import handback, reachable
 from studies.design.faults import faults
 from studies.design.listing import trial_rows
@@ -187,6 +187,8 @@ class Command(BaseCommand):
             with within(f"Condition {each.name}"):
                 beside = _file_beside(path, each.deck)
                 decks[each.name] = as_shown(store.find_deck(beside or each.deck), each)
+        if found := checks.findings(design, decks):
+            raise InputError(f"{name}: {' '.join(each.text for each in found)}")
         columns = [
             *(name for each in design.within for name in each.columns),
             *chain(*(each.columns for each in decks.values())),
