@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from cards.steps import TRAIN
 from knowledge.fits import visible_fits
 from students.access import UserRequest, staff_required
 from studies.access import get_study
@@ -22,6 +23,7 @@ from studies.results.samples import Sample
 
 # An open page takes at most a fiftieth of a core from the participants, however large the study.
 _REST_PER_SECOND_OF_WORK = 50
+_CARDS_IN_CURVE = 10_000  # fewer than on the Results tab, since this page polls while people answer
 
 
 @staff_required
@@ -48,7 +50,7 @@ def results(request: UserRequest, pk: int) -> HttpResponse:
     started, study = time.monotonic(), get_study(request.user, pk)
     report, kept = StudyReport(study), _latest_sessions(study, Sample.KEPT)
     raised = Counter(name for each in flags.session_flags(kept).values() for name in each.raised)
-    curves = StudyCurves(study)
+    curves = StudyCurves(study, [TRAIN], _CARDS_IN_CURVE)
     context = {
         "study": study,
         "most_read": MOST_READ,

@@ -34,8 +34,8 @@ def people_figure(panel: OutcomePanel) -> str:
         xs, ys = np.array([each.scores for each in own]), np.add.outer(start + np.arange(across), jitter)
         if across > 1 and 0 < panel.people <= _MOST_JOINED and jitter.size:
             for pair in range(0, across - 1, 2 - across % 2):
-                axes.plot(xs[pair : pair + 2], ys[pair : pair + 2], color=colour, alpha=0.2, linewidth=0.6)
-        axes.plot(xs.ravel(), ys.ravel(), "o", color=colour, alpha=0.5, markersize=4, markeredgewidth=0)
+                axes.plot(xs[pair : pair + 2], ys[pair : pair + 2], color=colour, alpha=0.3, linewidth=0.6)
+        axes.plot(xs.ravel(), ys.ravel(), "o", color=colour, alpha=0.6, markersize=5, markeredgewidth=0)
         for row, cell in enumerate(own, start):
             if cell.summary.mean is not None:
                 axes.plot(_ends(cell.summary), [row + 0.27] * 2, color="black", linewidth=1.5)
@@ -60,6 +60,8 @@ def curve_figure(curves: Sequence[Curve], x_label: str) -> str:
         lines += axes.plot(xs, [each.mean for each in means], color=colour, marker=marker, markersize=4)
         axes.vlines(xs, lows, highs, color=colour, alpha=0.45, linewidth=1)
     axes.set(ylim=(-3, 103), xlabel=x_label, ylabel="% correct")
+    last = max((each.points[-1][0] for each in curves), default=1) or 1
+    axes.set_xlim(-0.03 * last, 1.05 * last)
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     if len(curves) > 1:
         names = [_plain(textwrap.fill(each.name, 26, max_lines=2)) for each in curves]

@@ -125,7 +125,7 @@ class VisitText:
             notes.append(f"up to {cards} chosen by the “{block.policy or self._protocol.policy}” policy")
         if trial := self._last.trials.get(block.trial):
             notes += _trial(trial, role_of(chain))
-        notes += [self._items(chain), *_pacing(block)]
+        notes += [self._items(chain), "with fillers" * bool(block.fillers), *_pacing(block)]
         notes += [f"made of {self._blocks(block.blocks, chain)}"] if block.blocks else []
         return f"“{block.name}”" + (f" ({text})" if (text := "; ".join(filter(None, notes))) else "")
 

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from functools import cached_property
+from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
+from django.db.models import Sum
+
 from cards.blocks.parts import every_block
-from cards.steps import TRAIN
+from cards.steps import PHASES, TRAIN
 from studies.analysis.estimates import GroupMean, mean_of
 from studies.analysis.measures import FirstAttempt, Subject
 from studies.analysis.vocabulary import COLUMN, PHASE, VISIT
@@ -18,6 +21,7 @@ from studies.results import reading, samples
 
 # Curves and flags read the log of this many people at most. Everything else counts everyone.
 MOST_READ = 2000
+_MOST_CARDS = 100_000  # for curves, which take about two seconds over so many
 _MOST_LINES = 8  # more cannot be told apart
 _SHORTEST_DELAY = 1 / 24  # days; a test sooner than this shows no forgetting
 
@@ -39,14 +43,19 @@ class _Mark(NamedTuple):
 
 
 class StudyCurves:
-    """Of the counted sample, with a line for each condition and level."""
+    """Of the counted sample, by condition and level. Only these `phases` are read."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, phases: Sequence[str] = PHASES, most_cards: int = _MOST_CARDS) -> None:
         design = study.design
         counted = samples.members(study.participants.all(), samples.Sample.COUNTED)
-        latest = list(counted.order_by("-pk").values_list("pk", flat=True)[:MOST_READ])
-        self._people = list(reading.subjects(Participant.objects.filter(pk__in=latest)).values())
-        self.people, self.is_partial = len(latest), len(latest) == MOST_READ
+        sizes = counted.order_by("-pk").values_list("pk").annotate(Sum("learner__sessions__cards_done"))
+        everyone = list(sizes)
+        totals = accumulate((cards or 0 for _, cards in everyone), initial=0)
+        latest = [
+            pk for (pk, _), total in zip(everyone[:MOST_READ], totals, strict=False) if total < most_cards
+        ]
+        self._people = list(reading.subjects(Participant.objects.filter(pk__in=latest), phases).values())
+        self.people, self.is_partial = len(latest), len(latest) < len(everyone)
         self._conditions = [each.name for each in design.conditions]
         self._factors, lines = [], len(self._conditions)
         for factor in design.within:
@@ -55,9 +64,7 @@ class StudyCurves:
         # A policy picks its own items, so there only the count of cards is the same for everyone.
         blocks = [block for visit in design.visits for _, block in every_block(visit.blocks)]
         self.is_by_card = next((b.order == "policy" for b in blocks if b.trial or b.order == "policy"), False)
-        self.learning_axis = (
-            "Training card" if self.is_by_card else "Time that the item was asked in training"
-        )
+        self.learning_axis = "Training card" if self.is_by_card else "Times asked in training"
 
     @property
     def learning_caption(self) -> str:
@@ -131,7 +138,8 @@ class StudyCurves:
             for mark in marks_of(person):
                 own[mark.line, mark.point].append(mark)
             for (line, point), marks in own.items():
-                lines[line][point].append((fmean(m.x for m in marks), fmean(100 * m.is_right for m in marks)))
+                xs, rights = [each.x for each in marks], [each.is_right for each in marks]
+                lines[line][point].append((sum(xs) / len(xs), 100 * sum(rights) / len(rights)))
         curves = []
         for line in sorted(lines, key=lambda line: (self._conditions.index(line[0]), line)):
             points = [

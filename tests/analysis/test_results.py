@@ -27,6 +27,7 @@ from studies.reporting import writing
 from studies.results import rescoring
 from studies.results.curves import StudyCurves
 from studies.results.report import StudyReport
+from synonyms import scores
 from tests.analysis.crossed import ODD, crossed_study, play
 from tests.api.conftest import Api
 from tests.outline.tabs import open_tab, stored
@@ -34,6 +35,7 @@ from tests.studies.helpers import SHORT, condition, enrol, finish, make_study, t
 
 TWO = [condition(name, protocol=SHORT | {"cards": 0, "quiz": True, "quiz_trained": 0}) for name in "ab"]
 PLANNED = {"contrasts": {"gain": "b - a"}}
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs r-base-core and r-cran-lme4")
 
 
 def printed(study, *flags):
@@ -41,14 +43,33 @@ def printed(study, *flags):
     return json.loads(out.getvalue()) if "--json" in flags else out.getvalue()
 
 
-def scoring(study, **scores):
+def scoring(study, **rights):
     """People who get so many of the seven quiz answers right."""
     people = []
-    for name, right in ((name, right) for name, own in scores.items() for right in own):
+    for name, right in ((name, right) for name, own in rights.items() for right in own):
         person = enrol(study, f"p{Participant.objects.count()}")
         Participant.objects.filter(pk=person.pk).update(condition=name)
         people.append(finish(Participant.objects.get(pk=person.pk), right=right))
     return people
+
+
+def run_scripts(client, study, tmp_path, expected):
+    """Each script's results, once they are found to be those `expected`."""
+    reply = client.get("/exports/download/", {"study": study.name, "format": "psych-ds"})
+    zipfile.ZipFile(io.BytesIO(b"".join(reply.streaming_content))).extractall(tmp_path / "data set")
+    reply.close()
+    folder = tmp_path / "data set" / "analysis"
+    for program, script, written in (("Rscript", "R", "r"), (sys.executable, "py", "python")):
+        done = subprocess.run([program, folder / f"analysis.{script}"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        with (folder / f"results-{written}.csv").open(encoding="utf-8") as file:
+            found = {(row["name"], row["version"]): row for row in csv.DictReader(file)}
+        assert found.keys() == expected.keys()
+        for key, row in found.items():
+            for name in ("people", "estimate", "low", "high", "effect_size", "t", "df", "p"):
+                own = float(row[name]) if row[name] else None
+                assert own == pytest.approx(expected[key][name], abs=1e-8), (written, key, name)
+        yield found
 
 
 def address(view, study, *more):
@@ -149,8 +170,8 @@ def test_rescoring_is_blind_leaves_the_log_alone_and_forgets_who_withdraws(staff
     assert list(Event.objects.values()) == log
 
     late.session.events.filter(item=item).update(response="NEAR MISS", correct=False)
-    scores = [(row["correct"], row["correct_lenient"]) for row in trial_rows(study)]
-    assert scores.count((False, True)) == 3 and (True, True) not in scores
+    marks = [(row["correct"], row["correct_lenient"]) for row in trial_rows(study)]
+    assert marks.count((False, True)) == 3 and (True, True) not in marks
     [found] = printed(study, "--json")["contrasts"]
     assert (found["estimate"], found["lenient"]["estimate"]) == (0, pytest.approx(50 / 7))
 
@@ -186,7 +207,7 @@ def test_the_papers_table_is_filled_in_by_a_job(staff, staff_client):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4: r-base-core and r-cran-lme4")
+@needs_r
 @pytest.mark.django_db(transaction=True)
 def test_both_scripts_reproduce_the_tab(staff, staff_client, tmp_path):
     study = crossed_study(staff)
@@ -200,25 +221,30 @@ def test_both_scripts_reproduce_the_tab(staff, staff_client, tmp_path):
         expected |= {(each["name"], "lenient"): each["lenient"]} if each["lenient"] else {}
     assert len(expected) == 8 + 8 + 5
 
-    reply = staff_client.get("/exports/download/", {"study": study.name, "format": "psych-ds"})
-    zipfile.ZipFile(io.BytesIO(b"".join(reply.streaming_content))).extractall(tmp_path / "data set")
-    reply.close()
-    folder = tmp_path / "data set" / "analysis"
-    for program, script, written in (("Rscript", "R", "r"), (sys.executable, "py", "python")):
-        done = subprocess.run([program, folder / f"analysis.{script}"], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        with (folder / f"results-{written}.csv").open(encoding="utf-8") as file:
-            found = {(row["name"], row["version"]): row for row in csv.DictReader(file)}
-        assert found.keys() == expected.keys()
-        for key, row in found.items():
-            for name in ("people", "estimate", "low", "high", "effect_size", "t", "df", "p"):
-                assert float(row[name]) == pytest.approx(expected[key][name], abs=1e-8), (written, key, name)
+    for found in run_scripts(staff_client, study, tmp_path, expected):
         model = found["speed", "exploratory"]
         assert float(model["mixed_low"]) < float(model["estimate"]) < float(model["mixed_high"])
-        assert found["interaction", "exploratory"]["mixed_estimate"], done.stdout
+        assert found["interaction", "exploratory"]["mixed_estimate"]
 
     for name in ("scores-1", "learning", "forgetting"):
         image = ElementTree.fromstring(staff_client.get(address("figure", study, name)).content)
         assert "$x$" in "".join(image.itertext())
     [(days, _)] = next(each for each in StudyCurves(study).forgetting if ODD in each.name).points
     assert days == pytest.approx(2.5, abs=0.01)
+
+
+@pytest.mark.slow
+@needs_r
+@pytest.mark.django_db(transaction=True)
+def test_both_scripts_take_synonyms_that_wait_and_a_tiny_sample(staff, staff_client, tmp_path):
+    protocol = SHORT | {"policy": "synonyms", "cards": 2, "quiz_trained": 2}
+    conditions = [condition(name, deck="rare-words", protocol=protocol) for name in "abc"]
+    study = make_study(user=staff, conditions=conditions)
+    *scored, _ = scoring(study, c=(2,), a=(2, 1), b=(2, 0, 2))
+    for number, event in enumerate(Event.objects.filter(session__in=[each.session for each in scored])):
+        if event.response:
+            scores.correct([event.pk], 1 + number * 7 % 9 % 4, staff)
+    expected = {(each["name"], "exploratory"): each for each in printed(study, "--json")["contrasts"]}
+    sizes = [(each["people"], each["low"] is None) for each in expected.values()]
+    assert sizes == [(4, False), (3, True)] * 2
+    assert len(list(run_scripts(staff_client, study, tmp_path, expected))) == 2
