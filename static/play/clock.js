@@ -13,9 +13,12 @@ document.addEventListener("visibilitychange", () => {
 // In all, since the page was loaded.
 export const hiddenMs = () => hiddenBefore + (hiddenSince === null ? 0 : performance.now() - hiddenSince);
 
-// A part that follows a timed one takes over its frame, so that nothing comes between them.
+// A part that follows a timed one takes over its frame, so that nothing comes between them. Any other
+// lets a frame pass first: the one that lays out a new screen is often late, which would shorten the part.
 export async function onset() {
-  if (!hasJustEnded) await new Promise(requestAnimationFrame);
+  if (hasJustEnded) return;
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
 }
 
 // Calls `end` once `left()` milliseconds have run down, and gives a function that cancels that.

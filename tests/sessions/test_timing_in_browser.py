@@ -94,7 +94,7 @@ def test_an_exposure_counts_time_in_view_and_ends_before_the_reply(page):
     page.clock.run_for(1100)
     replied(page, 3)
     first, second = logged(session, "tabbed_away", "hidden_ms", "client_ms", "prior_wait_ms")
-    assert first[0] and [*first[1:3], second[3]] == pytest.approx([400, 1400, 790], abs=20)
+    assert first[0] and [*first[1:3], second[3]] == pytest.approx([400, 1400, 775], abs=20)
 
 
 def test_a_sound_waits_for_a_gesture_and_a_flip_for_its_back(page):
