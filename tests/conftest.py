@@ -1,6 +1,7 @@
 import os
 import shutil
 from pathlib import Path
+from random import Random
 
 import pytest
 from django.core.cache import cache
@@ -39,6 +40,15 @@ def pytest_make_collect_report():
 def _empty_caches():
     # Each test's rows start again from the same ids.
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _seeded_draws(request, monkeypatch):
+    """So that a test that passes once draws the same cards and conditions every time."""
+    rng = Random(request.node.nodeid)
+    monkeypatch.setattr("secrets.randbits", rng.getrandbits)
+    monkeypatch.setattr("studies.enrolment.cells.lottery.random", rng.random)
+    monkeypatch.setattr("studies.enrolment.cells.lottery.getrandbits", rng.getrandbits)
 
 
 @pytest.fixture(scope="session")

@@ -45,8 +45,8 @@ def play_session(learner: SimulatedLearner, setup: Setup, script: Script | None 
         if card.reason and "fallback_from" in card.reason:
             raise InputError(f"The {setup.protocol.policy} policy failed: {card.reason['error']}")
         served_at, answered_at, seconds = learner.times
-        times = {"served_at": served_at, "answered_at": answered_at, "client_ms": round(1000 * seconds)}
-        card = play.answer(card, _response(learner, card), **times)
+        typed, client_ms = _response(learner, card), round(1000 * seconds)
+        card = play.answer(card, typed, served_at=served_at, answered_at=answered_at, client_ms=client_ms)
         for event in observations(setup.deck, learner.deck, play.turns[-1:]):
             learner.learn(event)
     return learner.history

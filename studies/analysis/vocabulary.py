@@ -180,7 +180,7 @@ def _spots(condition: str, occasion: Occasion, scores_synonyms: bool) -> Iterato
                     measures |= _MEASURES.get(trial.respond, _JUDGED if trial.answer else {TIME})
                 measures |= {RATING} if trial.rating else set()
                 measures |= {ENTROPY} if trial.respond == "choose" else set()
-        starts = ([], [occasion.name], [occasion.visit.name])
+        starts: tuple[list[str], ...] = ([], [occasion.name], [occasion.visit.name])
         names = {".".join(start + path[:end]) for start in starts for end in range(len(path) + 1)}
         place, phase = ".".join([occasion.name, *path]), QUIZ if role == TEST else TRAIN
         yield Spot(

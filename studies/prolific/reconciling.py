@@ -105,8 +105,8 @@ def release(agent: Agent, batch: PaymentBatch) -> None:
     if batch.transfer == Transfer.FOUND:
         for pk, cents in own.items():
             rows = Submission.objects.filter(participant=pk).exclude(bonus_cents=None)
-            largest = rows.order_by("-bonus_cents").values_list("pk", flat=True).first()
-            rows.filter(pk=largest).update(unrelated_cents=F("unrelated_cents") + cents)
+            largest = rows.order_by("-bonus_cents").values_list("pk", flat=True)[:1]
+            rows.filter(pk__in=list(largest)).update(unrelated_cents=F("unrelated_cents") + cents)
     else:
         _check_none_arrived(study, batch, own)
     payments.void_batch(batch, agent.name)

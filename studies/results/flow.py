@@ -10,7 +10,7 @@ from studies.results.samples import Standing, with_standing
 
 Status = Participant.Status
 # The stages that a person passes, each with the reasons for not reaching it.
-_STAGES = {
+_STAGES: dict[str, dict[str, str]] = {
     "Given a condition": {
         Status.ARRIVED: "got no further than the first pages",
         Status.NO_CONSENT: "did not consent",

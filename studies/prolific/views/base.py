@@ -3,7 +3,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
@@ -13,7 +13,7 @@ from studies.access import get_study
 from studies.prolific.acting import acting
 
 
-def with_own_token(view: Callable[..., HttpResponse | str]) -> Callable[..., HttpResponse]:
+def with_own_token(view: Callable[..., HttpResponse | str]) -> Callable[..., HttpResponseBase]:
     """The view gets an agent in place of the study's id. A sentence that it returns is shown on the tab."""
 
     @staff_required
