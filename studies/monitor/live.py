@@ -48,8 +48,8 @@ def counts(request: UserRequest, pk: int) -> HttpResponse:
 @require_safe
 def results(request: UserRequest, pk: int) -> HttpResponse:
     started, study = time.monotonic(), get_study(request.user, pk)
-    report, kept = StudyReport(study), _latest_sessions(study, Sample.KEPT)
-    raised = Counter(name for each in flags.session_flags(kept).values() for name in each.raised)
+    report, kept = StudyReport(study), _latest_learners(study, Sample.KEPT)
+    raised = Counter(name for each in flags.raised_by(kept).values() for name in each)
     curves = StudyCurves(study, [TRAIN], _CARDS_IN_CURVE)
     context = {
         "study": study,
@@ -74,9 +74,9 @@ def _members(study: Study, sample: Sample) -> QuerySet[Participant]:
     return samples.members(study.participants.all(), sample)
 
 
-def _latest_sessions(study: Study, sample: Sample) -> list[int]:
+def _latest_learners(study: Study, sample: Sample) -> list[int]:
     people = _members(study, sample).exclude(session=None)
-    return list(people.order_by("-session").values_list("session", flat=True)[:MOST_READ])
+    return list(people.order_by("-session").values_list("learner", flat=True)[:MOST_READ])
 
 
 def _line(curve: Curve) -> dict[str, Any]:

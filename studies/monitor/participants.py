@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Q, QuerySet, Sum, When
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -36,11 +36,11 @@ def participants(request: UserRequest, pk: int) -> HttpResponse:
     apply_rules(study)
     page = Paginator(_matching(study, request.GET), PAGE_SIZE).get_page(request.GET.get("page"))
     people = _with_sessions(Participant.objects.filter(pk__in=list(page))).order_by("-pk")
-    reports = _reports([person.session for person in people if person.session])
+    reports = _totals([person.learner_id for person in people])
     context = {
         "study": study,
         "page": page,
-        "rows": [(person, reports.get(person.session_id or 0)) for person in people],
+        "rows": [(person, reports.get(person.learner_id)) for person in people],
         "filters": [
             (name, label, request.GET.get(name), choices) for name, label, choices in _filters(study)
         ],
@@ -145,12 +145,26 @@ def _matching(study: Study, query: QueryDict) -> list[int]:
         people = people.filter(pk__in=[each.pk for each in there])
     if search := query.get("q", "").strip()[:200]:
         people = people.filter(Q(learner__label__istartswith=search) | Q(person_hash=person_hash(search)))
-    found = people.order_by("-pk").values_list("pk", "session")
+    found = people.order_by("-pk").values_list("pk", "learner")
     if not (flag := query.get("flag")):
         return [pk for pk, _ in found]
     wanted = set(flags.LABELS) if flag == ANY_FLAG else {flag}
-    sessions = flags.session_flags(Session.objects.filter(pk__in=people.values("session")))
-    return [pk for pk, session in found if wanted.intersection(sessions[session].raised)]
+    raised = flags.raised_by(people.values("learner"))
+    return [pk for pk, learner in found if wanted.intersection(raised[learner])]
+
+
+def _totals(learners: list[int]) -> dict[int, dict[str, Any]]:
+    """By learner id, over all the visits of those who began one."""
+    sessions = Session.objects.filter(learner__in=learners)
+    raised, marks = flags.raised_by(learners), blocks.block_table(sessions.exclude(finished_at=None))
+    return {
+        learner: {
+            "cards": cards,
+            "score": marks[learner].quiz,
+            "raised": [flags.LABELS[name] for name in raised[learner]],
+        }
+        for learner, cards in sessions.order_by().values_list("learner").annotate(Sum("cards_done"))
+    }
 
 
 def _reports(sessions: list[Session]) -> dict[int, dict[str, Any]]:

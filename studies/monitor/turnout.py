@@ -63,7 +63,7 @@ def turnout(study: Study) -> dict[str, Any]:
         "totals": [(standing, placed[standing]) for standing in columns],
         "withdrawn": study.withdrawals.count(),
         "median_minutes": _median_minutes(study, placed[Standing.COUNTED]),
-        "funnel": _funnel(everyone),
+        "funnel": _funnel(everyone, "the first visit" if study.design.later_visits else "the cards"),
         "turned_away": [(status, statuses[status]) for status in _TURNED_AWAY if statuses[status]],
         "conditions": [(condition, _counts(group, columns)) for condition, group in groups.items()],
         "staying": [{"name": each.name, "points": _staying(group)} for each, group in groups.items()],
@@ -94,13 +94,13 @@ def _median_minutes(study: Study, counted: int) -> float | None:
     return fmean(each.total_seconds() / 60 for each in middle) if middle else None
 
 
-def _funnel(everyone: list[Alike]) -> list[dict[str, Any]]:
+def _funnel(everyone: list[Alike], first: str) -> list[dict[str, Any]]:
     steps: dict[str, Callable[[Alike], bool]] = {
         "Arrived": lambda each: True,
         "Consented": lambda each: each.consented,
         "Got a place": lambda each: bool(each.condition),
-        "Began the cards": lambda each: each.cards_done is not None,
-        "Finished the cards": lambda each: each.finished_cards,
+        f"Began {first}": lambda each: each.cards_done is not None,
+        f"Finished {first}": lambda each: each.finished_cards,
         "Completed": lambda each: each.status == Status.COMPLETED,
         "Counted": lambda each: each.standing == Standing.COUNTED,
     }

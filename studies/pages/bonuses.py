@@ -57,7 +57,7 @@ def cancel(request: UserRequest, pk: int, batch_id: int) -> HttpResponse:
 
 
 def _with_flags(due: list[Payment]) -> list[tuple[Payment, list[str]]]:
-    sessions = [payment.participant.session_id or 0 for payment in due]
-    found = flags.session_flags(sessions)
-    labels = ([flags.LABELS[name] for name in found[session].raised] for session in sessions)
+    learners = [payment.participant.learner_id for payment in due]
+    raised = flags.raised_by(learners)
+    labels = ([flags.LABELS[name] for name in raised[learner]] for learner in learners)
     return list(zip(due, labels, strict=True))

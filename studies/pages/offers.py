@@ -12,7 +12,7 @@ from cards.blocks.sides import OWN_SIDES
 from cards.blocks.trials import DIRECTIONS, FEEDBACKS, RESPONSES
 from cards.deck import Deck
 from cards.questions import number_in
-from cards.text import truth
+from cards.text import split_cell, truth
 from studies.models import Study
 
 MOST_OFFERED = 100  # values of one column; more would not be read
@@ -66,13 +66,14 @@ class Offers:
         named = {label: list(filter(None, keys)) for label, keys in listed.items()}
         return named | ({"Trial": sorted(self._design.trials)} if self._design.trials else {})
 
-    def citable(self, field: forms.Field, *, by_item: bool) -> dict[str, str]:
-        """The cites whose every value would do in this field, with their labels."""
+    def citable(self, field: forms.Field, *, by_item: bool, in_turn: bool = False) -> dict[str, str]:
+        """The cites whose every value would do in this field, with their labels. `in_turn` allows lists."""
         sources = dict(self.sources)
         for name, values in self.columns.items() if by_item else ():
             if name not in (*OWN_SIDES, "quiz", "tags"):
                 is_factor = any(each.name == name for each in self._design.within)
-                sources[f"{{{name}}}"] = (f"The {'factor' if is_factor else 'item’s'} {name}", values)
+                parts = [part for each in values for part in split_cell(each)] if in_turn else values
+                sources[f"{{{name}}}"] = (f"The {'factor' if is_factor else 'item’s'} {name}", parts)
         return {
             cite: label
             for cite, (label, values) in sources.items()

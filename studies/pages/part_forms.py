@@ -52,7 +52,7 @@ class PartForm(SettingsForm):
         }
         for name in list(self.fields) if issubclass(part, Citing) else ():
             field, stored = self.fields[name], self.stored[name]
-            cites = offers.citable(field, by_item=name in by_item)
+            cites = offers.citable(field, by_item=name in by_item, in_turn=name == "lag")
             if isinstance(field.widget, forms.Textarea):
                 self._inserts[name] = cites
             elif may_cite(name, fields_of(part)[name]) and (cites or is_cite(stored)):

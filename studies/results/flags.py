@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import BooleanField, Case, Count, F, Q, QuerySet, When
 
@@ -78,6 +78,15 @@ def session_flags(sessions: QuerySet[Session] | list[int]) -> defaultdict[int, F
             same_position=same,
         )
     return found
+
+
+def raised_by(learners: QuerySet[Any] | list[int]) -> defaultdict[int, list[str]]:
+    """By learner id, the flags of any of their visits."""
+    sessions = Session.objects.filter(learner__in=learners)
+    found, own = session_flags(sessions), defaultdict[int, set[str]](set)
+    for session, learner in sessions.values_list("pk", "learner"):
+        own[learner].update(found[session].raised)
+    return defaultdict(list, {learner: [name for name in LABELS if name in own[learner]] for learner in own})
 
 
 def _chosen_positions(events: QuerySet[Event]) -> tuple[defaultdict[int, list[int]], dict[int, int]]:

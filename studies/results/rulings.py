@@ -1,18 +1,16 @@
 """Applying exclusion rules to those who have completed. Whatever reads standings does this first."""
 
-from collections import defaultdict
 from hashlib import sha256
 
 from django.db.models import Count, F, QuerySet, Sum
 
 from cards.questions import number_in, span
-from students.models import Session
 from studies.analysis.measures import Subject, score, selected
 from studies.analysis.plans import AnalysisPlan
 from studies.analysis_schema import ExclusionRule
 from studies.models import Participant, Study
 from studies.results import reading
-from studies.results.flags import session_flags
+from studies.results.flags import raised_by
 
 _AT_ONCE = 500  # people; chosen by judgement
 _ROUNDING = 1e-9  # so that a score which equals a limit is not beyond it
@@ -45,13 +43,7 @@ def _broken(people: QuerySet[Participant], plan: AnalysisPlan) -> dict[int, str]
     """By participant id, the first rule that leaves them out."""
     phases = reading.phases_of(plan.words, (measured for _, measured in plan.rules if measured))
     subjects = reading.subjects(people, phases)
-    raised = defaultdict(set)
-    if any(rule.flag for rule, _ in plan.rules):
-        sessions = dict(
-            Session.objects.filter(learner__in=people.values("learner")).values_list("pk", "learner")
-        )
-        for session, flags in session_flags(list(sessions)).items():
-            raised[sessions[session]].update(flags.raised)
+    raised = raised_by(people.values("learner") if any(rule.flag for rule, _ in plan.rules) else [])
     found: dict[int, str] = {}
     for pk, learner, answers in people.values_list("pk", "learner", "answers"):
         attempts = subjects.get(learner, Subject("", ())).attempts

@@ -9,7 +9,8 @@ from students.sessions.timing import Observed
 from studies.models import Participant
 from studies.results.flags import session_flags
 from tests.playing import right_answer, start_scripted
-from tests.studies.helpers import condition, enrol, make_study, take_part
+from tests.studies.helpers import condition, days_pass, enrol, make_study, take_part
+from tests.studies.several import attend, study_of, visit
 
 
 def flags_after(respond=right_answer, observe=lambda step: Observed(client_ms=3000)):
@@ -53,6 +54,19 @@ def address(view, person):
 def listed(client, study, **query):
     reply = client.get(reverse("monitor:participants", args=[study.pk]), query)
     return [person for person, _ in reply.context["rows"]]
+
+
+def test_the_list_and_the_live_page_cover_every_visit(staff, staff_client):
+    study = study_of(visit("later", 1, 2), user=staff)
+    person = take_part(study)
+    days_pass(1.5)
+    attend(person, "later").attendances.get(name="later").session.events.update(pasted=True)
+    assert listed(staff_client, study, flag="pasted") == [person]
+    page = LexborHTMLParser(staff_client.get(reverse("monitor:participants", args=[study.pk])).text)
+    assert [each.text(strip=True) for each in page.css(".people td")][2:5] == ["2", "2 of 2", "Pasted"]
+    counts = staff_client.get(reverse("monitor:results", args=[study.pk])).context["flags"]
+    assert {name: count for name, *_, count in counts}["pasted"] == 1
+    assert "Finished the first visit" in staff_client.get(reverse("monitor:counts", args=[study.pk])).text
 
 
 def test_finding_participants(staff, staff_client):

@@ -126,6 +126,16 @@ def test_a_setting_offers_the_values_that_fit_it(staff_client, study):
     assert blocks(study)["a"].rounds == 2
 
 
+def test_expanding_lags_and_a_first_trial_are_set_in_the_form(staff_client, staff):
+    factor = '[[within]]\nname = "f"\nlevels = ["x", "y"]\nsets = { gaps = ["1|5|9", "5"] }\n'
+    study = draft(staff, factor + one_visit('{ name = "a", trial = "ask", times = 4 }'))
+    page = LexborHTMLParser(staff_client.get(address_of(study, A)).text)
+    assert page.css("[name=lag_from] [value='{gaps}']") and not page.css("[name=times_from] [value='{gaps}']")
+    open_tab(staff_client, address_of(study, A))({"lag_from": "{gaps}", "first_trial": "read"})
+    open_tab(staff_client, address_of(study, "trials/read"))({"name": "look"})
+    assert (blocks(study)["a"].lag, blocks(study)["a"].first_trial) == ("{gaps}", "look")
+
+
 def test_a_setting_that_was_hidden_again_is_not_saved(staff_client, study):
     open_tab(staff_client, address_of(study, B))({"at_cap": "stop", "until": "0"})
     assert blocks(study)["b"].at_cap == "go_on"

@@ -60,7 +60,7 @@ COLUMNS = (
     Column("delayed_answered", "integer", "Test questions answered in the visit named delayed."),
     Column("delayed_correct", "integer", "As quiz_correct, for the delayed test."),
     Column("delayed_level", "number", "As quiz_level, for the delayed test."),
-    *(Column(f"flag_{name}", "boolean", rule) for name, rule in flags.RULES.items()),
+    *(Column(f"flag_{name}", "boolean", f"{rule} In any one visit.") for name, rule in flags.RULES.items()),
     *(Column(name, "integer", description) for name, description in _FLAG_COUNTS.items()),
     STANDING,
     Column(
