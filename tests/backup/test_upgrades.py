@@ -83,6 +83,11 @@ def test_the_site_opens_and_goes_on(kept, way, database, request):
     assert "paper" in run(*MELIL, "study", "list")
     shown = run(sys.executable, "-m", "tests.backup.using", kept / "notes.json")
     found, recorded = json.loads(shown), json.loads((kept / "shown.json").read_text())
+    # A study keeps its scorer. Practice goes on with today's, which must give the same levels here.
+    for row in recorded["log afterwards"]:
+        if row["score_model"] and not row["study"]:
+            for name in ("p1", "p2", "p3", "p4", "confidence", "model"):
+                del row[f"score_{name}"]
     assert_as_recorded(*map(without_later_plans, (found, recorded)))
     assert set(run(*MELIL, "shell", "--no-imports", "-c", STUDIES_MODELS).split()) == {"shipped-1"}
 
