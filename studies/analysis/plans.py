@@ -165,11 +165,15 @@ class AnalysisPlan:
             table[name] != {key: by * each for key, each in first.items()} for name, by in between.items()
         ):
             raise InputError("It must compare the same cards in each condition, as (a - b) * (c - d) does.")
-        # Scaled so that a person's score is a mean, or a difference of means.
-        size = sum(each for each in first.values() if each > 0) or sum(first.values())
-        groups: dict[tuple[str, ...], float] = {(name,): float(by * size) for name, by in between.items()}
+        shares: dict[tuple[str, ...], Fraction] = {(name,): by for name, by in between.items()}
         if not names_conditions:
-            groups = {tuple(between): float(sum(between.values()) * size)}
+            shares = {tuple(between): sum(between.values(), Fraction())}
+        # With one or two groups a person's score has the contrast's own scale, as d and d_z expect.
+        # With more it is a mean, or a difference of means.
+        size = sum(each for each in first.values() if each > 0) or sum(first.values())
+        if len(shares) <= 2:
+            size = (1 if size > 0 else -1) / max(shares.values())
+        groups = {group: float(by * size) for group, by in shares.items()}
         if sum(between.values()) * sum(first.values()) and not contrast.against:
             raise InputError("Its weights must add up to 0, as in (a + b) / 2 - c, or it needs “against”.")
         for name in table:

@@ -47,6 +47,7 @@ def contrast(formula):
         ("(spaced - massed) × (a - '7')", {("a",): 1, ("7",): -1}, (1, -1)),
         ("gap=1 - gap=0", {("high-load",): 0.5, ("7",): 0.5, ("a",): -0.5, ("b",): -0.5}, (1,)),
         ("a * (spaced - (massed + schedule=b) / 2)", {("a",): 1}, (1, -0.5, -0.5)),
+        ("(spaced - massed) * (tags=PRS - tags=FUT)", {NAMES: 1}, (1, -1, -1, 1)),
         ("quiz * a - quiz * condition = b", {("a",): 1, ("b",): -1}, (1,)),
     ],
 )

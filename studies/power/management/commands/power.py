@@ -37,7 +37,7 @@ class Command(BaseCommand):
                 study, lambda share, _: bar.update(share - bar.n), learners or 0
             )
 
-        lines = ["Simulated scores:"]
+        lines = ["Simulated scores:"] if conditions else []
         for each in conditions:
             checked = "" if each.calibrated else "; not checked against people"
             lines.append(
