@@ -166,7 +166,8 @@ class Block(Selection):
             raise InputError(f"A policy chooses at most {MOST_BY_POLICY} cards in one block.")
         if self.order in ("sorted", "alternating") and not self.by:
             raise InputError(f"The order “{self.order}” needs a column, under “by”.")
-        if self.order in (("sorted", "alternating") if self.blocks else ("latin",)) and not self.chunk:
+        sorts_blocks = self.order in ("sorted", "alternating") and self.blocks and not self.chunk
+        if sorts_blocks or (self.order == "latin" and not self.blocks):
             raise InputError(
                 f"The order “{self.order}” is one of {'items' if self.blocks else 'inner blocks'}."
             )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from django.core.management import call_command
 
@@ -37,6 +39,7 @@ def said(text, trials=TRIALS):
         ("until = 3, rounds = 2", "rounds", "at most 2 rounds"),
         ('at_cap = "stop"', "until", "has no criterion"),
         ('order = "policy", policy = "best"', "policy", "a policy best"),
+        ('order = "policy", policy = "synonyms"', "policy", "most words have a sentence"),
     ],
 )
 def test_a_blocks_fault_is_said_once_at_its_setting(settings, setting, words_said):
@@ -144,6 +147,22 @@ def test_a_text_does_not_show_a_cite_that_has_no_value(cite, is_fault):
     condition = '[[conditions]]\nname = "c"\nvalues = { gap = 7 }\n'
     found = said(condition + one_visit(ASK, f'{{ name = "page", text = "In {{{cite}}} days" }}'))
     assert [place[-1] for place, _ in found] == ["text"] * is_fault
+
+
+def test_the_studys_own_texts_cannot_cite():
+    condition = '[[conditions]]\nname = "c"\nvalues = { gap = 7 }\n'
+    parsed = replace(design(condition + one_visit(ASK)), instructions="Come back in {gap} days.")
+    [(place, text)] = findings(parsed, {"c": DECK})
+    assert place == ("texts", "instructions") and text.startswith("{gap} would be shown as it is")
+
+
+def test_a_latin_order_needs_inner_blocks_also_with_chunks():
+    with pytest.raises(InputError, match="is one of inner blocks"):
+        design(one_visit('{ name = "a", trial = "ask", order = "latin", chunk = 2 }'))
+
+
+def test_a_blocks_planner_is_checked_with_no_database():
+    assert said(one_visit('{ name = "a", order = "policy", policy = "planner" }')) == []
 
 
 def test_listing_trials_says_what_the_checks_find(tmp_path):

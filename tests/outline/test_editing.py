@@ -136,6 +136,15 @@ def test_expanding_lags_and_a_first_trial_are_set_in_the_form(staff_client, staf
     assert (blocks(study)["a"].lag, blocks(study)["a"].first_trial) == ("{gaps}", "look")
 
 
+def test_a_fault_in_the_texts_leads_to_their_form(staff_client, study):
+    open_tab(staff_client, address_of(study, "conditions/all"))({"values-name": "gap", "values-value": "3"})
+    texts = reverse("studies:edit", args=[study.pk, "texts"])
+    open_tab(staff_client, texts)({"debrief": "You waited {gap} days."})
+    page = LexborHTMLParser(staff_client.get(reverse("studies:detail", args=[study.pk])).text)
+    [fault] = [each for each in page.css("main li") if "{gap}" in each.text()][-1:]
+    assert fault.css_first("a").attributes["href"] == texts
+
+
 def test_a_setting_that_was_hidden_again_is_not_saved(staff_client, study):
     open_tab(staff_client, address_of(study, B))({"at_cap": "stop", "until": "0"})
     assert blocks(study)["b"].at_cap == "go_on"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 
 from cards import policies
@@ -11,6 +12,8 @@ from cards.blocks.filters import ByColumn, Columns, texts
 from cards.blocks.parts import BY_ITEM, Block, every_block
 from cards.blocks.past import RELATIVE, is_named
 from cards.deck import Deck
+from cards.errors import InputError
+from cards.policies import Setup
 from cards.protocol import Protocol
 from cards.settings import Place, fields_of
 from studies.design.checks import trials, wording
@@ -29,6 +32,7 @@ def findings(design: Design, itinerary: Itinerary, deck: Deck, protocol: Protoco
         yield from found
         return
     dealings = list(islice(_each_level(design.within, deck), _MOST_COMBINATIONS))
+    yield from wording.of_study(design)
     before: list[tuple[str, str]] = []
     for number, occasion in enumerate(itinerary.occasions):
         yield from _of_visit(occasion, visit_place(design, occasion), is_first=not number)
@@ -39,6 +43,7 @@ def findings(design: Design, itinerary: Itinerary, deck: Deck, protocol: Protoco
                 yield from found
                 continue
             yield from _of_rules(each, occasion, before)
+            yield from _of_policy(each, deck, protocol)
             for columns in () if each.block.is_page else dealings:
                 items, fillers = _candidates(each, columns), _fillers(each.block, columns)
                 yield from trials.findings(each, occasion.trials, columns, items, fillers, protocol)
@@ -152,6 +157,19 @@ def _fillers(block: Block, columns: Columns) -> Sequence[int]:
     return columns.matching(range(len(columns.deck.items)), block.fillers) if block.fillers else ()
 
 
+def _of_policy(where: Located, deck: Deck, protocol: Protocol) -> Iterator[Finding]:
+    """A block's own. Were it to fail, another would stand in, and nobody would be counted."""
+    name, place = where.block.policy, (*where.place, "policy")
+    if name and name not in policies.names():
+        known = ", ".join(policies.names())
+        yield Finding(place, f"{where.title} names a policy {name}, but there are only: {known}.")
+    elif name not in ("", protocol.policy):
+        try:
+            policies.find(name).plan(Setup(deck, replace(protocol, policy=name, policy_settings={}), 0), ())
+        except InputError as error:
+            yield Finding(place, f"{where.title}: {error}")
+
+
 def _of_rules(where: Located, occasion: Occasion, before: Sequence[tuple[str, str]]) -> Iterator[Finding]:
     block = where.block
 
@@ -163,10 +181,6 @@ def _of_rules(where: Located, occasion: Occasion, before: Sequence[tuple[str, st
             yield fault("past_in", f"looks back at {scope}, which is no earlier block or visit.")
     if block.past_in and not block.past:
         yield fault("past", "looks back, but does not say for what: missed items, say, or those not met.")
-    if block.policy and block.policy not in policies.names():
-        yield fault(
-            "policy", f"names a policy {block.policy}, but there are only: {', '.join(policies.names())}."
-        )
     if block.at_cap != "go_on" and not block.until:
         yield fault("until", "says what happens if its criterion is not met, but has no criterion.")
     if block.fillers and block.lag is None:

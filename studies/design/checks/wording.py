@@ -12,6 +12,25 @@ from studies.schema import Design
 _LIKENESS = 0.65  # which two swapped letters in a name of three still reach
 
 
+def of_study(design: Design) -> Iterator[Finding]:
+    """These texts are never filled in."""
+    values = {name for each in design.conditions for name in each.values}
+    texts = [
+        *(
+            (("texts", name), f"the study’s {name}", getattr(design, name))
+            for name in ("title", "consent", "instructions", "debrief")
+        ),
+        *(
+            (("conditions", index, "instructions"), f"the instructions of {each.name}", each.instructions)
+            for index, each in enumerate(design.conditions)
+        ),
+    ]
+    for place, title, text in texts:
+        if name := _meant(text, values):
+            advice = "Write it out, or cite it in a visit’s instructions or on a page."
+            yield Finding(place, f"{{{name}}} would be shown as it is in {title}. {advice}")
+
+
 def findings(design: Design, occasion: Occasion, columns: Columns) -> Iterator[Finding]:
     """`occasion` has its condition's values filled in already."""
     values = {name for each in design.conditions for name in each.values}
