@@ -21,7 +21,7 @@ from cards.deck import Deck  # noqa: E402
 from cards.item import Item  # noqa: E402
 from cards.outcomes import Outcome  # noqa: E402
 from studies.analysis.estimates import estimate  # noqa: E402
-from studies.analysis.measures import Subject, scores  # noqa: E402
+from studies.analysis.measures import AnalysedPerson, scores  # noqa: E402
 from studies.analysis.plans import AnalysisPlan  # noqa: E402
 from studies.analysis.vocabulary import Vocabulary  # noqa: E402
 from studies.power.needs import Aims, needs  # noqa: E402
@@ -100,7 +100,7 @@ class World:
                 (ends, np.array([each.facts["column:schedule"] == "spaced" for each in attempts]))
             )
 
-    def study(self, people: int, planted: str = "") -> list[Subject]:
+    def study(self, people: int, planted: str = "") -> list[AnalysedPerson]:
         """Every chance stays between 0 and 1, so the true contrast is exactly what was planted."""
 
         rng, subjects = self.rng, []
@@ -122,11 +122,11 @@ class World:
                 )
                 right = (rng.random(self.items) < chance).tolist()
                 subjects.append(
-                    Subject(condition, [end[each] for end, each in zip(ends, right, strict=True)])
+                    AnalysedPerson(condition, [end[each] for end, each in zip(ends, right, strict=True)])
                 )
         return subjects
 
-    def rejections(self, subjects: list[Subject], places: Sequence[int] = (0, 1, 2)) -> list[bool]:
+    def rejections(self, subjects: list[AnalysedPerson], places: Sequence[int] = (0, 1, 2)) -> list[bool]:
 
         contrasts = (self.plan.contrasts[place] for place in places)
         return [

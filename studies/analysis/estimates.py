@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from studies.analysis.measures import Scored
+from studies.analysis.measures import PersonMeans
 from studies.analysis.plans import Weighing
 from studies.analysis_schema import Scale
 
@@ -67,7 +67,7 @@ def deviation_of(values: Sequence[float]) -> float:
     return float(np.std(values, ddof=1)) if _varies(values) else 0.0
 
 
-def grouped(contrast: Weighing, scored: Sequence[Scored]) -> list[list[float]]:
+def grouped(contrast: Weighing, scored: Sequence[PersonMeans]) -> list[list[float]]:
     """Each person's score, in the order of its groups."""
     return [
         [
@@ -79,7 +79,7 @@ def grouped(contrast: Weighing, scored: Sequence[Scored]) -> list[list[float]]:
     ]
 
 
-def estimate(contrast: Weighing, scored: Sequence[Scored]) -> ContrastEstimate:
+def estimate(contrast: Weighing, scored: Sequence[PersonMeans]) -> ContrastEstimate:
     groups, weights = grouped(contrast, scored), list(contrast.groups.values())
     people = sum(map(len, groups))
     if not people:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cards.deck import Deck
 from cards.kinds import Kind
 from cards.outcomes import Outcome
-from studies.analysis.plans import Measured, Portion
+from studies.analysis.plans import Measurement, Portion
 from studies.analysis.vocabulary import COLUMN, PHASE, PLACE, VISIT, Selector
 from studies.analysis_schema import ACCURACY, ENTROPY, LEVEL, RATING, TIME, PlannedOutcome
 
@@ -38,14 +38,14 @@ class FirstAttempt(NamedTuple):
     is_accepted: bool = False
 
 
-class Subject(NamedTuple):
+class AnalysedPerson(NamedTuple):
     """A person's `condition`, and their `attempts` in order, without practice or unfinished visits."""
 
     condition: str
     attempts: Sequence[FirstAttempt]
 
 
-class Scored(NamedTuple):
+class PersonMeans(NamedTuple):
     """A person's `condition`, and their `means` in each portion of an outcome."""
 
     condition: str
@@ -62,15 +62,19 @@ def facts_of(
 
 
 def scores(
-    people: Iterable[Subject], measured: Measured, portions: Sequence[Portion], *, lenient: bool = False
-) -> list[Scored]:
+    people: Iterable[AnalysedPerson],
+    measured: Measurement,
+    portions: Sequence[Portion],
+    *,
+    lenient: bool = False,
+) -> list[PersonMeans]:
     """Of those who have a score in every portion."""
     found = []
     for person in people:
         attempts = selected(person.attempts, measured.cards)
         means = [score(selected(attempts, each.cards), measured, lenient=lenient) for each in portions]
         if None not in means:
-            found.append(Scored(person.condition, tuple(each for each in means if each is not None)))
+            found.append(PersonMeans(person.condition, tuple(each for each in means if each is not None)))
     return found
 
 
@@ -80,7 +84,7 @@ def selected(attempts: Sequence[FirstAttempt], cards: Selector) -> Sequence[Firs
     return attempts
 
 
-def score(attempts: Sequence[FirstAttempt], measured: Measured, *, lenient: bool = False) -> float | None:
+def score(attempts: Sequence[FirstAttempt], measured: Measurement, *, lenient: bool = False) -> float | None:
     """None with nothing to measure, and while a synonym waits for its score."""
     if any(each.outcome is Outcome.UNSCORED for each in attempts):
         return None
@@ -90,7 +94,7 @@ def score(attempts: Sequence[FirstAttempt], measured: Measured, *, lenient: bool
     return fmean(values) if values else None
 
 
-def _values(attempts: Sequence[FirstAttempt], measured: Measured) -> Sequence[float]:
+def _values(attempts: Sequence[FirstAttempt], measured: Measurement) -> Sequence[float]:
     outcome, measure = measured.outcome, measured.outcome.measure
     if measure == ACCURACY:
         return [100 * each.outcome.is_right for each in attempts if each.kind.asks]

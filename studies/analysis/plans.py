@@ -22,7 +22,7 @@ _QUIZZES = {
 }
 
 
-class Measured(NamedTuple):
+class Measurement(NamedTuple):
     """An `outcome`, the `cards` that it reads, the `conditions` that have some, and the ratings' `scales`."""
 
     outcome: PlannedOutcome
@@ -53,7 +53,7 @@ class Weighing(NamedTuple):
     name: str
     compare: str
     against: float
-    measured: Measured
+    measured: Measurement
     portions: tuple[Portion, ...]
     within: tuple[float, ...]
     groups: dict[tuple[str, ...], float]
@@ -80,9 +80,9 @@ class AnalysisPlan:
     def __init__(self, analysis: Analysis, words: Vocabulary) -> None:
         self.analysis, self.words = analysis, words
         self.faults: list[tuple[Place, str]] = []
-        self.outcomes: dict[str, Measured] = {}
+        self.outcomes: dict[str, Measurement] = {}
         self.contrasts: list[Weighing] = []
-        self.rules: list[tuple[ExclusionRule, Measured | None]] = []
+        self.rules: list[tuple[ExclusionRule, Measurement | None]] = []
         for index, outcome in enumerate(analysis.outcomes):
             with self._noting(f"The outcome {outcome.name}", "outcomes", index):
                 self.outcomes[outcome.name] = self._measured(outcome)
@@ -114,14 +114,14 @@ class AnalysisPlan:
         spots = (each for each in self.words.spots if measure in each.measures and each.can_hold(cards))
         return tuple(dict.fromkeys(each.facts[CONDITION] for each in spots))
 
-    def _measured(self, outcome: PlannedOutcome) -> Measured:
+    def _measured(self, outcome: PlannedOutcome) -> Measurement:
         cards = both(self.words.cards(outcome.block), self.words.items(outcome.items))
         if not (conditions := self._having(outcome.measure, cards)):
             where = outcome.block or "a test"
             raise InputError(f"No card in {where} can measure {outcome.scale.title.lower()} on its items.")
-        return Measured(outcome, cards, conditions, self.words.scales)
+        return Measurement(outcome, cards, conditions, self.words.scales)
 
-    def _outcome(self, name: str) -> Measured:
+    def _outcome(self, name: str) -> Measurement:
         """A name that no outcome has is a block's, and means its accuracy."""
         listed = {each.name.casefold(): each for each in self.analysis.outcomes}
         name = name or self.analysis.outcome or next(iter(listed), "")
@@ -151,7 +151,7 @@ class AnalysisPlan:
                 groups: dict[tuple[str, ...], float] = {(other,): 1, (first,): -1}
                 self.contrasts.append(Weighing(*names, 0, measured, WHOLE, (1,), groups))
 
-    def _is_alike(self, one: Measured, other: Measured) -> bool:
+    def _is_alike(self, one: Measurement, other: Measurement) -> bool:
         spots = [[spot.can_hold(each.cards) for spot in self.words.spots] for each in (one, other)]
         return one.outcome.measure == other.outcome.measure and not one.outcome.items and spots[0] == spots[1]
 
@@ -187,7 +187,7 @@ class AnalysisPlan:
         return Weighing(contrast.name, contrast.compare, contrast.against, measured, used, within, groups)
 
     def _table(
-        self, formula: str, measured: Measured
+        self, formula: str, measured: Measurement
     ) -> tuple[dict[frozenset, Portion], dict[str, dict[frozenset, Fraction]], bool]:
         """The portions, each condition's weight on each, and whether any condition was named."""
         portions: dict[frozenset, Portion] = {}

@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 
 from cards.text import shield
 from students.logs import further
-from studies.analysis.plans import Measured, Portion, Weighing
+from studies.analysis.plans import Measurement, Portion, Weighing
 from studies.analysis.vocabulary import COLUMN, Selector
 from studies.exports.tables.further import factor_names
 from studies.models import Study
@@ -35,7 +35,9 @@ def _analyses(report: StudyReport, columns: Mapping[str, str]) -> Iterator[dict[
     def cards(selector: Selector) -> dict[str, list[str]]:
         return {columns.get(fact, fact): sorted(map(shield, values)) for fact, values in selector.items()}
 
-    def means(name: str, version: str, measured: Measured, portions: tuple[Portion, ...]) -> dict[str, Any]:
+    def means(
+        name: str, version: str, measured: Measurement, portions: tuple[Portion, ...]
+    ) -> dict[str, Any]:
         outcome = measured.outcome
         return {
             "name": name,

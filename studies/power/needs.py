@@ -50,7 +50,7 @@ class AimsForm(forms.Form):
     drop_out = forms.FloatField(label="Share who drop out", min_value=0, max_value=0.9)
 
 
-class Need(NamedTuple):
+class SampleNeed(NamedTuple):
     """What it takes to detect one difference.
 
     Attributes:
@@ -68,22 +68,22 @@ class Need(NamedTuple):
     power: float | None = None
 
 
-def needs(pilots: Sequence[Pilot], aims: Aims) -> list[Need]:
+def needs(pilots: Sequence[Pilot], aims: Aims) -> list[SampleNeed]:
     return [need for pilot in pilots for need in _needs(pilot, aims)]
 
 
-def _needs(pilot: Pilot, aims: Aims) -> Iterator[Need]:
+def _needs(pilot: Pilot, aims: Aims) -> Iterator[SampleNeed]:
     scale = SCALES[pilot.measure]
 
-    def for_difference(basis: str, difference: float) -> Need:
-        named = Need(pilot.name, basis, f"{difference:.{scale.digits}f} {scale.step}")
+    def for_difference(basis: str, difference: float) -> SampleNeed:
+        named = SampleNeed(pilot.name, basis, f"{difference:.{scale.digits}f} {scale.step}")
         return _sized(named, pilot, difference, pilot.deviations, aims)
 
     if pilot.measure == ACCURACY:
         yield for_difference("Your smallest difference", aims.difference)
     deviations = pilot.deviations if any(pilot.deviations) else [1.0] * len(pilot.weights)
     difference = aims.effect_size * math.sqrt(fmean(each**2 for each in deviations))
-    named = Need(pilot.name, "Your effect size", f"d = {aims.effect_size:g}")
+    named = SampleNeed(pilot.name, "Your effect size", f"d = {aims.effect_size:g}")
     yield _sized(named, pilot, difference, deviations, aims)
     # A difference that the simulation cannot tell from none says nothing about size.
     if abs(pilot.difference) > 2 * pilot.error > 0:
@@ -91,7 +91,9 @@ def _needs(pilot: Pilot, aims: Aims) -> Iterator[Need]:
         yield for_difference("Half of that", pilot.difference / 2)
 
 
-def _sized(need: Need, pilot: Pilot, difference: float, deviations: Sequence[float], aims: Aims) -> Need:
+def _sized(
+    need: SampleNeed, pilot: Pilot, difference: float, deviations: Sequence[float], aims: Aims
+) -> SampleNeed:
     from models_pkt.simulation.power import group_size, power_at
 
     weighted = [abs(by) * each for by, each in zip(pilot.weights, deviations, strict=False)]

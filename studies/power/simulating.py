@@ -18,7 +18,7 @@ from cards.protocol import PAPER, Protocol
 from cards.settings import read, written
 from cards.steps import NO_ITEM
 from studies.analysis.estimates import deviation_of, grouped
-from studies.analysis.measures import FirstAttempt, Subject, facts_of, scores
+from studies.analysis.measures import AnalysedPerson, FirstAttempt, facts_of, scores
 from studies.analysis.plans import WHOLE, AnalysisPlan, Weighing
 from studies.analysis_schema import ACCURACY, LEVEL, TO_CRITERION
 from studies.design.sampling import Answering, SampleVisit, sample_visits
@@ -100,7 +100,7 @@ def simulate_study(
     from studies.bots.person import SimulatedPerson
 
     plan, design, decks = plan_to_simulate(study), study.design, decks_of(study)
-    people: list[Subject] = []
+    people: list[AnalysedPerson] = []
     is_needed = any(each.outcome.measure in _SIMULATED for each in plan.outcomes.values())
     for done, condition in enumerate(design.conditions if is_needed else ()):
         wanted, crowd = learners, crowd_of(design, condition, decks[condition.name], SimulatedPerson)
@@ -116,7 +116,7 @@ def simulate_study(
 
 def crowd_of(
     design: Design, condition: ConditionDesign, deck: Deck, answering: Answering
-) -> Iterator[Subject]:
+) -> Iterator[AnalysedPerson]:
     """Without end. The same people come to each condition, and take its cells in turn."""
     itinerary, protocol = Itinerary(design, condition), Protocol.parse(condition.protocol)
 
@@ -137,18 +137,18 @@ def crowd_of(
     for number in count():
         visits = list(sample_visits(itinerary, deck, protocol, number % itinerary.cells, number, answering))
         completed = () if visits[-1].play.run.stopped else visits
-        yield Subject(condition.name, [each for visit in completed for each in attempts(visit)])
+        yield AnalysedPerson(condition.name, [each for visit in completed for each in attempts(visit)])
 
 
-def pilots(plan: AnalysisPlan, people: Sequence[Subject]) -> list[Pilot]:
+def pilots(plan: AnalysisPlan, people: Sequence[AnalysedPerson]) -> list[Pilot]:
     """A lone condition with no contrast is compared with an imagined one that has the same spread."""
     design = plan.words.design
     cells = max(Itinerary(design, each).cells for each in design.conditions)
     found = []
     for contrast in plan.contrasts:
         family = 1 if plan.is_planned else sum(each.measured == contrast.measured for each in plan.contrasts)
-        sizes = {"family": family, "cells": cells, "conditions": len(design.conditions)}
-        found.append(_pilot(contrast, people)._replace(**sizes))
+        pilot = _pilot(contrast, people)
+        found.append(pilot._replace(family=family, cells=cells, conditions=len(design.conditions)))
     for measured in () if plan.contrasts else plan.outcomes.values():
         name = f"A second condition against {_label(plan, measured.conditions[0], measured.outcome.name)}"
         lone = _pilot(Weighing(name, "", 0, measured, WHOLE, (1,), {measured.conditions: 1}), people)
@@ -156,7 +156,7 @@ def pilots(plan: AnalysisPlan, people: Sequence[Subject]) -> list[Pilot]:
     return found
 
 
-def _pilot(contrast: Weighing, people: Sequence[Subject]) -> Pilot:
+def _pilot(contrast: Weighing, people: Sequence[AnalysedPerson]) -> Pilot:
     measure, weights = contrast.measured.outcome.measure, list(contrast.groups.values())
     pilot = Pilot(contrast.name, measure, weights, pooled=len(next(iter(contrast.groups))))
     groups = grouped(contrast, scores(people, contrast.measured, contrast.portions))
@@ -170,7 +170,9 @@ def _pilot(contrast: Weighing, people: Sequence[Subject]) -> Pilot:
     )
 
 
-def _means(plan: AnalysisPlan, people: Sequence[Subject], decks: dict[str, Deck]) -> Iterator[Simulated]:
+def _means(
+    plan: AnalysisPlan, people: Sequence[AnalysedPerson], decks: dict[str, Deck]
+) -> Iterator[Simulated]:
     design = plan.words.design
     for name, measured in plan.outcomes.items():
         outcome = measured.outcome

@@ -13,7 +13,7 @@ from django.db.models import Sum
 from cards.blocks.parts import every_block
 from cards.steps import PHASES, TRAIN
 from studies.analysis.estimates import GroupMean, mean_of
-from studies.analysis.measures import FirstAttempt, Subject
+from studies.analysis.measures import AnalysedPerson, FirstAttempt
 from studies.analysis.vocabulary import COLUMN, PHASE, VISIT
 from studies.analysis_schema import ACCURACY, SCALES
 from studies.models import Participant, Study
@@ -94,12 +94,12 @@ class StudyCurves:
         curves = self._curves(self._forgetting)
         return curves if any(x > _SHORTEST_DELAY for each in curves for x, _ in each.points) else []
 
-    def _line(self, person: Subject, attempt: FirstAttempt) -> tuple[str, ...] | None:
+    def _line(self, person: AnalysedPerson, attempt: FirstAttempt) -> tuple[str, ...] | None:
         """None for an item that was dealt no level, such as a filler."""
         levels = [attempt.facts.get(each, "") for each in self._factors]
         return (person.condition, *levels) if all(levels) and attempt.outcome.is_judged else None
 
-    def _learning(self, person: Subject) -> Iterator[_Mark]:
+    def _learning(self, person: AnalysedPerson) -> Iterator[_Mark]:
         asked: dict[str, int] = defaultdict(int)
         for number, each in enumerate((a for a in person.attempts if a.facts[PHASE] == TRAIN), 1):
             asked[each.item] += each.kind.asks
@@ -107,7 +107,7 @@ class StudyCurves:
                 x = number if self.is_by_card else asked[each.item]
                 yield _Mark(line, x, x, each.outcome.is_right)
 
-    def _forgetting(self, person: Subject) -> Iterator[_Mark]:
+    def _forgetting(self, person: AnalysedPerson) -> Iterator[_Mark]:
         """Each test, by the time since its items were last trained, from their last answers in training."""
         trained: dict[str, FirstAttempt] = {}
         last_asked: dict[str, FirstAttempt] = {}
@@ -129,7 +129,7 @@ class StudyCurves:
                 if is_late and start and start.kind == each.kind and start.outcome.is_judged:
                     yield _Mark(line, None, 0, start.outcome.is_right)
 
-    def _curves(self, marks_of: Callable[[Subject], Iterator[_Mark]]) -> list[Curve]:
+    def _curves(self, marks_of: Callable[[AnalysedPerson], Iterator[_Mark]]) -> list[Curve]:
         lines: dict[tuple[str, ...], dict[object, list[Sequence[float]]]] = defaultdict(
             lambda: defaultdict(list)
         )

@@ -15,8 +15,8 @@ from cards.outcomes import Outcome
 from cards.steps import PHASES
 from students.models import Event
 from students.scores import with_scores
-from studies.analysis.measures import FirstAttempt, Subject, facts_of
-from studies.analysis.plans import AnalysisPlan, Measured
+from studies.analysis.measures import AnalysedPerson, FirstAttempt, facts_of
+from studies.analysis.plans import AnalysisPlan, Measurement
 from studies.analysis.vocabulary import PHASE, Vocabulary
 from studies.models import Participant, Study
 from studies.results.rescoring import Leniencies
@@ -36,14 +36,14 @@ def plans_of(study: Study) -> tuple[AnalysisPlan, AnalysisPlan]:
     return frozen if study.analysis == frozen.analysis else AnalysisPlan(study.analysis, words), frozen
 
 
-def phases_of(words: Vocabulary, outcomes: Iterable[Measured]) -> set[str]:
+def phases_of(words: Vocabulary, outcomes: Iterable[Measurement]) -> set[str]:
     """Those that need reading. Most outcomes need only the tests, which are a small part of a log."""
     return {spot.facts[PHASE] for each in outcomes for spot in words.spots if spot.can_hold(each.cards)}
 
 
 def subjects(
     people: QuerySet[Participant], phases: Iterable[str] = PHASES, leniencies: Leniencies | None = None
-) -> dict[int, Subject]:
+) -> dict[int, AnalysedPerson]:
     """By learner id."""
     load = cache(store.load)
 
@@ -68,4 +68,4 @@ def subjects(
         is_accepted = bool(leniencies and ended.is_miss and leniencies.accepts(kind, item, answer, response))
         attempt = FirstAttempt._make((facts(*where), item, KINDS[kind], ended, response, *more, is_accepted))
         attempts[learner].append(attempt)
-    return {pk: Subject(name, attempts[pk]) for pk, name in people.values_list("learner", "condition")}
+    return {pk: AnalysedPerson(name, attempts[pk]) for pk, name in people.values_list("learner", "condition")}

@@ -8,8 +8,8 @@ from django.template.defaultfilters import pluralize
 
 from students.models import STAFF, Score
 from studies.analysis.estimates import ContrastEstimate, GroupMean, estimate, mean_of, name_of_test
-from studies.analysis.measures import Scored, Subject, scores
-from studies.analysis.plans import WHOLE, Measured, Portion, Weighing
+from studies.analysis.measures import AnalysedPerson, PersonMeans, scores
+from studies.analysis.plans import WHOLE, Measurement, Portion, Weighing
 from studies.analysis_schema import ACCURACY, TO_CRITERION, Scale
 from studies.enrolment.places import release_abandoned
 from studies.models import Study
@@ -65,7 +65,7 @@ class CellMean(NamedTuple):
 class OutcomePanel(NamedTuple):
     """An outcome (`measured`) in some `portions`: its `cells`, and the `results` of the contrasts on them."""
 
-    measured: Measured
+    measured: Measurement
     portions: tuple[Portion, ...]
     cells: list[CellMean]
     results: list[ContrastResult]
@@ -157,7 +157,7 @@ class StudyReport:
         }
 
     @cached_property
-    def _subjects(self) -> list[Subject]:
+    def _subjects(self) -> list[AnalysedPerson]:
         phases = reading.phases_of(self.plan.words, self.plan.outcomes.values())
         return list(reading.subjects(self._counted, phases, self.leniencies).values())
 
@@ -177,7 +177,7 @@ class StudyReport:
         was_there = any(each.name == contrast.name for each in frozen.contrasts)
         return [f"it was {'changed' if was_there else 'added'} after the study opened"]
 
-    def _panels(self, measured: Measured) -> Iterator[OutcomePanel]:
+    def _panels(self, measured: Measurement) -> Iterator[OutcomePanel]:
         own = [each for each in self.results if each.contrast.measured == measured]
         ways = [each.contrast.portions for each in own] or [WHOLE]
         for portions in (each for index, each in enumerate(ways) if each not in ways[:index]):
@@ -190,7 +190,9 @@ class StudyReport:
             yield OutcomePanel(measured, portions, cells, [r for r in own if r.contrast.portions == portions])
 
 
-def _cell(condition: str, label: str, place: int, scored: Sequence[Scored], measured: Measured) -> CellMean:
+def _cell(
+    condition: str, label: str, place: int, scored: Sequence[PersonMeans], measured: Measurement
+) -> CellMean:
     values = [each.means[place] for each in scored if each.condition == condition]
     named = ", ".join(filter(None, (condition * (len(measured.conditions) > 1), label))) or condition
     return CellMean(condition, label, values, mean_of(values, measured.outcome.scale), named)

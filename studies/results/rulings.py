@@ -5,7 +5,7 @@ from hashlib import sha256
 from django.db.models import Count, F, QuerySet, Sum
 
 from cards.questions import number_in, span
-from studies.analysis.measures import Subject, score, selected
+from studies.analysis.measures import AnalysedPerson, score, selected
 from studies.analysis.plans import AnalysisPlan
 from studies.analysis_schema import ExclusionRule
 from studies.models import Participant, Study
@@ -46,7 +46,7 @@ def _broken(people: QuerySet[Participant], plan: AnalysisPlan) -> dict[int, str]
     raised = raised_by(people.values("learner") if any(rule.flag for rule, _ in plan.rules) else [])
     found: dict[int, str] = {}
     for pk, learner, answers in people.values_list("pk", "learner", "answers"):
-        attempts = subjects.get(learner, Subject("", ())).attempts
+        attempts = subjects.get(learner, AnalysedPerson("", ())).attempts
         for rule, measured in plan.rules:
             own = score(selected(attempts, measured.cards), measured) if measured else None
             if rule.flag in raised[learner] or _is_beyond(own, rule) or _is_among(answers, rule, plan):

@@ -12,8 +12,8 @@ from cards.kinds import MC, SYN, TP
 from cards.outcomes import Outcome
 from cards.settings import read
 from studies.analysis.estimates import estimate, mean_of
-from studies.analysis.measures import FirstAttempt, Scored, score
-from studies.analysis.plans import AnalysisPlan, Measured
+from studies.analysis.measures import FirstAttempt, PersonMeans, score
+from studies.analysis.plans import AnalysisPlan, Measurement
 from studies.analysis.vocabulary import Vocabulary
 from studies.analysis_schema import SCALES, Analysis, PlannedOutcome
 from studies.design import files
@@ -96,7 +96,7 @@ def test_each_template_has_a_sound_analysis(name):
 
 def test_estimates_agree_with_scipy():
     first, second = [30, 90, 40, 75, 70], [10, 20, 20, 50]
-    scored = [Scored("a", (each,)) for each in first] + [Scored("7", (each,)) for each in second]
+    scored = [PersonMeans("a", (each,)) for each in first] + [PersonMeans("7", (each,)) for each in second]
     found, welch = estimate(contrast("a - '7'"), scored), stats.ttest_ind(first, second, equal_var=False)
     d = stats.ttest_ind(first, second).statistic * math.sqrt(1 / 5 + 1 / 4)
     assert found[1:8] == pytest.approx(
@@ -104,7 +104,7 @@ def test_estimates_agree_with_scipy():
     )
 
     pairs = list(zip(first, second, strict=False))
-    found = estimate(contrast("spaced - massed"), [Scored("a", each) for each in pairs])
+    found = estimate(contrast("spaced - massed"), [PersonMeans("a", each) for each in pairs])
     paired = stats.ttest_rel(*np.transpose(pairs))
     assert found[2:5] == pytest.approx((*paired.confidence_interval(), paired.statistic / 2))
 
@@ -121,7 +121,7 @@ def test_estimates_agree_with_scipy():
     ],
 )
 def test_small_samples_get_words_and_no_interval_leaves_its_scale(first, second, expected):
-    scored = [Scored("a", (each,)) for each in first] + [Scored("7", (each,)) for each in second]
+    scored = [PersonMeans("a", (each,)) for each in first] + [PersonMeans("7", (each,)) for each in second]
     found = estimate(contrast("a - '7'"), scored)
     assert expected in found.note and found.low is None if found.note else found[1:4] == expected
     assert mean_of([43, 61], SCALES["accuracy"])[3:] == (0, 100)
@@ -129,7 +129,7 @@ def test_small_samples_get_words_and_no_interval_leaves_its_scale(first, second,
 
 def test_each_measure():
     def of(attempts, **outcome):
-        return score(attempts, Measured(PlannedOutcome("o", **outcome), {}, (), {"t": ("no", "yes")}))
+        return score(attempts, Measurement(PlannedOutcome("o", **outcome), {}, (), {"t": ("no", "yes")}))
 
     def run(item, marks, kind=TP):
         ends = {"+": Outcome.RIGHT, "-": Outcome.WRONG, "?": Outcome.UNSCORED}
