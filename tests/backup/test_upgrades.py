@@ -12,6 +12,7 @@ from contextlib import suppress
 import pytest
 
 from benchmarks.servers import MELIL, _program
+from studies.schema import Design
 from tests.backup.keep_release import RELEASES, TEMPLATES
 from tests.backup.using import melil, table
 
@@ -109,7 +110,9 @@ def test_its_design_files_are_read_whole(db, kept, template):
     written = tomllib.loads(file.read_text(encoding="utf-8"))
     del written["format"]
     assert written.pop("delayed_test") == {"window_days": 7}  # which says that there is none
-    assert_as_recorded(tomllib.loads(melil("study", "design", "again")), written)
+    # A file leaves out the settings that are at their defaults, and a document has them.
+    again = Design.parse(tomllib.loads(melil("study", "design", "again")))
+    assert_as_recorded(again.to_document(), written)
 
 
 @pytest.mark.parametrize("file", ["rng+vm.pkt", "personal.pkt"])
