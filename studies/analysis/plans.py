@@ -12,14 +12,8 @@ from cards.settings import Place
 from studies.analysis.formulas import weights_of
 from studies.analysis.vocabulary import CONDITION, Selector, Vocabulary, both
 from studies.analysis_schema import ACCURACY, LEVEL, Analysis, ExclusionRule, PlannedContrast, PlannedOutcome
-from studies.upgrading import DELAYED
 
-_QUIZZES = {
-    "": PlannedOutcome("Quiz"),
-    ", in synonym levels": PlannedOutcome("Quiz level", LEVEL),
-    ", at the delayed test": PlannedOutcome("Delayed test", block=DELAYED),
-    ", in levels at the delayed test": PlannedOutcome("Delayed test level", LEVEL, DELAYED),
-}
+_QUIZ = PlannedOutcome("Quiz")
 
 
 class Measurement(NamedTuple):
@@ -74,6 +68,7 @@ class AnalysisPlan:
     Attributes:
         outcomes: By name.
         contrasts: With none planned, each condition against the first.
+        suffixes: By outcome, what tells those contrasts' names apart.
         rules: Each with the outcome that it reads, if any.
     """
 
@@ -82,6 +77,7 @@ class AnalysisPlan:
         self.faults: list[tuple[Place, str]] = []
         self.outcomes: dict[str, Measurement] = {}
         self.contrasts: list[Weighing] = []
+        self.suffixes: dict[str, str] = {}
         self.rules: list[tuple[ExclusionRule, Measurement | None]] = []
         for index, outcome in enumerate(analysis.outcomes):
             with self._noting(f"The outcome {outcome.name}", "outcomes", index):
@@ -125,31 +121,36 @@ class AnalysisPlan:
         """A name that no outcome has is a block's, and means its accuracy."""
         listed = {each.name.casefold(): each for each in self.analysis.outcomes}
         name = name or self.analysis.outcome or next(iter(listed), "")
-        outcome = listed.get(name.casefold()) or (
-            PlannedOutcome(name, ACCURACY, name) if name else _QUIZZES[""]
-        )
+        outcome = listed.get(name.casefold()) or (PlannedOutcome(name, ACCURACY, name) if name else _QUIZ)
         if outcome.name not in self.outcomes:
             self.outcomes[outcome.name] = self._measured(outcome)
         return self.outcomes[outcome.name]
 
     def _compare_with_the_first(self) -> None:
-        """In the quiz and the delayed test, and then in any other outcome that is listed."""
+        """In the quiz and each retest, and then in any other outcome that is listed."""
         listed, compared = list(self.outcomes.values()), {}
-        visits = {"", *(each.name for each in self.words.design.visits)}
-        for suffix, outcome in _QUIZZES.items():
+        for suffix, outcome in self._usual_outcomes():
             with suppress(InputError):
-                if outcome.block in visits:
-                    own = self._measured(outcome)
-                    own = next((each for each in listed if self._is_alike(each, own)), own)
-                    compared[suffix] = self.outcomes.setdefault(own.outcome.name, own)
+                own = self._measured(outcome)
+                own = next((each for each in listed if self._is_alike(each, own)), own)
+                compared[suffix] = self.outcomes.setdefault(own.outcome.name, own)
         compared |= {f", in {each.outcome.name}": each for each in listed if each not in compared.values()}
         self.outcomes = {each.outcome.name: each for each in compared.values()}
+        self.suffixes = {each.outcome.name: suffix for suffix, each in compared.items()}
         for suffix, measured in compared.items():
             first, *others = measured.conditions
             for other in others:
                 names = f"{other} against {first}{suffix}", f"{other} - {first}"
                 groups: dict[tuple[str, ...], float] = {(other,): 1, (first,): -1}
                 self.contrasts.append(Weighing(*names, 0, measured, WHOLE, (1,), groups))
+
+    def _usual_outcomes(self) -> Iterator[tuple[str, PlannedOutcome]]:
+        yield "", _QUIZ
+        yield ", in synonym levels", PlannedOutcome("Quiz level", LEVEL)
+        for visit in self.words.retests:
+            name = f"{visit.capitalize()} test"
+            yield f", at the {visit} test", PlannedOutcome(name, block=visit)
+            yield f", in levels at the {visit} test", PlannedOutcome(f"{name} level", LEVEL, visit)
 
     def _is_alike(self, one: Measurement, other: Measurement) -> bool:
         spots = [[spot.can_hold(each.cards) for spot in self.words.spots] for each in (one, other)]

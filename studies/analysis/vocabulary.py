@@ -16,7 +16,6 @@ from studies.analysis.formulas import Mention
 from studies.analysis_schema import ACCURACY, ENTROPY, LEVEL, RATING, TIME, TO_CRITERION
 from studies.itinerary import Itinerary, Occasion
 from studies.schema import Design
-from studies.upgrading import DELAYED
 
 # The facts of a card. Those of its item's columns begin with `COLUMN`.
 CONDITION, VISIT, PLACE, PHASE, COLUMN = "condition", "visit", "place", "phase", "column:"
@@ -77,14 +76,20 @@ class Vocabulary:
                 self.spots += _spots(condition.name, occasion, scores_synonyms)
                 self.scales |= {name: each.scale for name, each in occasion.trials.items() if each.scale}
 
+    @property
+    def retests(self) -> list[str]:
+        """The optional later visits that only test. Not all who count take them, so each stands apart."""
+        phases: dict[str, set[str]] = defaultdict(set)
+        for spot in self.spots:
+            phases[spot.facts[VISIT]].add(spot.facts[PHASE])
+        optional = (each.name for each in self.design.visits[1:] if not each.required)
+        return [name for name in optional if phases[name] == {QUIZ}]
+
     def cards(self, name: str) -> Selector:
-        """Of a visit or a block. With no name, the quiz: every test but that of the visit `delayed`."""
-        if name in ("", DELAYED):
-            visits = {
-                each.facts[VISIT] for each in self.spots if (each.facts[VISIT] == DELAYED) == bool(name)
-            }
-            if visits or not name:
-                return {PHASE: frozenset([QUIZ]), VISIT: frozenset(visits)}
+        """Of a visit or a block. With no name, the quiz: every test but the `retests`."""
+        if not name:
+            visits = {each.facts[VISIT] for each in self.spots} - set(self.retests)
+            return {PHASE: frozenset([QUIZ]), VISIT: frozenset(visits)}
         if places := frozenset(each.facts[PLACE] for each in self.spots if name.casefold() in each.names):
             return {PLACE: places}
         there = _listed(each.facts[PLACE] for each in self.spots)

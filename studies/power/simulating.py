@@ -26,7 +26,6 @@ from studies.itinerary import Itinerary
 from studies.models import Study
 from studies.results.reading import decks_of, plans_of
 from studies.schema import ConditionDesign, Design
-from studies.upgrading import DELAYED
 
 # Long sessions get fewer learners, so that no condition takes more than a few minutes.
 MOST_LEARNERS, FEWEST_LEARNERS, CARDS_PER_CONDITION = 400, 40, 20_000
@@ -188,8 +187,7 @@ def _means(
 def _label(plan: AnalysisPlan, condition: str, outcome: str) -> str:
     if outcome == next(iter(plan.outcomes)) and (len(plan.outcomes) == 1 or not plan.is_planned):
         return condition
-    is_delayed = plan.outcomes[outcome].outcome.block == DELAYED and outcome == "Delayed test"
-    return f"{condition}, at the delayed test" if is_delayed else f"{condition}, in {outcome}"
+    return condition + (plan.suffixes.get(outcome) or f", in {outcome}")
 
 
 def _is_the_papers(design: Design, condition: ConditionDesign, deck: Deck) -> bool:

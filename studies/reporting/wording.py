@@ -1,6 +1,6 @@
 """Outcomes, contrasts, rules and estimates in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cards.blocks.filters import texts
 from studies.analysis.estimates import ContrastEstimate, name_of_test
@@ -16,7 +16,6 @@ from studies.analysis_schema import (
     Scale,
 )
 from studies.results.flags import RULES
-from studies.upgrading import DELAYED
 
 _MEASURES = {
     ACCURACY: "the percentage of first attempts that are right",
@@ -37,7 +36,7 @@ def count(number: float, noun: str, plural: str = "") -> str:
     return f"{number:,.10g} {noun if number == 1 else plural or noun + 's'}"
 
 
-def of_outcome(outcome: PlannedOutcome, *, has_delayed_test: bool = False) -> str:
+def of_outcome(outcome: PlannedOutcome, *, retests: Sequence[str] = ()) -> str:
     right = count(outcome.criterion, "right answer") + " in a row" * outcome.in_a_row
     measure = _MEASURES.get(outcome.measure) or (
         f"the mean number of times that an item is asked until it has {right} (all of them, if it never has)"
@@ -45,7 +44,7 @@ def of_outcome(outcome: PlannedOutcome, *, has_delayed_test: bool = False) -> st
     limits = [f"under {outcome.shortest_ms:,} ms"] * bool(outcome.shortest_ms)
     limits += [f"over {outcome.longest_ms:,} ms"] * bool(outcome.longest_ms)
     trimmed = f" or times {listed(limits, 'or')}" * bool(limits)
-    tests = "the tests" + f" before the {DELAYED} one" * has_delayed_test
+    tests = "the tests" + f" other than the {listed(retests)} one{'s' * (len(retests) > 1)}" * bool(retests)
     items = [f"{column} {listed(texts(values), 'or')}" for column, values in outcome.items.items()]
     return (
         f"{measure}{trimmed}, "

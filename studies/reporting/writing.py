@@ -12,7 +12,6 @@ from studies.reporting.wording import count, listed
 from studies.results.reading import decks_of
 from studies.results.report import StudyReport
 from studies.schema import Design
-from studies.upgrading import DELAYED
 
 _TESTS = (
     "The unit of analysis is the person. Tests are two-sided, with 95% intervals and no adjustment for "
@@ -22,9 +21,8 @@ _TESTS = (
 
 
 def plan_lines(plan: AnalysisPlan) -> Iterator[str]:
-    has_delayed_test = any(each.name == DELAYED for each in plan.words.design.visits)
     for name, each in plan.outcomes.items():
-        measure = wording.of_outcome(each.outcome, has_delayed_test=has_delayed_test)
+        measure = wording.of_outcome(each.outcome, retests=plan.words.retests)
         yield f"The outcome “{name}” is {measure}."
     for contrast in plan.contrasts if plan.is_planned else ():
         yield f"The contrast “{contrast.name}” is {wording.of_contrast(contrast)}."
