@@ -138,7 +138,11 @@ class AnswerKey:
         having = [self._having.get(word, ()) for word in words]
         # The first word may be one that was added.
         candidates = {*self._with_all(having), *self._with_all(having[1:])} - {index}
-        return sorted((gap, other) for other in candidates if (gap := self.gap(other, typed)) is not None)
+        found = sorted((gap, other) for other in candidates if (gap := self.gap(other, typed)) is not None)
+        # The log names a response as its item shows it, so one that shows these very words goes first.
+        return sorted(
+            found, key=lambda each: (each[0], normalise(self._items[each[1]].answer) != normalise(typed))
+        )
 
     def _with_all(self, having: Sequence[Sequence[int]]) -> list[int]:
         shared = set(having[0]).intersection(*having[1:]) if having else ()

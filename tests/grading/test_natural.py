@@ -285,3 +285,10 @@ def test_other_ways_to_write_the_same_words(items, right, wrong):
 def test_a_subscript_iota_is_an_accent():
     check(deck_of("by a word=λόγῳ"), ["Λόγῳ"], ["λόγω"])
     check(deck_of("by a word=λόγῳ", forgive_accents=True), ["λογω"], ["λογο"])
+
+
+def test_a_wrong_response_is_logged_as_the_card_that_shows_those_words():
+    deck = Deck(
+        (Item("you live", ("vives", "vivís")), Item("you all live", ("vivís",)), Item("I am", ("soy",)))
+    )
+    assert grade(deck, 2, "Vivís") == ("vivís", False, True)
