@@ -2,8 +2,10 @@
 
 import io
 import textwrap
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from typing import TYPE_CHECKING
 
@@ -20,8 +22,17 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "os^Dv<>P"
 _WIDTH, _LABEL = 4.6, 18  # inches, about a journal's wide column; and characters on a line
 _MOST_JOINED = 100  # people; more lines would hide the points
+_DRAWING = threading.Lock()
 
 
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """A page asks for its figures at once. Two threads that import matplotlib together break it for good."""
+    with _DRAWING:
+        yield
+
+
+@_in_turn()
 def people_figure(panel: OutcomePanel) -> str:
     """A row for each cell: each person's score, joined across their portions, and the mean's interval."""
     import numpy as np
@@ -49,6 +60,7 @@ def people_figure(panel: OutcomePanel) -> str:
     return _svg(figure)
 
 
+@_in_turn()
 def curve_figure(curves: Sequence[Curve], x_label: str) -> str:
     from matplotlib.ticker import MaxNLocator
 
