@@ -36,7 +36,7 @@ def plan_lines(plan: AnalysisPlan) -> Iterator[str]:
 def methods(report: StudyReport) -> str:
     study, design = report.study, report.study.design
     made = [f"The study ran in a web browser, on Melil (version {version('melil')} at analysis)."]
-    made += [f"Its design was after {design.after}."] * bool(design.after)
+    made += [f"Its design was adapted from {design.after}."] * bool(design.after)
     paragraphs = {
         "Participants": _participants(report),
         "Design and materials": [*made, *procedure.of_design(design, decks_of(study))],
@@ -77,10 +77,18 @@ def _entry(design: Design) -> Iterator[str]:
 
 def _closing(design: Design) -> Iterator[str]:
     if design.closing:
-        yield f"On completing the study, they were asked {count(len(design.closing), 'closing question')}."
+        yield f"At the end, participants were asked {count(len(design.closing), 'closing question')}."
     checks, allowed = sum(each.attention for each in design.questions), design.attention_failures_allowed
     if checks > allowed:
-        yield f"Failing {allowed + 1} of the {count(checks, 'attention check')} left a person out."
+        yield f"Anyone who failed {_failed_checks(allowed + 1, checks)} was excluded."
+
+
+def _failed_checks(failed: int, checks: int) -> str:
+    if failed < checks:
+        return f"{failed} or more of the {checks} attention checks"
+    return {1: "the attention check", 2: "both attention checks"}.get(
+        checks, f"all {checks} attention checks"
+    )
 
 
 def _analysis(report: StudyReport) -> Iterator[str]:
@@ -131,6 +139,8 @@ def preregistration(report: StudyReport) -> str:
             f"After {design.after}.",
             *(f"- {d}" for d in design.departures),
         ]
+    for title in ("Outcomes", "Analyses", "Exclusions"):  # Markdown would run their lines together
+        sections[title] = [f"- {each}" for each in sections[title]]
     body = (f"## {title}\n\n" + "\n".join(text) for title, text in sections.items())
     return "\n\n".join([f"# {study.name}: preregistration draft", *body]) + "\n"
 
@@ -156,7 +166,7 @@ def _exclusions(design: Design) -> Iterator[str]:
             yield f"To take part, the answer to “{question.text}” must be {listed(question.accept, 'or')}."
     checks, allowed = sum(each.attention for each in design.questions), design.attention_failures_allowed
     if checks > allowed:
-        yield f"Whoever fails {allowed + 1} of the {count(checks, 'attention check')} is left out."
+        yield f"Anyone who fails {_failed_checks(allowed + 1, checks)} is excluded."
     yield "A contrast leaves out those who have no score in one of its parts."
 
 
