@@ -116,10 +116,11 @@ class ProlificClient(ProlificLine):
                 raise ProlificError("Prolific's list of submissions does not end.")
         return list(rows.values())
 
-    def bonus_cents(self, submission: str) -> int:
-        paid = _read(
-            RemoteBonuses, self.repeatable("GET", f"submissions/{quote(submission)}/")
-        ).bonus_payments
+    def bonus_cents(self, submission: str) -> int | None:
+        """None if Prolific does not show that submission, which must not hold up everyone's pay."""
+        if (reply := self._if_there(f"submissions/{quote(submission)}/")) is None:
+            return None
+        paid = _read(RemoteBonuses, reply).bonus_payments
         return round(sum(paid) if isinstance(paid, list) else paid or 0)
 
     def approve(self, submissions: list[str]) -> None:

@@ -1,6 +1,7 @@
 """`study recruit`, `study pay` and `study prolific`. Their token is the environment's, and is not kept."""
 
 import os
+import shlex
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
@@ -63,8 +64,9 @@ def _recruit(agent: Agent, options: Options) -> Iterator[str]:
     texts = {name: options[name] for name in ("visit", "project", "description")}
     posting, is_new = drafts.make_draft(agent, drafts.Offer(**form.cleaned_data, **texts))
     yield f"{'Made a' if is_new else 'There is already such a'} draft on Prolific. Nothing is spent yet."
+    yield f"Places: {posting.places:,}. Reward: {posting.reward} each. Minutes: {posting.minutes:,}."
     yield f"Link: {posting.link}"
-    yield "To see its cost and publish it: melil study prolific NAME publish" + (
+    yield f"To see its cost and publish it: melil study prolific {shlex.quote(agent.study.name)} publish" + (
         f" --visit {posting.visit}" if posting.visit else ""
     )
     yield posting.reference

@@ -31,7 +31,7 @@ def read_bonuses(agent: Agent, posting: Posting, *, thorough: bool) -> None:
         awaited = behind.keys() & in_ledger(under_way(agent.study)).keys()
         rows = rows.filter(Q(bonus_cents=None, status__in=HANDED_IN) | Q(participant__in=awaited))
     for pk, reference, known in rows.values_list("pk", "reference", "bonus_cents"):
-        if (cents := agent.api.bonus_cents(reference)) != known:
+        if (cents := agent.api.bonus_cents(reference)) not in (None, known):
             # Bonuses only grow, so a slower reader must not put back an older figure.
             is_less = Q(bonus_cents=None) | Q(bonus_cents__lt=cents)
             Submission.objects.filter(is_less, pk=pk).update(bonus_cents=cents)

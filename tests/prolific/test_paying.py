@@ -209,3 +209,10 @@ def test_payers_and_a_file_at_the_same_moment_give_each_bonus_once(prolific, stu
     with pytest.raises(InputError, match="changed just now"):
         pay()
     assert (filed, prolific.paid()) == (["carl,1.10\n"], ONCE)
+
+
+def test_submissions_whose_bonuses_cannot_be_read_are_still_paid_once(prolific, study):
+    prolific.fail("GET submissions/s-", error(404), times=100)
+    assert "paying 2.20 to 2 people" in pay()
+    assert "Nothing is due" in pay()
+    assert (prolific.paid(), transfers()) == (ONCE, ["accepted"])

@@ -175,3 +175,10 @@ def test_a_token_goes_to_another_computer_only_over_tls(monkeypatch):
     monkeypatch.setenv("MELIL_PROLIFIC_URL", "http://prolific.example.org/api/v1")
     with pytest.raises(ImproperlyConfigured, match="https"):
         environment.prolific_url()
+
+
+def test_the_reward_is_said_back_with_a_command_that_can_be_pasted(prolific):
+    study_on_prolific()
+    Study.objects.update(name="my pilot")
+    said = melil("study", "recruit", "my pilot", *OFFER)
+    assert "Places: 10. Reward: 2.50 each." in said and "study prolific 'my pilot' publish" in said
