@@ -1,9 +1,5 @@
-import csv
 import json
-import os.path
 from argparse import ArgumentParser
-from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +9,17 @@ from django.db import transaction
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
-from cards import bundled, store
 from cards.errors import InputError
-from cards.settings import within
-from cards.text import shield
 from studies import payments
 from studies.access import named_study
-from studies.design import checks, files, lifecycle
+from studies.design import files, lifecycle
 from studies.design.endings import handback, reachable
 from studies.design.faults import faults
-from studies.design.listing import trial_rows
-from studies.design.materials import as_shown
-from studies.design.sampling import sample_people
 from studies.enrolment.hashing import person_hash
 from studies.enrolment.visits import State
 from studies.enrolment.withdrawal import erase
 from studies.links import recruiting_link
+from studies.management import design_files
 from studies.models import Participant, PaymentBatch, Study
 from studies.platforms import PLATFORMS
 from studies.prolific import commands as prolific
@@ -38,7 +29,6 @@ from studies.results.progress import progress
 from studies.results.report import StudyReport
 from studies.results.rulings import apply_rules
 from studies.results.samples import Sample, members
-from studies.schema import MOST_PLACES, Design
 
 ACTOR = lifecycle.COMMAND_LINE
 _STATUSES = {"open": Study.Status.OPEN, "pause": Study.Status.PAUSED, "close": Study.Status.CLOSED}
@@ -119,11 +109,13 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         if action == "create":
-            self._create(options)
+            self._show(design_files.create(options))
         elif action == "template":
             self.stdout.write(files.to_toml(files.template(options["template"])))
         elif action == "trials":
-            self._trials(options["file"], options["participants"], options["right"], options["pages"])
+            design_files.print_trials(
+                self.stdout, options["file"], options["participants"], options["right"], options["pages"]
+            )
         elif action == "list":
             for study in Study.objects.all():
                 apply_rules(study)
@@ -156,7 +148,7 @@ class Command(BaseCommand):
         else:
             if action == "update":
                 with transaction.atomic():
-                    lifecycle.save_design(study, _read(options["file"]))
+                    lifecycle.save_design(study, design_files.read_design(options["file"]))
             elif action == "copy":
                 study = lifecycle.copy_study(study, options["new_name"])
             elif action == "rehearse":
@@ -174,51 +166,6 @@ class Command(BaseCommand):
             raise InputError("A draft has no methods to report yet. Try --preregistration.")
         else:
             self.stdout.write(writing.methods(report) if options["methods"] else printing.as_text(report))
-
-    def _trials(self, name: str, count: int | None, right: float, pages: bool) -> None:
-        if not 0 <= right <= 1:
-            raise InputError("--right is a share from 0 to 1, such as 0.7.")
-        if count is not None and not 1 <= count <= MOST_PLACES:
-            raise InputError(f"--participants is a number from 1 to {MOST_PLACES:,}.")
-        path = Path(name)
-        design = files.template(name) if name in files.TEMPLATES and not path.is_file() else _from_file(path)
-        decks = {}
-        for each in design.conditions:
-            with within(f"Condition {each.name}"):
-                beside = _file_beside(path, each.deck)
-                decks[each.name] = as_shown(store.find_deck(beside or each.deck), each)
-        if found := checks.findings(design, decks):
-            raise InputError(f"{name}: {' '.join(each.text for each in found)}")
-        columns = [
-            *(name for each in design.within for name in each.columns),
-            *chain(*(each.columns for each in decks.values())),
-        ]
-        people = sample_people(design, decks, count or len(decks), right)
-        rows = trial_rows(people, columns, pages=pages)
-        csv.writer(self.stdout, lineterminator="\n").writerows(
-            [shield(each) if isinstance(each, str) else each for each in row] for row in rows
-        )
-
-    def _create(self, options: dict[str, Any]) -> None:
-        with transaction.atomic():
-            if options["file"]:
-                design = _read(options["file"])
-            else:
-                design = files.template(options["template"], options["recruiter"] or "link")
-            if options["recruiter"]:
-                design = replace(design, recruiter=replace(design.recruiter, platform=options["recruiter"]))
-            if (quota := options["quota"]) is not None:
-                if not 0 <= quota <= MOST_PLACES:
-                    raise InputError(f"--quota is a number from 0 to {MOST_PLACES:,}.")
-                design = replace(
-                    design, conditions=tuple(replace(each, quota=quota) for each in design.conditions)
-                )
-            study = lifecycle.create_study(options["name"], design)
-            if options["owner"]:
-                lifecycle.share(study, options["owner"], ACTOR)
-            if not options["draft"]:
-                lifecycle.change_status(study, Study.Status.OPEN, ACTOR)
-        self._show(study)
 
     def _show(self, study: Study) -> None:
         lines = [f"{study.name} is {'a draft' if study.is_draft else study.status}."]
@@ -282,32 +229,6 @@ def _batch(study: Study, number: int) -> PaymentBatch:
         if batch.pk == number:
             return batch
     raise InputError(f"{study.name} has no batch {number}.")
-
-
-def _from_file(path: Path) -> Design:
-    with path.open("rb") as stream:
-        return files.from_toml(stream, str(path))
-
-
-def _file_beside(design: Path, deck: str) -> Path | None:
-    is_file = deck not in bundled.NAMES and os.path.isfile(design.parent / deck)  # noqa: PTH113
-    return (design.parent / deck).absolute() if is_file else None
-
-
-def _read(path: Path) -> Design:
-    """Here, unlike in an upload, a condition's deck may be a file beside the design."""
-    design = _from_file(path)
-
-    def stored_name(deck: str) -> str:
-        if not (beside := _file_beside(path, deck)):
-            return deck
-        version = store.stored_version(beside)
-        if version.deck.current_id != version.pk:  # stored before, and edited on the site since
-            version = store.save_deck(store.load(version.pk), store.free_name(version.deck.name))
-        return version.deck.name
-
-    conditions = tuple(replace(each, deck=stored_name(each.deck)) for each in design.conditions)
-    return replace(design, conditions=conditions)
 
 
 def _records_of(study: Study, name: str) -> list[Participant]:
