@@ -43,7 +43,7 @@ def start_scripted(kinds, deck=ANIMALS, **settings):
 
 
 def right_answer(session):
-    return session.deck.items[session.card.item].answer
+    return session.card.kind.right_response(session.deck.items[session.card.item])
 
 
 def play_to_the_end(session, respond=right_answer):

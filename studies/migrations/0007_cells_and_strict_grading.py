@@ -15,6 +15,6 @@ class Migration(migrations.Migration):
     dependencies = [("studies", "0006_conditions_keep_their_model")]
 
     operations = [
-        migrations.RunPython(keep_grading),
+        migrations.RunPython(keep_grading, migrations.RunPython.noop),
         migrations.AddField("participant", "cell", models.PositiveIntegerField(default=0)),
     ]

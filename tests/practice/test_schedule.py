@@ -148,8 +148,8 @@ def test_the_likeliest_to_be_forgotten_are_due_first(guest):
 
 
 def test_an_item_that_is_never_typed_is_due_by_the_chance_of_choosing_it(db):
-    long = Deck(tuple(replace(item, answers=(item.answer * 20,)) for item in ANIMALS.items))
-    store.save_deck(long, "five", public=True)
+    labels = (replace(item, lemma=item.answer, answers=(f"{item.answer} (one)",)) for item in ANIMALS.items)
+    store.save_deck(Deck(tuple(labels)), "five", public=True)
     person = Person()
     for days in 1, 3, 0:
         person.sit()

@@ -54,6 +54,7 @@ def test_logging_in_again_leads_back_to_the_sitting(guest):
 def test_a_participants_cards_ignore_a_login(staff, django_assert_max_num_queries):
     address, person = steps.begin_cards(enrol(make_study(user=staff))).get_absolute_url(), Person(staff)
     person.get("/learn/classes/")
+    person.get(address)  # which reads its script, once
     with django_assert_max_num_queries(5) as queries:
         reply = person.post(address, {"step": 1, "response": ""}, headers=HTMX)
     assert [query["sql"].split()[0] for query in queries].count("SELECT") == 1
