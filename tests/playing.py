@@ -50,3 +50,9 @@ def play_to_the_end(session, respond=right_answer):
     while session.card:
         session = submit_answer(session, session.step, respond(session))
     return session
+
+
+def until_it_listens(page, frame=None):
+    """The card page ignores input just after a card appears, as the second half of a double click."""
+    (frame or page).locator("#play[data-part]:not([data-part=blank])").wait_for(state="attached")
+    page.wait_for_timeout(450)

@@ -43,14 +43,16 @@ class Bot:
 
     def visit(self, link: str) -> BotResult:
         page = self.browser.get(link)
-        uncounted = bool(page.html.css_first("#uncounted"))
+        uncounted, next_visit = bool(page.html.css_first("#uncounted")), ""
         for _ in range(MOST_PAGES):
             _check(page)
             if stage := attribute_of(page.html, "#next-visit [name=stage]"):
+                next_visit = stage
                 if opens := attribute_of(page.html, "section:has(#next-visit) time", "datetime"):
                     self.mind.wait(datetime.fromisoformat(opens) - datetime.now(UTC))
                 page = self.browser.post(page.url, {"stage": stage, "choice": "now"})
             elif ending := attribute_of(page.html, "#ending", "data-ending"):
+                ending = "completed" if ending == next_visit else ending  # it took them all in this run
                 return BotResult(ending, text_of(page.html, "#code"), uncounted)
             elif page.html.css_first("#play"):
                 self.play(page)

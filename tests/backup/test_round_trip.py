@@ -17,6 +17,7 @@ from jobs.models import Job
 from students.models import AuditRecord, Event, Session
 from students.sessions.answers import submit_answer
 from studies.enrolment import hashing, withdrawal
+from studies.prolific.models import Posting
 from tests.busy_site import fill_site
 from tests.playing import play_to_the_end, start_scripted
 from tests.studies.helpers import make_study, take_part
@@ -54,6 +55,7 @@ def test_a_site_goes_to_the_other_database_and_back_unchanged(staff, postgres, t
     fill_site(staff)
     withdrawal.erase(take_part(study := make_study(), "left-for-good"))
     unfinished = submit_answer(start_scripted("EX TP", closed_vocabulary=False), 1, "")
+    Posting.objects.update(read_at=None)  # a restore has each read again
     before = everything()
     other = {
         "MELIL_DATA_DIR": str(tmp_path),

@@ -17,7 +17,7 @@ from practice.erasing import erase_progress
 from students.models import Amendment, Event, Session
 from students.sessions.answers import find_session, submit_answer
 from students.sessions.playing import take
-from tests.playing import play_to_the_end, right_answer, start_scripted
+from tests.playing import play_to_the_end, right_answer, start_scripted, until_it_listens
 from tests.practice.helpers import Person, wait
 
 WORDS = Deck((Item("coche", ("car",)), Item("casa", ("house",)), Item("pan", ("bread",))))
@@ -137,12 +137,12 @@ def test_in_a_browser_enter_goes_on_and_the_button_overrules(ana, page):
     while not (session.card.kind == TP and session.card.item == 0):
         session = submit_answer(session, session.step, right_answer(session))
     page.goto(f"{session.get_absolute_url()}?seen={session.step}")
-    page.wait_for_timeout(400)  # a new card ignores input at first
+    until_it_listens(page)
     page.keyboard.type("automobile\n")
     page.get_by_role("button", name="I was right").click()
     page.get_by_role("button", name="Always accept it").click()
     page.get_by_text("Accepted from now on").first.wait_for()
-    page.wait_for_timeout(400)
+    until_it_listens(page)
     page.keyboard.press("Enter")
     page.locator(".stage:not(.review):visible").wait_for()
     assert list(Amendment.objects.order_by("pk").values_list("kind", flat=True)) == ["right", "accepted"]

@@ -124,7 +124,7 @@ def test_the_shipped_simulator_scores_as_its_learners_did(shared):
     deck = bundled_deck("verbs")
     real = list(histories(Lexicon.of(deck), real_attempts(shared / "learners/verbs-log.csv")).values())
     wanted, found = (
-        profile_of(each).summary() for each in (real, list(doubles(starter(deck), deck, real, 2)))
+        profile_of(each).summary() for each in (real, list(doubles(starter(deck), deck, real, 5)))
     )
     assert found == pytest.approx(wanted, rel=0.14, abs=0.06)
 

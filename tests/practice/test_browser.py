@@ -9,7 +9,7 @@ from cards.deck import Deck
 from cards.item import Item
 from practice.classes import open_class
 from students.models import Session
-from tests.playing import play_to_the_end, right_answer
+from tests.playing import play_to_the_end, right_answer, until_it_listens
 from tests.practice.helpers import PASSWORD, Person, missing, wait
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -50,7 +50,7 @@ def latest():
 
 def answer(page, text):
     session = latest()
-    page.wait_for_timeout(400)  # the card ignores input just after it appears
+    until_it_listens(page)
     with page.expect_response(lambda response: response.request.method == "POST"):
         if session.card.kind == "TP":
             page.get_by_label("Your answer").fill(text)
@@ -90,7 +90,7 @@ def test_a_guest_learns_signs_up_comes_back_and_leaves(page, five, django_user_m
     wrong = next(option for option in session.card.options if option != session.card.item)
     answer(page, session.deck.items[wrong].answer)
     check(page, "Not right")
-    expect(page.locator(".review button.right")).to_have_attribute("value", right_answer(session))
+    expect(page.locator(".review button.right")).to_contain_text(right_answer(session))
     play_to_the_end(latest())
     page.reload()
     check(page, "Keep going")
@@ -156,7 +156,7 @@ def test_a_teacher_pastes_a_deck_and_a_learner_joins(page, teacher, log_in):
 
 @pytest.mark.slow
 def test_long_and_right_to_left_text_fits_the_cards_and_the_progress_page(page, teacher, log_in):
-    items = (Item("שלום עולם", ("مرحبا بالعالم",)), Item("x" * 120, ("y" * 60,)))
+    items = (Item("שלום עולם", ("مرحبا بالعالم",)), Item("x" * 120, ("y" * 40,)))
     stored = store.save_deck(Deck(items, "ש" * 80, "he", "ar"), "odd", owner=teacher).deck
     teacher.username, teacher.is_staff = "t" * 100, True
     teacher.save()

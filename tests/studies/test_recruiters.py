@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from studies.links import recruiting_link
 from studies.models import Participant
 from studies.platforms import PROLIFIC
+from tests.playing import until_it_listens
 from tests.studies.helpers import condition, make_study
 
 pytestmark = pytest.mark.slow
@@ -96,7 +97,7 @@ class Worker:
         self.press("Begin")
         for button, then in (("Next", "#response"), ("I don’t know", "textarea")):
             self.frame.get_by_role("button", name=button).wait_for()
-            self.page.wait_for_timeout(450)  # the card page ignores the second half of a double click
+            until_it_listens(self.page, self.frame)
             self.press(button)
             self.frame.locator(then).wait_for()
         self.frame.get_by_label("Any comments?").fill("None")

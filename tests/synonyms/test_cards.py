@@ -20,7 +20,7 @@ from students.sessions.answers import submit_answer
 from synonyms import answering, loading
 from synonyms.adoption import ScorerChoice
 from synonyms.states import states_along
-from tests.playing import ANIMALS
+from tests.playing import ANIMALS, until_it_listens
 from tests.practice.helpers import wait
 from tests.synonyms.words import WORDS, answer, start
 
@@ -166,7 +166,7 @@ def test_a_web_process_never_loads_the_scorer():
 def test_in_a_browser_the_score_arrives_by_itself(page):
     page.goto(start().get_absolute_url())
     expect(page.get_by_text("We saw every fish").first).to_be_visible()
-    page.wait_for_timeout(400)  # the page ignores input for a moment after a card appears
+    until_it_listens(page)
     page.keyboard.type("murky\n")
     expect(page.locator(".grade")).to_contain_text("Saved")
     run_pending()

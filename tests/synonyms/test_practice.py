@@ -20,6 +20,7 @@ from students.sessions.start import start_session
 from synonyms import hints
 from synonyms.models import Dispute
 from tests.grading.test_overruling import WORDS, type_for_car
+from tests.playing import until_it_listens
 from tests.practice.helpers import Person
 from tests.synonyms.words import answer, start
 
@@ -142,7 +143,7 @@ def test_in_a_browser_the_hint_arrives_and_a_grade_is_disputed(page, settings):
     expect(page.locator(".verdict").first).to_contain_text("close in meaning", timeout=20_000)
 
     page.goto(answer(start(), "potato").get_absolute_url())
-    page.wait_for_timeout(400)  # the page ignores input for a moment after a card appears
+    until_it_listens(page)
     page.get_by_role("button", name="Dispute this grade").click()
     expect(page.get_by_role("button", name="Undo")).to_be_visible(timeout=20_000)
     assert Dispute.objects.count() == 1
