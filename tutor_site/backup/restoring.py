@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
+from django.core.management.commands import migrate
 from django.db import DataError, IntegrityError, OperationalError, ProgrammingError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
@@ -85,9 +86,17 @@ def _load(backup: archive.Reader, migrations: list[tuple[str, str]]) -> None:
     _execute(connection.ops.sequence_reset_sql(no_style(), list(tables.values())))
 
 
+class _MigrateAsOne(migrate.Command):
+    """All migrations share the restore's transaction, and Postgres alters no table with checks pending."""
+
+    def migration_progress_callback(self, action: str, *details: Any, **more: Any) -> None:
+        if action == "apply_start" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+
 def _migrate(backup: archive.Reader) -> None:
     try:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        call_command(_MigrateAsOne(), verbosity=0, interactive=False, skip_checks=True)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise backup.damaged(f"a row cannot be brought up to date ({error!r:.200})") from error
 
