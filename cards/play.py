@@ -38,6 +38,7 @@ class Play:
         self.policy_block: PolicyBlock | None = None
         # For each card, answered or waiting: its slot, and how many cards the person had answered before.
         self._slots: list[tuple[Slot, int]] = []
+        self._scenes: dict[tuple[int, int], Scene] = {}
         self._advance()
         self.extend(turns)
 
@@ -123,8 +124,13 @@ class Play:
             self._slots.append((slot, len(self.run.past.cards)))
 
     def _scene(self, number: int, item: int) -> Scene:
-        slot, place = self._slots[number - 1]
-        return scene_of(self.run, self.setup, slot, item, place)
+        """An answer asks several times for those of its own card and the next."""
+        recent, key = self._scenes, (number, item)
+        if key not in recent:
+            slot, place = self._slots[number - 1]
+            scene = scene_of(self.run, self.setup, slot, item, place)
+            self._scenes = recent = {**dict(list(recent.items())[-1:]), key: scene}
+        return recent[key]
 
     def _met(self, turn: Turn, outcome: Outcome | None = None) -> Met:
         slot, _ = self._slots[turn.number - 1]

@@ -4,7 +4,7 @@ Having the ORM build them for each answer halves the cards served in a second (d
 """
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
@@ -33,10 +33,12 @@ _READ = (
     f"SELECT {_columns(_SESSION_FIELDS)}, ({_FINGERPRINT}), ({_ACCOUNT}) "
     f"FROM {Session._meta.db_table} WHERE token = %s"
 )
-_APPEND = (
-    f"INSERT INTO {Event._meta.db_table} ({_columns(_EVENT_FIELDS)}) "
-    f"SELECT {', '.join(['%s'] * len(_EVENT_FIELDS))}"
-)
+# What the database stores for a column that a statement leaves out.
+_UNSAID = {
+    name: field.db_default if field.has_db_default() else None
+    for name, field in _EVENT_FIELDS.items()
+    if field.null or field.has_db_default()
+}
 
 
 def read_session(token: str) -> Session | None:
@@ -60,17 +62,24 @@ def advance(session: Session, changes: Mapping[str, Any], event: Mapping[str, An
     database = connections[DEFAULT_DB_ALIAS]
     update = f"UPDATE {Session._meta.db_table} SET {_columns(changes, ' = %s')} WHERE id = %s AND step = %s"
     changed = [*_stored(changes, _SESSION_FIELDS, database), session.pk, session.step]
-    logged = _stored({name: event[name] for name in _EVENT_FIELDS}, _EVENT_FIELDS, database)
+    # Most cards leave half of the columns empty, and each that is sent costs time.
+    said = {name: value for name, value in event.items() if name not in _UNSAID or value != _UNSAID[name]}
+    append, logged = _append(tuple(said)), _stored(said, _EVENT_FIELDS, database)
     with database.cursor() as cursor:
         if database.vendor == "postgresql":  # one round trip in place of four
-            both = f"WITH advanced AS ({update} RETURNING id) {_APPEND} FROM advanced RETURNING id"
+            both = f"WITH advanced AS ({update} RETURNING id) {append} FROM advanced RETURNING id"
             cursor.execute(both, [*changed, *logged])
             appended = cursor.fetchone()
         else:
             with transaction.atomic():
                 cursor.execute(update, changed)
-                appended = cursor.rowcount and cursor.execute(f"{_APPEND} RETURNING id", logged).fetchone()
+                appended = cursor.rowcount and cursor.execute(f"{append} RETURNING id", logged).fetchone()
     return appended[0] if appended else None
+
+
+@lru_cache(maxsize=512)
+def _append(names: tuple[str, ...]) -> str:
+    return f"INSERT INTO {Event._meta.db_table} ({_columns(names)}) SELECT {', '.join(['%s'] * len(names))}"
 
 
 def _stored(
