@@ -18,6 +18,8 @@ from studies.exports.tables import table
 from tests.logs.helpers import ROWS, export, log_of, records, store
 from tests.playing import ANIMALS, play_to_the_end, start_scripted
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def small_batches(monkeypatch):

@@ -32,7 +32,7 @@ from tests.knowledge.forgetting import HARD, WORDS, course, crowd, keep, practic
 from tests.playing import play_to_the_end
 from tests.practice.helpers import Person
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 
 @pytest.fixture(autouse=True)
@@ -135,7 +135,6 @@ def test_a_decks_refit_is_replaced_once_a_learner_whom_it_read_is_erased():
     assert served() == shipped_name() and not an_hour_passes()
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_an_open_sitting_keeps_its_refit_through_a_newer_one_and_a_restore():
     learner, *_ = keep(crowd())
@@ -217,7 +216,6 @@ def fitted(staff, cohort):
     return Fit.objects.get(pk=fit.pk)
 
 
-@pytest.mark.slow
 def test_the_order_is_own_refit_class_fit_deck_refit(staff, django_assert_num_queries):
     pupils = keep(crowd(), cohort=(class_ := group("class")))
     fit = fitted(staff, class_)

@@ -19,6 +19,8 @@ pytest.importorskip("jax")
 from benchmarks.fit.agreement import disagreement, scattered
 from benchmarks.fit.reference import reference
 
+pytestmark = pytest.mark.slow
+
 LEXICON = Lexicon.of(DECK)
 FEATURES = features.features_of(LEXICON)
 LEARNERS = list(histories(LEXICON, log(6)).values())

@@ -8,7 +8,7 @@ from cards.item import Item
 from students.models import Event, Session
 from tests.playing import start_scripted
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 expect.set_options(timeout=20_000)
 
 
@@ -218,7 +218,6 @@ def test_stimuli_are_neither_translated_nor_run(page):
     assert page.locator("main img").count() == 0
 
 
-@pytest.mark.slow
 def test_a_tab_that_is_older_than_the_site_reloads_to_its_feedback(page):
     open_cards(page, "TP MC")
     page.evaluate("delete document.getElementById('play').dataset.version")

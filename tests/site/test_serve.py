@@ -9,6 +9,8 @@ import pytest
 
 from benchmarks.servers import MELIL, Site, is_running, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def workers_are_up(site):
     return all(queue["workers"] for queue in httpx.get(f"{site.url}/healthz").json()["queues"].values())
@@ -37,7 +39,6 @@ def test_a_newcomers_first_start(site, browser):
     assert "Traceback" not in site.output
 
 
-@pytest.mark.slow
 def test_dead_children_are_replaced_and_none_outlives_its_parent(site):
     wait_until(lambda: workers_are_up(site), "the workers")
     children = [child for child in site.family()[1:] if "spawn_main" in " ".join(child.cmdline())]
@@ -88,7 +89,6 @@ def test_the_migrations_match_the_models(tmp_path):
     assert melil(tmp_path, "makemigrations", "--check", "--dry-run").stdout == "No changes detected\n"
 
 
-@pytest.mark.slow
 def test_a_public_site_insists_on_tls_and_turns_guests_away():
     with Site("--no-worker", env={"MELIL_PUBLIC_URL": "https://melil.example.org"}) as site:
         proxied = {"Host": "melil.example.org", "X-Forwarded-Proto": "https"}
