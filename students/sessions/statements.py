@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import DateTimeField, Field, FloatField, JSONField
+from django.db.models import NOT_PROVIDED, DateTimeField, Field, FloatField, JSONField
 
 from cards.models import DeckVersion
 from students.models import Event, Learner, Session
@@ -35,9 +35,9 @@ _READ = (
 )
 # What the database stores for a column that a statement leaves out.
 _UNSAID = {
-    name: field.db_default if field.has_db_default() else None
+    name: None if field.null else field.db_default
     for name, field in _EVENT_FIELDS.items()
-    if field.null or field.has_db_default()
+    if field.null or field.db_default is not NOT_PROVIDED
 }
 
 
