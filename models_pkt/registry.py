@@ -66,7 +66,7 @@ def model_name(text: str) -> str:
     if name not in _MODULES:
         raise ModelError(f"There is no model “{text}”. Choose from {', '.join(_MODULES)}.")
     if name not in available_models():
-        raise ModelError("The LSTM is an optional extra. Install it with: pip install 'melil[lstm]'")
+        raise ModelError("The LSTM is an optional extra. In a clone of Melil, run: pip install '.[lstm]'")
     return name
 
 
