@@ -1,6 +1,7 @@
 """A course is one learner on one deck in one direction. This reads its state, and starts its sittings."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -83,6 +84,8 @@ class Course:
     stored: StoredDeck
     direction: str
     now: datetime
+    # The positions of a part of the deck, to which its schedule and its sittings keep.
+    within: Collection[int] | None = field(default=None, kw_only=True)
 
     def get_absolute_url(self) -> str:
         path = reverse("practice:course", args=[self.stored.name])
@@ -142,7 +145,16 @@ class Course:
     def schedule(self) -> "Schedule":
         from practice.schedule import Schedule
 
-        return Schedule(self.deck, self.recall, self.now, self.target, self.style.typing, self.suspended)
+        typing = self.style.typing
+        return Schedule(self.deck, self.recall, self.now, self.target, typing, self.suspended, self.items)
+
+    @cached_property
+    def items(self) -> Sequence[int]:
+        """Those that it trains, in the deck's order."""
+        if self.within is None:
+            return self.deck.training
+        wanted = set(self.within)
+        return [item for item in self.deck.training if item in wanted]
 
     @cached_property
     def suspended(self) -> frozenset[int]:
@@ -150,7 +162,7 @@ class Course:
 
     @property
     def is_all_suspended(self) -> bool:
-        return bool(self.suspended) and self.suspended.issuperset(self.deck.training)
+        return bool(self.suspended) and self.suspended.issuperset(self.items)
 
     @property
     def target(self) -> int:
@@ -206,6 +218,8 @@ class Course:
             return None
         if self.seats and (not last.cohort_id or last.started_at < self.seats[-1].joined_at):
             return None  # a teacher would not see the rest of it
+        if self.within is not None and not set(last.setup.pool) <= set(self.items):
+            return None
         return last
 
     @cached_property
@@ -226,6 +240,8 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
     """Or return to the unfinished one, if it is in this style."""
     if course.unfinished and style == course.style:
         return course.unfinished
+    if not course.items:
+        raise InputError("There is nothing to practise here.")
     if course.is_all_suspended:
         raise InputError("Every card of this deck is suspended. Bring some back on its page.")
     review, new, guessable = course.selection

@@ -1,6 +1,7 @@
 """What is due of one learner's items, by the knowledge model. No database and no clock."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -23,6 +24,7 @@ class Schedule:
         target: The chance, in percent, at which an item is due.
         typing: Whether they are asked to type.
         suspended: The items that are never due.
+        part: The items to keep to, in the deck's order. None is all that are trained.
     """
 
     deck: Deck
@@ -31,6 +33,11 @@ class Schedule:
     target: int
     typing: bool
     suspended: frozenset[int] = frozenset()
+    part: Sequence[int] | None = None
+
+    @property
+    def items(self) -> Sequence[int]:
+        return self.deck.training if self.part is None else self.part
 
     @cached_property
     def met(self) -> list[int]:
@@ -94,7 +101,8 @@ class Schedule:
 
     @cached_property
     def _met(self) -> np.ndarray:
-        return trained_items(self.deck, self.recall)
+        met = trained_items(self.deck, self.recall)
+        return met if len(self.items) == len(self.deck.training) else met[np.isin(met, self.items)]
 
     @cached_property
     def _reviewed(self) -> np.ndarray:

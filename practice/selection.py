@@ -33,7 +33,7 @@ def select(schedule: "Schedule") -> SittingItems:
         return chosen
     passed_over, guessable = {*schedule.met, *schedule.suspended}, schedule.guessable()
     room = min(MOST_CARDS_ON_NEW_ITEMS, max(FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review)))
-    for item in (item for item in schedule.deck.training if item not in passed_over):
+    for item in (item for item in schedule.items if item not in passed_over):
         room -= 1 if item in guessable else cards_to_teach(typing=True)
         if room < 0:
             break
