@@ -25,7 +25,8 @@ class Deck:
         prompt_language, answer_language: Codes such as `es`, where known.
         forgive_accents: Whether a typed answer with wrong accents is right.
         with_prompt, after_answer: The columns that are shown beside the prompt, and once the answer is.
-        position_of: From an id to an index. Reversing merges items, and each one's id leads to the merged.
+        position_of: From an id to an index, in the order in which the deck is listed. Reversing merges items,
+            and each one's id leads to the merged.
     """
 
     items: tuple[Item, ...]
@@ -162,6 +163,7 @@ class Deck:
             with_prompt=(),  # a reading of the prompt would now give the answer away
             after_answer=self.with_prompt + self.after_answer,
         )
+        turned.position_of.clear()
         turned.position_of.update((item.id, turned.index_of[item.answer]) for item in self.items)
         return turned
 

@@ -3,18 +3,22 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
 from cards.blocks.citing import as_text
+from cards.blocks.relations import RELATIONS
 from cards.deck import Deck
 from cards.errors import InputError
+from cards.ids import ID_COLUMN
 from cards.questions import number_in, span
 from cards.settings import LONGEST_LINE, MOST_LINES
 from cards.text import UNSTORABLE
 
 HELP = "A column and its value, or a list of values. !x is any but x, and 1..3 a range."
+PLACE = "melil_place"  # in the deck as it is listed, from 1
 
 
 def _checked(given: dict[str, Any]) -> dict[str, Any]:
@@ -60,9 +64,23 @@ class Columns:
 
     def matching(self, items: Sequence[int], wanted: ByColumn) -> Sequence[int]:
         for column, values in wanted.items():
-            fits = _test(texts(values), is_list=column == "tags")
-            items = [item for item in items if fits(self.text(item, column))]
+            items = list(filter(self._test(column, texts(values)), items))
         return items
+
+    def _test(self, key: str, values: list[str]) -> Callable[[int], bool]:
+        """A key is a column, a column and a relation, `ID_COLUMN` or `PLACE`."""
+        column, _, relation = key.rpartition(" ")
+        position_of, wanted = self.deck.position_of, set(values)
+        if key in self or not (relation in RELATIONS or key in (ID_COLUMN, PLACE)):
+            fits = _test(values, is_list=key == "tags")
+            return lambda item: fits(self.text(item, key))
+        if key == ID_COLUMN:
+            return {position_of[each] for each in values if each in position_of}.__contains__
+        if key == PLACE:
+            spans, places = list(map(span, values)), enumerate(position_of.values(), 1)
+            return {item for at, item in places if any(low <= at <= high for low, high in spans)}.__contains__
+        relates = cache(lambda cell: not wanted.isdisjoint(RELATIONS[relation](cell)))
+        return lambda item: relates(self.text(item, column))
 
     def rank(self, item: int, column: str) -> tuple[float, str]:
         """For sorting: numbers by size, and then texts."""

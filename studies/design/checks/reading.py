@@ -132,6 +132,8 @@ def _lacking(names: Iterable[str], columns: Columns) -> str:
 def _mismatch(wanted: ByColumn, dealings: Sequence[Columns]) -> str:
     everything = range(len(dealings[0].deck.items))
     for column, values in wanted.items():
+        if values == ():  # it lets every item through, which designs that are already open may rely on
+            return f"gives an empty list for {column}. Name a value, or leave that column out."
         for given in texts(values):
             value = given.removeprefix("!")
             verb = "asks for" if value == given else "leaves out"
