@@ -13,11 +13,12 @@ from students.models import Cohort, Learner, Session, new_token
 
 MOST_CLASSES = 200  # for one teacher
 MOST_LEARNERS = 1000  # in one class
+MOST_DECKS = 50  # of one class
 
 
 def taught_by(user: User | AnonymousUser) -> QuerySet[Classroom]:
     """An admin may open any class."""
-    return Classroom.objects.filter(cohort__in=visible_cohorts(user)).select_related("cohort", "deck")
+    return Classroom.objects.filter(cohort__in=visible_cohorts(user)).select_related("cohort")
 
 
 @transaction.atomic
@@ -26,7 +27,27 @@ def open_class(teacher: User, deck: StoredDeck, name: str) -> Classroom:
         raise InputError(f"One teacher can have {MOST_CLASSES} classes. Close an old one first.")
     cohort = Cohort.objects.create(name=name, kind=Cohort.Kind.CLASS)
     cohort.members.add(teacher)
-    return Classroom.objects.create(cohort=cohort, deck=deck)
+    classroom = Classroom.objects.create(cohort=cohort)
+    add_deck(classroom, deck)
+    return classroom
+
+
+def add_deck(classroom: Classroom, deck: StoredDeck) -> None:
+    """The class sees the sittings that its pupils begin on it from now on."""
+    if classroom.class_decks.count() >= MOST_DECKS:
+        raise InputError(f"A class can have {MOST_DECKS} decks. Remove one first.")
+    classroom.class_decks.get_or_create(deck=deck)
+
+
+@transaction.atomic
+def remove_deck(classroom: Classroom, deck: StoredDeck) -> None:
+    """Its homework goes too. Pupils keep their sittings, which this class never sees again."""
+    Classroom.objects.select_for_update().get(pk=classroom.pk)  # or two removals could leave it no deck
+    if not classroom.class_decks.exclude(deck=deck).exists():
+        raise InputError("A class needs a deck. Add another before you remove this one.")
+    classroom.class_decks.filter(deck=deck).delete()
+    _hand_on(classroom, Session.objects.filter(deck_version__deck=deck))
+    delete_orphaned_decks()
 
 
 def check_room(classroom: Classroom) -> None:
@@ -61,7 +82,7 @@ def close_class(classroom: Classroom) -> None:
 def _hand_on(classroom: Classroom, sessions: QuerySet[Session]) -> None:
     """Those that this class holds go to another class that they count for, or else become private."""
     held = sessions.filter(cohort=classroom.cohort_id)
-    others = Classroom.objects.filter(deck=classroom.deck_id, memberships__learner__in=held.values("learner"))
+    others = Classroom.objects.filter(memberships__learner__in=held.values("learner"))
     for other in others.exclude(pk=classroom.pk).distinct():
         held.filter(pk__in=other.sessions.values("pk")).update(cohort=other.cohort_id)
     held.update(cohort=None)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models import Max, QuerySet
+from django.db.models.functions import Greatest
 from django.urls import reverse
 
 from cards import policies
@@ -201,10 +202,11 @@ class Course:
 
     @cached_property
     def seats(self) -> list[Membership]:
-        """In the classes that sittings count for, the last joined last."""
+        """In the classes that sittings count for. Each has `since` when they do, and the latest is last."""
         own = self.learner.memberships.all() if self.learner else Membership.objects.none()
-        on_deck = own.filter(classroom__deck=self.stored).select_related("classroom__cohort")
-        return list(on_deck.order_by("joined_at", "pk"))
+        on_deck = own.filter(classroom__class_decks__deck=self.stored).select_related("classroom__cohort")
+        since = Greatest("joined_at", "classroom__class_decks__added_at")
+        return list(on_deck.annotate(since=since).order_by("since", "pk"))
 
     @property
     def classrooms(self) -> list[Classroom]:
@@ -216,7 +218,7 @@ class Course:
         last = self.latest
         if not last or last.finished_at or self.now - last.active_at > RESUMABLE_FOR:
             return None
-        if self.seats and (not last.cohort_id or last.started_at < self.seats[-1].joined_at):
+        if self.seats and (not last.cohort_id or last.started_at < self.seats[-1].since):  # type: ignore[attr-defined]
             return None  # a teacher would not see the rest of it
         if self.within is not None and not set(last.setup.pool) <= set(self.items):
             return None
@@ -291,7 +293,7 @@ def courses_of(learner: Learner | None, decks: QuerySet[StoredDeck], now: dateti
         return []
     practised = learner.sessions.filter(preview=False).values_list("deck_version__deck", "direction")
     begun = [row[:2] for row in practised.annotate(last=Max("active_at")).order_by("-last")]
-    waiting = set(learner.memberships.values_list("classroom__deck", flat=True)) - {pk for pk, _ in begun}
+    waiting = set(learner.memberships.values_list("classroom__decks", flat=True)) - {pk for pk, _ in begun}
     wanted = [*((pk, RECOGNITION) for pk in sorted(waiting)), *begun]
     found = decks.in_bulk([pk for pk, _ in wanted])
     return [Course(learner, found[pk], direction, now) for pk, direction in wanted if pk in found]

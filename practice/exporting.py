@@ -64,7 +64,7 @@ def _account(user: User | None) -> dict[str, Any]:
     taught = Classroom.objects.filter(cohort__members=user)
     return {
         "account": {name: getattr(user, name) for name in ("username", "email", "date_joined", "last_login")},
-        "classes_taught": list(taught.values(name=F("cohort__name"), deck_name=F("deck__name"))),
+        "classes_taught": list(taught.values(name=F("cohort__name"), deck_name=F("decks__name"))),
     }
 
 

@@ -7,15 +7,16 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cards.ids import ID_LENGTH
+from cards.models import StoredDeck
 from students import access
 from students.models import Cohort, Learner, Session, new_token
 
 
 class Classroom(models.Model):
-    """A deck shared by link. The cohort's members are its teachers, and see the cohort's sessions."""
+    """Decks shared with pupils. The cohort's members are its teachers, and see the cohort's sessions."""
 
     cohort = models.OneToOneField(Cohort, models.CASCADE, related_name="classroom")
-    deck = models.ForeignKey("cards.StoredDeck", models.PROTECT, related_name="classrooms")
+    decks = models.ManyToManyField("cards.StoredDeck", through="ClassDeck", related_name="classrooms")
     code = models.CharField(max_length=64, unique=True, default=new_token)
 
     def __str__(self) -> str:
@@ -26,11 +27,30 @@ class Classroom(models.Model):
 
     @property
     def sessions(self) -> models.QuerySet[Session]:
+        """All that its teachers may see."""
         return access.sessions_in([self.cohort])
+
+    @property
+    def listed_decks(self) -> list[StoredDeck]:
+        """In the order in which they were added. There is always one. Prefetch `class_decks__deck`."""
+        return [each.deck for each in self.class_decks.all()]
 
     @property
     def join_path(self) -> str:
         return reverse("practice:join", args=[self.code])
+
+
+class ClassDeck(models.Model):
+    classroom = models.ForeignKey(Classroom, models.CASCADE, related_name="class_decks", db_index=False)
+    deck = models.ForeignKey("cards.StoredDeck", models.PROTECT, related_name="class_decks")
+    added_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["classroom", "deck"], name="a_deck_once_per_class")]
+
+    def __str__(self) -> str:
+        return f"{self.deck} in {self.classroom}"
 
 
 class Membership(models.Model):
@@ -71,11 +91,12 @@ class Suspension(models.Model):
 
 
 def _made_as_a_pupil(cohorts: Iterable[Cohort]) -> models.Q:
-    """One class holds a sitting. It also counts for each other class on its deck that its learner was in."""
+    """One class holds a sitting. It also counts for each other that had its learner and deck as it began."""
     shared = Session.objects.filter(
         cohort__kind=Cohort.Kind.CLASS,
         learner__memberships__classroom__cohort__in=cohorts,
-        learner__memberships__classroom__deck=models.F("deck_version__deck"),
+        learner__memberships__classroom__class_decks__deck=models.F("deck_version__deck"),
+        learner__memberships__classroom__class_decks__added_at__lte=models.F("started_at"),
         learner__memberships__joined_at__lte=models.F("started_at"),
     )
     return models.Q(pk__in=shared.values("pk"))

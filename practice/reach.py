@@ -11,5 +11,5 @@ from practice.models import Membership
 def practisable_decks(user: User | AnonymousUser) -> QuerySet[StoredDeck]:
     allowed = Q(pk__in=readable_decks(user).values("pk"))
     if user.pk:
-        allowed |= Q(pk__in=Membership.objects.filter(learner__user=user.pk).values("classroom__deck"))
+        allowed |= Q(pk__in=Membership.objects.filter(learner__user=user.pk).values("classroom__decks"))
     return StoredDeck.objects.filter(allowed).select_related("current").defer("current__content")

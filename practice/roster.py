@@ -9,6 +9,7 @@ from itertools import islice
 
 from django.db.models import QuerySet
 
+from cards.models import StoredDeck
 from knowledge.hard_parts import HardPart, hard_parts
 from practice.courses import Course
 from practice.models import Classroom, Membership
@@ -68,8 +69,8 @@ class PupilRecord:
         return count_known(self.course.recall, self.course.now)
 
 
-def class_sessions(classroom: Classroom, direction: str) -> QuerySet[Session]:
-    return classroom.sessions.filter(direction=direction)
+def class_sessions(classroom: Classroom, deck: StoredDeck, direction: str) -> QuerySet[Session]:
+    return classroom.sessions.filter(deck_version__deck=deck, direction=direction)
 
 
 def seats_by_name(classroom: Classroom) -> QuerySet[Membership]:
@@ -77,18 +78,18 @@ def seats_by_name(classroom: Classroom) -> QuerySet[Membership]:
 
 
 def standings(
-    classroom: Classroom, seats: Sequence[Membership], direction: str, now: datetime
+    classroom: Classroom, deck: StoredDeck, seats: Sequence[Membership], direction: str, now: datetime
 ) -> list[PupilRecord]:
-    assert classroom.deck.current_id is not None
-    sessions = class_sessions(classroom, direction)
+    assert deck.current_id is not None
+    sessions = class_sessions(classroom, deck, direction)
     listed = sessions.filter(learner__in=[seat.learner_id for seat in seats])
     counts: defaultdict[int, list[TurnCount]] = defaultdict(list)
-    for count in History(listed, classroom.deck.current_id, direction).first_attempts(by_learner=True):
+    for count in History(listed, deck.current_id, direction).first_attempts(by_learner=True):
         counts[count.learner].append(count)
     return [
         PupilRecord(
             seat,
-            PupilCourse(seat.learner, classroom.deck, direction, now, sessions),
+            PupilCourse(seat.learner, deck, direction, now, sessions),
             counts[seat.learner_id],
         )
         for seat in seats

@@ -43,7 +43,9 @@ def home(request: HttpRequest) -> HttpResponse:
         "courses": courses,
         "featured": next((course for course in courses if course.latest_answered), None),
         "other_decks": decks.exclude(pk__in=[course.stored.pk for course in courses]),
-        "seats": learner.memberships.select_related("classroom__cohort", "classroom__deck")
+        "seats": learner.memberships.select_related("classroom__cohort").prefetch_related(
+            "classroom__class_decks__deck"
+        )
         if learner
         else [],
     }

@@ -18,16 +18,16 @@ from students.learners import own_learner
 @never_cache
 def join(request: HttpRequest, code: str) -> HttpResponse:
     """The link is also an invitation to make an account, even where sign-up is otherwise closed."""
-    classroom = get_object_or_404(Classroom.objects.select_related("cohort", "deck"), code=code)
+    classroom = get_object_or_404(Classroom.objects.select_related("cohort"), code=code)
     user = request.user
     if user.pk and classroom.memberships.filter(learner__user=user.pk).exists():
-        return redirect("practice:course", classroom.deck.name)
+        return redirect("practice:course", classroom.listed_decks[0].name)
     classes.check_room(classroom)
     form = None if user.is_authenticated else SignUpForm(request.POST or None)
     if request.method == "POST" and (form is None or signed_up(request, form)):
         classes.join(classroom, own_learner(request))
         messages.success(request, f"You have joined {classroom}.")
-        return redirect("practice:course", classroom.deck.name)
+        return redirect("practice:course", classroom.listed_decks[0].name)
     return render(request, "practice/join.html", {"classroom": classroom, "form": form})
 
 

@@ -43,7 +43,9 @@ def classroom(request: UserRequest, pk: int) -> HttpResponse:
         "link": (settings.PUBLIC_URL or request.build_absolute_uri("/")[:-1]) + found.join_path
     }
     context["page"] = page = Paginator(seats_by_name(found), _PER_PAGE).get_page(request.GET.get("page"))
-    context["standings"] = standings(found, list(page), context["direction"], timezone.now())
+    context["standings"] = standings(
+        found, context["stored"], list(page), context["direction"], timezone.now()
+    )
     return render(request, "practice/class.html", context)
 
 
@@ -54,7 +56,7 @@ def pupil(request: UserRequest, pk: int, seat: int) -> HttpResponse:
     context = _facing(request, found) | {"seat": membership}
     context["sessions"] = sessions = context["sessions"].filter(learner=membership.learner)
     context["course"] = PupilCourse(
-        membership.learner, found.deck, context["direction"], timezone.now(), sessions
+        membership.learner, context["stored"], context["direction"], timezone.now(), sessions
     )
     context["sittings"] = sessions.defer("state", "plan", "protocol").order_by("-active_at")[:30]
     return render(request, "practice/pupil.html", context)
@@ -91,13 +93,14 @@ def _taught(request: UserRequest, pk: int) -> Classroom:
 
 def _facing(request: UserRequest, found: Classroom) -> dict[str, Any]:
     """The two directions are different skills, so a page shows one: by default, one that was practised."""
-    direction = request.GET.get("direction")
+    direction, stored = request.GET.get("direction"), found.listed_decks[0]
     if direction not in (RECOGNITION, PRODUCTION):
         practised = set(found.sessions.values_list("direction", flat=True).distinct())
         direction = PRODUCTION if practised == {PRODUCTION} else RECOGNITION
     return {
         "classroom": found,
         "direction": direction,
-        "directions": directions_of(found.deck),
-        "sessions": class_sessions(found, direction).filter(step__gt=1),
+        "stored": stored,
+        "directions": directions_of(stored),
+        "sessions": class_sessions(found, stored, direction).filter(step__gt=1),
     }

@@ -52,8 +52,8 @@ def test_the_teachers_figures_stay(staff, django_user_model):
     Person(pupil).sit(missing("gatto"), deck="animals")
 
     def figures():
-        classroom.deck.refresh_from_db()
-        [standing] = standings(classroom, classroom.memberships.all(), "recognition", timezone.now())
+        deck, seats = classroom.decks.get(), classroom.memberships.all()
+        [standing] = standings(classroom, deck, seats, "recognition", timezone.now())
         return standing.met, standing.asked, standing.missed, standing.hardest
 
     *counts, [(_, *errors)] = figures()

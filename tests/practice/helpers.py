@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from cards.deck import RECOGNITION, Deck
 from cards.item import Item
-from practice.models import Membership
+from practice.models import ClassDeck, Membership
 from students.models import Event, Session
 from tests.playing import play_to_the_end, right_answer
 
@@ -43,6 +43,7 @@ def wait(**span):
     ago = timedelta(**span)
     Event.objects.update(served_at=F("served_at") - ago, answered_at=F("answered_at") - ago)
     Membership.objects.update(joined_at=F("joined_at") - ago)
+    ClassDeck.objects.update(added_at=F("added_at") - ago)
     Session.objects.update(started_at=F("started_at") - ago, active_at=F("active_at") - ago)
 
 

@@ -163,7 +163,7 @@ def test_a_deleted_teachers_deck_goes_with_its_last_pupils_records(classroom, te
 
 
 def test_a_deleted_owners_deck_goes_with_the_last_class_on_it(classroom, teacher, admin_user):
-    admins = open_class(admin_user, classroom.deck, "Cover")
+    admins = open_class(admin_user, classroom.decks.get(), "Cover")
     Person(teacher).post("/learn/data/", {"account": "", "password": PASSWORD})
     assert StoredDeck.objects.exists()
     Person(admin_user).post(admins.get_absolute_url() + "close/")
