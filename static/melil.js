@@ -35,6 +35,17 @@ for (const name of ["play", "pause", "error"]) {
   document.addEventListener(name, mark, true);
 }
 
+// <details class="menu"><summary>…</summary><div>buttons and links</div></details>
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(target)) menu.open = false;
+});
+document.addEventListener("keydown", ({ key }) => {
+  const menu = key === "Escape" && document.querySelector(".menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
 // The server takes a repeated form once. This spares it the second click, and a download its twin.
 document.addEventListener("click", (event) => {
   const form = event.target.closest("button:not([type=button])")?.form;

@@ -6,6 +6,7 @@ import { preload, prepare } from "./play/media.js";
 import * as memory from "./play/memory.js";
 import { announce, blank, draw, drawTimeLeft, turn } from "./play/showing.js";
 import { field, guard, typing } from "./play/typing.js";
+import { stayAboveKeyboard } from "./play/viewport.js";
 
 const DEAF_MS = 350; // the second click of a double click must not answer what comes next
 const [form, screen, elsewhere] = ["play", "screen", "elsewhere"].map((id) => document.getElementById(id));
@@ -164,6 +165,7 @@ async function turnOver() {
   turn(stage);
 }
 
+stayAboveKeyboard();
 listen(proceed, turnOver);
 guard(() => {
   // The rest of a word that time cut short does not belong to the next card.

@@ -19,17 +19,27 @@ export function draw(stage, part, own, isResumed) {
   if (own && part !== "step") typing.hidden = true;
   const heading = (own ?? stage).querySelector("[tabindex]:is(h1, h2, .page)");
   (typing.hidden ? heading : field)?.focus({ preventScroll: true });
-  if (typing.hidden && stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
   if (!own) present(stage, part === "feedback", isResumed);
   else play(isResumed ? [] : [...own.querySelectorAll("audio")]);
   announce(stage, own);
+  if (!own) bringIntoView(stage.querySelector(".verdict:has(> :not(.meaning))"), ".face");
+  if (!own) bringIntoView(stage.querySelector(".options .right") ?? stage.querySelector(".options .wrong"), ".options");
+}
+
+// Long text may have pushed it out of sight. Unlike scrollIntoView, this leaves a recruiter's page where it is.
+function bringIntoView(element, scrollerSelector) {
+  const scroller = element?.closest(scrollerSelector);
+  if (!scroller) return;
+  const [inner, outer] = [element, scroller].map((each) => each.getBoundingClientRect());
+  scroller.scrollTop += Math.max(0, Math.min(inner.bottom - outer.bottom, inner.top - outer.top));
 }
 
 export function turn(stage) {
   stage.querySelector("details").open = true;
-  stage.querySelector(".meaning").focus();
-  announcer.textContent = stage.querySelector("details .verdict").innerText;
+  stage.querySelector(".meaning").focus({ preventScroll: true });
+  announcer.textContent = stage.querySelector(".back .verdict").innerText;
   present(stage, true);
+  bringIntoView(stage.querySelector(".back .verdict"), ".face");
 }
 
 export function announce(stage, own) {

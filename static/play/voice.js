@@ -12,7 +12,7 @@ let waiting = []; // recordings that follow the one that is playing
 const base = (language) => language.toLowerCase().split(/[-_]/)[0];
 const languageOf = (element) => element?.closest(".stage [lang]")?.lang ?? "";
 const scriptOf = (language) => new Intl.Locale(base(language)).maximize().script ?? "Latn";
-const isOpen = (element) => !element.closest("details:not([open]), .interlude");
+const isOpen = (element) => !element.closest(".stage:has(details:not([open])) .back, .interlude");
 const within = (parts, selector) => [...stage.querySelectorAll(`:is(${parts}) ${selector}`)].filter(isOpen);
 const answers = () => within(BACK, ".answer");
 

@@ -26,7 +26,7 @@ from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
 from students.sessions.timing import milliseconds, observed_in, whole
 
-PAGE_VERSION = "2"  # raise it when a card's markup changes in a way that the script must follow
+PAGE_VERSION = "3"  # raise it when a card's markup changes in a way that the script must follow
 
 
 @require_POST
