@@ -10,6 +10,7 @@ from django.utils import timezone
 from cards.models import DeckVersion
 from jobs.queue import enqueue
 from knowledge.serving import model_for
+from students.days import calendar_of
 from students.history import History
 from students.models import Cohort, Session
 
@@ -45,7 +46,7 @@ def rebuild(learner: int, deck: int, direction: str) -> None:
     own = Session.objects.filter(learner=learner, deck_version__deck=deck, direction=direction, preview=False)
     if last := own.order_by("pk").last():
         last.deck_version = DeckVersion.objects.filter(deck=deck).defer("content").latest("number")
-        state_of(History(own, last.deck_version_id, direction), model_for(last))
+        state_of(History(own, last.deck_version_id, direction), model_for(last), calendar_of(last.learner))
 
 
 def _long_courses(sessions: QuerySet[Session]) -> Iterator[dict[str, Any]]:

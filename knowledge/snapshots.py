@@ -17,7 +17,7 @@ from models_pkt.recall.model import RecallModel
 from students.models import Session
 
 # Raise it when the arrays change, or what a replay makes of the same log with the same parameters.
-FORMAT = 1
+FORMAT = 2
 _MOST_KEPT = 4  # of one history: for a learner, their teacher, an old sitting's page and a replay
 
 

@@ -17,9 +17,10 @@ from django.utils import timezone
 from knowledge import snapshots
 from knowledge.observations import observations
 from knowledge.serving import ServedModel
-from knowledge.tallies import Tally, day_number, tally
+from knowledge.tallies import Tally, day_numbers, tally
 from models_pkt.personal import PersonalModel
 from models_pkt.recall.model import Recall
+from students.days import Calendar
 from students.history import DatedTurn, History
 from students.models import Session
 
@@ -36,13 +37,15 @@ class State:
     """One learner after some turns.
 
     Attributes:
-        days: Their tally at the end of each day with answers, by its `day_number`. In a long history,
+        calendar: Whose days are counted.
+        days: Their tally at the end of each day with answers, as `day_numbers` has it. In a long history,
             only at the last of each span of days.
         sessions: A `_READ` for each.
         began, latest: The Unix times of the first and the last of those turns.
     """
 
     recall: Recall
+    calendar: Calendar
     days: dict[int, np.ndarray] = field(default_factory=dict)
     sessions: np.ndarray = field(default_factory=lambda: np.zeros(0, _READ))
     began: float = math.inf
@@ -53,6 +56,7 @@ class State:
 
     def as_arrays(self) -> dict[str, np.ndarray]:
         return self.recall.as_arrays() | {
+            "zone": np.array(self.calendar.zone),
             "span": np.array([self.began, self.latest]),
             "days": np.array(list(self.days)),
             "tallies": np.array(list(self.days.values())),
@@ -63,6 +67,7 @@ class State:
     def from_arrays(cls, served: ServedModel, arrays: dict[str, np.ndarray]) -> "State":
         return cls(
             Recall.from_arrays(served.model.recall, arrays),
+            Calendar(str(arrays["zone"])),
             dict(zip(arrays["days"].tolist(), arrays["tallies"], strict=True)),
             arrays["sessions"],
             *arrays["span"].tolist(),
@@ -76,27 +81,33 @@ def recall_of(history: History, served: ServedModel) -> Recall:
 
 def past_state(history: History, model: PersonalModel) -> State:
     """Of the start of a learner's history. The one last asked for is kept, beside that of the whole."""
-    return _state(history, ServedModel("past", model), replaces_longer=True)
+    return _state(history, ServedModel("past", model), None, replaces_longer=True)
 
 
-def state_of(history: History, served: ServedModel) -> State:
-    """The history may be a part of the learner's. Nothing outside it ever bears on the result."""
-    return _state(history, served, replaces_longer=False)
+def state_of(history: History, served: ServedModel, calendar: Calendar | None = None) -> State:
+    """The history may be a part of the learner's. Nothing outside it ever bears on the result.
+
+    Whoever reads its `days` gives the calendar. For others any will do, which spares a replay.
+    """
+    return _state(history, served, calendar, replaces_longer=False)
 
 
-def _state(history: History, served: ServedModel, *, replaces_longer: bool) -> State:
+def _state(
+    history: History, served: ServedModel, calendar: Calendar | None, *, replaces_longer: bool
+) -> State:
     if not (marks := history.marks):
-        return State(served.model.recall.start())
+        return State(served.model.recall.start(), calendar or Calendar())
     shelf, may_store = snapshots.Shelf(min(marks), history.version, history.direction, served), True
     if arrays := shelf.load():
         stored = State.from_arrays(served, arrays)
+        calendar = calendar or stored.calendar
         if lacking := set(stored.sessions["id"].tolist()) - marks.keys():
             # It stays for those who may see more than this history holds.
             others = Session.objects.filter(pk__in=list(lacking)[:_MOST_NAMED])
             may_store = replaces_longer or not others.exists()
-        elif _caught_up(stored, history, marks, shelf):
+        elif stored.calendar == calendar and _caught_up(stored, history, marks, shelf):
             return stored
-    state, turns = State(served.model.recall.start()), history.dated_turns()
+    state, turns = State(served.model.recall.start(), calendar or Calendar()), history.dated_turns()
     _extend(state, history, turns)
     _note(state, marks, _by_session(turns))
     if may_store and len(turns) >= FEWEST_STORED:
@@ -134,7 +145,7 @@ def _extend(state: State, history: History, turns: Sequence[DatedTurn]) -> None:
         return
     times = np.maximum.accumulate([each.at.timestamp() for each in turns]).tolist()
     state.began, state.latest = min(state.began, times[0]), times[-1]
-    days = [day_number(state.began, at) for at in times]
+    days = list(day_numbers(state.calendar, state.began, times))
     # A power of two, so that spans only ever merge, and catching up leaves the same days as a replay.
     span = 2 ** (days[-1] // _MOST_TALLIES).bit_length()
     for _, group in groupby(zip(days, turns, strict=True), lambda pair: pair[0] // span):

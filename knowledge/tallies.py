@@ -1,5 +1,8 @@
 """How many items a learner has met, had right last time, and should keep for a week."""
 
+import math
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ from models_pkt.events import AGAIN
 from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
+from students.days import Calendar
 from students.models import TARGETS
 
 LASTING_DAYS = 7
@@ -52,9 +56,14 @@ def trained_items(deck: Deck, recall: Recall) -> np.ndarray:
     return met[~_in_quiz(deck)[met]]
 
 
-def day_number(began: float, at: float) -> int:
-    """From 1, between Unix times. Days turn half a day from the first answer, which needs no time zone."""
-    return int((at - began + DAY / 2) // DAY) + 1
+def day_numbers(calendar: Calendar, began: float, times: Iterable[float]) -> Iterator[int]:
+    """Of Unix times in order. The day on which the learner `began` is 1."""
+    first, number, ends = calendar.day_of(datetime.fromtimestamp(began, UTC)), 0, -math.inf
+    for at in times:
+        if at >= ends:
+            day = calendar.day_of(datetime.fromtimestamp(at, UTC))
+            number, ends = (day - first).days + 1, calendar.end_of(day).timestamp()
+        yield number
 
 
 @lru_cache(maxsize=32)

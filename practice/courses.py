@@ -24,9 +24,10 @@ from knowledge.planning import policy as planner
 from knowledge.serving import ServedModel, model_for
 from practice import policy
 from practice.models import Classroom, Membership
-from practice.selection import SittingItems, select
+from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, select
 from practice.suspensions import suspended_items
 from students.amendments import added_answers, own_answers
+from students.days import Calendar, calendar_of
 from students.history import History
 from students.models import USUAL_TARGET, Amendment, Learner, Session
 from students.sessions.start import start_session
@@ -67,7 +68,7 @@ class Style(NamedTuple):
 
 def style_of(sessions: QuerySet[Session]) -> Style:
     """That of the last of these sittings, so that a learner need choose only once."""
-    last = sessions.filter(protocol__explain_errors=True).order_by("pk").last()
+    last = sessions.filter(protocol__explain_errors=True, is_scripted=False).order_by("pk").last()
     if last is None or last.protocol["policy"] not in offered_policies():
         return Style()
     protocol = Protocol(**last.protocol)
@@ -136,7 +137,11 @@ class Course:
     def state(self) -> "State":
         from knowledge.states import state_of
 
-        return state_of(self.history, self.served)
+        return state_of(self.history, self.served, self.calendar)
+
+    @property
+    def calendar(self) -> Calendar:
+        return calendar_of(self.learner)
 
     @property
     def recall(self) -> "Recall":
@@ -147,7 +152,9 @@ class Course:
         from practice.schedule import Schedule
 
         typing = self.style.typing
-        return Schedule(self.deck, self.recall, self.now, self.target, typing, self.suspended, self.items)
+        return Schedule(
+            self.deck, self.recall, self.now, self.calendar, self.target, typing, self.suspended, self.items
+        )
 
     @cached_property
     def items(self) -> Sequence[int]:
@@ -183,10 +190,8 @@ class Course:
 
     @cached_property
     def latest(self) -> Session | None:
-        """The last to be answered, unless one was begun since."""
-        newest = self.sessions.order_by("pk").last()
-        found = filter(None, (newest, self._last_answered()))
-        return max(found, key=lambda session: session.active_at, default=None)
+        """The last to be begun or answered. Homework has sittings of its own."""
+        return self.sessions.filter(is_scripted=False).order_by("active_at", "pk").last()
 
     @cached_property
     def latest_answered(self) -> Session | None:
@@ -232,23 +237,33 @@ class Course:
     def selection(self) -> SittingItems:
         return select(self.schedule)
 
+    def cards_for(self, items: SittingItems, style: Style | None = None) -> int:
+        too_long = [item for item in items.new if not self.deck.items[item].can_be_offered]
+        return items.cards((style or self.style).teaches_by_typing, too_long, self.schedule.miss_share)
+
+    @cached_property
+    def cards_a_review(self) -> float:
+        """With its share of the spare ones."""
+        return 1 + max(1 / ITEMS_PER_REPEAT, min(self.schedule.miss_share, MOST_SPARE_SHARE))
+
     @property
-    def asks_every_review(self) -> bool:
-        """Of its selection. The other policies choose freely among those items."""
-        return bool(self.kind.own_policy) or self.style.policy == policy.NAME
+    def cards_a_new_item(self) -> float:
+        return policy.cards_to_teach(self.style.teaches_by_typing) - 1 + self.cards_a_review
 
 
-def start_sitting(course: Course, style: Style, seed: int | None = None) -> Session:
-    """Or return to the unfinished one, if it is in this style."""
+def start_sitting(
+    course: Course, style: Style, seed: int | None = None, items: SittingItems | None = None
+) -> Session:
+    """On these items, or on the course's own selection. Or return to the unfinished one, if in this style."""
     if course.unfinished and style == course.style:
         return course.unfinished
     if not course.items:
         raise InputError("There is nothing to practise here.")
     if course.is_all_suspended:
         raise InputError("Every card of this deck is suspended. Bring some back on its page.")
-    review, new, guessable = course.selection
+    review, new, guessable = items = items or course.selection
     lately_met = course.schedule.met[-_MOST_SEEN:]
-    protocol = _protocol(course, style)
+    protocol = _protocol(course, style, course.cards_for(items, style))
     model = course.served.name if protocol.policy == planner.NAME else ""
     assert course.stored.current is not None
     return start_session(
@@ -261,17 +276,17 @@ def start_sitting(course: Course, style: Style, seed: int | None = None) -> Sess
             seen=sorted({*review, *lately_met}),
             guessable=guessable,
             model=model,
+            promised=True,
             own_answers=own_answers(course.sessions, course.deck, {*review, *new} or course.deck.training),
         ),
         seed=seed,
     )
 
 
-def _protocol(course: Course, style: Style) -> Protocol:
+def _protocol(course: Course, style: Style, cards: int) -> Protocol:
     name = course.kind.own_policy or style.policy
-    too_long = [item for item in course.selection.new if not course.deck.items[item].can_be_offered]
     return Protocol(
-        cards=course.selection.cards(style.teaches_by_typing, too_long),
+        cards=cards,
         quiz=False,
         direction=course.direction,
         example_seconds=0,

@@ -14,6 +14,7 @@ from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
+from django.utils import timezone
 
 from cards.blocks.scenes import OTHER
 from cards.exporting import deck_csv
@@ -23,6 +24,7 @@ from cards.skills import skill
 from cards.text import shield
 from practice.courses import courses_of, target_of
 from practice.models import Classroom
+from practice.today.choices import daily_minutes, daily_new, is_left_out
 from students.models import Amendment, Event, Learner, Refusal
 from students.scores import COLUMNS as SCORE_COLUMNS
 from students.scores import VERDICT, with_scores
@@ -87,6 +89,14 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     return {
         "learner": learner.label,
         "target": target_of(learner) / 100,
+        "daily_minutes": daily_minutes(learner),
+        "daily_new_items": daily_new(learner),
+        "time_zone": learner.time_zone,
+        "left_out_of_today": [
+            {"deck_name": course.stored.name, "direction": course.skill}
+            for course in courses_of(learner, StoredDeck.objects.all(), timezone.now())
+            if is_left_out(course)
+        ],
         "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
         "sittings": [each | {"direction": named(each["deck_name"], each["direction"])} for each in sittings],
         "refits": [each | {"direction": named(each["deck_name"], each["direction"])} for each in refits],

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from cards.flipping import suited
 from cards.kinds import EX, FLIP, MC, TP, Kind
-from cards.policies import Choice, Policy, Turn
+from cards.policies import Choice, Policy, Turn, promises
 from cards.protocol import Protocol
 from cards.settings import Switch, settings
 
@@ -47,17 +47,21 @@ class ReviewPolicy(Policy[ReviewSettings]):
     """A sitting is some forty cards at most, so each choice may read them all."""
 
     settings_type = ReviewSettings
+    keeps_promises = True
 
     def choose(self, turns: Sequence[Turn], rng: Random) -> Choice:
         setup, last = self.setup, {turn.item: turn for turn in turns}
         seen = {*setup.plan.seen, *setup.plan.guessable}
-        cards_left = setup.protocol.cards - (turns[-1].number if turns else 0)
+        cards_left = promises.cards_left(setup, turns)
         untouched = list(islice((item for item in setup.pool if item not in last), cards_left))
         reviews = [item for item in untouched if item in seen]
         recent = [turn.item for turn in turns[-_GAP:]]
         by_age = sorted(last, key=lambda item: last[item].number)
         stuck = _stuck(turns) if self.settings.moves_on else set()
         unsettled = [item for item in by_age if not (self._is_settled(last[item]) or item in stuck)]
+        owed = promises.debts(setup, turns, cards_to_teach(has_typing(setup.protocol)))
+        if sum(owed.values()) >= cards_left:  # mistakes have had all the spare cards
+            unsettled = [item for item in by_age if item in owed]
         ready = [item for item in unsettled if item not in recent]
         has_room = not last or cards_left >= self._cards_for(untouched[:1]) + len(unsettled)
 
@@ -65,7 +69,7 @@ class ReviewPolicy(Policy[ReviewSettings]):
             candidates = reviews
         elif ready and (len(unsettled) >= _MOST_OPEN or not reviews):
             candidates = ready[:2]
-        elif reviews or (untouched and has_room):
+        elif reviews or (untouched and (has_room or owed)):
             candidates = reviews or untouched[:1]
         elif cards_left <= 2 * len(unsettled):  # no room to wait out the gap
             candidates = unsettled[:1]

@@ -14,13 +14,21 @@ from knowledge.unlocking import unlocked
 from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
+from students.days import Calendar
+from students.models import TARGETS
+
+# What was answered is not due again that day, nor just after the day has turned. Chosen by judgement.
+_REST = timedelta(hours=6)
 
 
 @dataclass
 class Schedule:
     """One learner's reviews on a deck, as they stand `now`.
 
+    An item is due for the whole of the day on which its chance falls to the target, so one visit is enough.
+
     Attributes:
+        calendar: Their days.
         target: The chance, in percent, at which an item is due.
         typing: Whether they are asked to type.
         suspended: The items that are never due.
@@ -30,6 +38,7 @@ class Schedule:
     deck: Deck
     recall: Recall
     now: datetime
+    calendar: Calendar
     target: int
     typing: bool
     suspended: frozenset[int] = frozenset()
@@ -42,48 +51,81 @@ class Schedule:
     @cached_property
     def met(self) -> list[int]:
         """In the order in which they were met."""
-        record = ItemRecord(*self.recall.traces.records.T)
-        return self._met[np.argsort(record.first_at[self._met], kind="stable")].tolist()
+        return self._met[np.argsort(self._record.first_at[self._met], kind="stable")].tolist()
+
+    @cached_property
+    def unmet(self) -> list[int]:
+        """Those that may be taught, in the deck's order."""
+        passed_over = {*self._met.tolist(), *self.suspended}
+        return [item for item in self.items if item not in passed_over]
+
+    @property
+    def met_today(self) -> int:
+        return int((self._record.first_at[self._met] >= self._day_starts[0]).sum())
+
+    @cached_property
+    def last_new_at(self) -> float:
+        """When an item was last met for the first time, in seconds from now."""
+        return float(self._record.first_at[self._met].max(initial=-np.inf)) - self._moment
+
+    @cached_property
+    def miss_share(self) -> float:
+        """Of their answers. It counts for little until there are many."""
+        misses, rights = self._record.misses.sum(), self._record.rights.sum()
+        return float(misses / (misses + rights + 10))
 
     @cached_property
     def due(self) -> list[int]:
         return self._due_now.tolist()
 
-    def most_urgent(self) -> list[int]:
-        """Of those due, the likeliest to be forgotten come first."""
-        return self._weakest_first(self._due_now, self._moment)
+    @cached_property
+    def ranked(self) -> list[tuple[float, int]]:
+        """Each that is due, after its chance. The likeliest to be forgotten come first."""
+        chances = standing.chances(self.recall, self._due_now, self._moment).tolist() if self.due else []
+        return sorted(zip(chances, self.due, strict=True))
 
     def weakest(self) -> list[int]:
         # Judged a day ahead, since all that was answered today is equally fresh.
-        return self._weakest_first(self._reviewed, self._moment + DAY)
+        chances = standing.chances(self.recall, self._reviewed, self._moment + DAY)
+        return self._reviewed[np.argsort(chances, kind="stable")].tolist()
 
+    @cached_property
     def guessable(self) -> set[int]:
         return set(unlocked(self.recall, self._moment).tolist())
 
     @cached_property
     def tally(self) -> Tally:
-        resting = np.setdiff1d(self._met, self._reviewed)
-        fading = self._due_by(resting, self._moment + LASTING_DAYS * DAY) if len(resting) else resting
-        lasting = self.due_later + len(resting) - len(fading)
-        return Tally(len(self._met), count_recalled(self.recall, self._met), lasting)
+        fading = self._due_by(self._met, self._moment + LASTING_DAYS * DAY)
+        return Tally(len(self._met), count_recalled(self.recall, self._met), len(self._met) - len(fading))
 
-    @property
-    def due_later(self) -> int:
-        """How many fall due after `LASTING_DAYS`."""
-        return len(self._reviewed) - len(self._due_now) - len(self._due_soon)
+    def due_in_a_week(self) -> Counter[int]:
+        """How many would be due by then under each target, if none were answered."""
+        lowest = self._lowest_targets(self._reviewed, self._moment + LASTING_DAYS * DAY)
+        return Counter({target: int((lowest <= target / 100).sum()) for target in TARGETS})
 
-    def forecast(self) -> Counter[int]:
-        """How many items fall due within how many days, up to `LASTING_DAYS`. Those due now count under 0."""
-        days = np.ceil(self._waits / DAY).clip(1, LASTING_DAYS).astype(int)
-        return Counter(days.tolist()) + Counter({0: len(self._due_now)})
+    def forecast(self) -> list[int]:
+        """How many fall due on each of `LASTING_DAYS` days from today, and then how many later."""
+        days = np.searchsorted(self._day_starts[1:-1], self._ready_soon, side="right")
+        counts = np.bincount(days, minlength=LASTING_DAYS).tolist()
+        counts[0] += len(self._due_now)
+        return [*counts, len(self._reviewed) - sum(counts)]
 
     @cached_property
     def next_review(self) -> timedelta | None:
         """How long until one is due, where none is now."""
         if len(self._due_now) or not len(self._reviewed):
             return None
-        waits = self._waits if len(self._waits) else self._due_moments(self._reviewed) - self._moment
-        return timedelta(seconds=max(0, float(waits.min())))
+        ready = self._ready_soon if len(self._ready_soon) else self._due_moments(self._reviewed)
+        wait = timedelta(seconds=max(0, float(ready.min()) - self._moment))
+        if days := self.calendar.days_between(self.now, self.now + wait):
+            return self._start_in(days) - self.now
+        return wait
+
+    @property
+    def next_review_day(self) -> int | None:
+        """The same in days: 0 is later today, and 1 tomorrow."""
+        wait = self.next_review
+        return None if wait is None else self.calendar.days_between(self.now, self.now + wait)
 
     def listing(self) -> list[tuple[int, datetime | None, datetime | None, float]]:
         """Each met item, when it is due, when it was last answered, and its chance now."""
@@ -109,26 +151,46 @@ class Schedule:
         return self._met[~np.isin(self._met, list(self.suspended))]
 
     @cached_property
+    def _record(self) -> ItemRecord:
+        return ItemRecord(*self.recall.traces.records.T)
+
+    def _start_in(self, days: int) -> datetime:
+        return self.calendar.start_of(self.calendar.day_of(self.now) + timedelta(days))
+
+    @cached_property
+    def _day_starts(self) -> np.ndarray:
+        """Of today and `LASTING_DAYS` more, on the learner's clock."""
+        waits = [(self._start_in(days) - self.now).total_seconds() for days in range(LASTING_DAYS + 1)]
+        return self._moment + np.array(waits)
+
+    def _rested_at(self, items: np.ndarray) -> np.ndarray:
+        seen = self._record.seen_at[items]
+        return np.where(seen < self._day_starts[0], seen + _REST.total_seconds(), self._day_starts[1])
+
+    @cached_property
+    def _due_today(self) -> np.ndarray:
+        return self._due_by(self._reviewed, self._day_starts[1])
+
+    @cached_property
     def _due_now(self) -> np.ndarray:
-        return self._due_by(self._reviewed, self._moment)
+        return self._due_today[self._rested_at(self._due_today) <= self._moment]
 
     @cached_property
-    def _due_soon(self) -> np.ndarray:
-        """Not now, but within `LASTING_DAYS`."""
-        return self._due_by(np.setdiff1d(self._reviewed, self._due_now), self._moment + LASTING_DAYS * DAY)
-
-    @cached_property
-    def _waits(self) -> np.ndarray:
-        """Of those due soon, in seconds."""
-        return self._due_moments(self._due_soon) - self._moment
+    def _ready_soon(self) -> np.ndarray:
+        """A moment for each that is not due now, but will be within `LASTING_DAYS`."""
+        later = self._due_by(np.setdiff1d(self._reviewed, self._due_today), self._day_starts[-1])
+        resting = np.setdiff1d(self._due_today, self._due_now)
+        # The search is a shade early, and its moments take a round trip through dates.
+        tomorrow = self._day_starts[1] + 1
+        rested = self._rested_at(resting) + 1
+        return np.append(rested, np.maximum(self._due_moments(later), tomorrow) if len(later) else [])
 
     def _due_by(self, items: np.ndarray, at: float) -> np.ndarray:
-        chosen = never_typed(self.deck, self.typing)[items]
-        return items[standing.due_from_target(self.recall, items, at, chosen) <= self.target / 100]
+        return items[self._lowest_targets(items, at) <= self.target / 100]
+
+    def _lowest_targets(self, items: np.ndarray, at: float) -> np.ndarray:
+        return standing.due_from_target(self.recall, items, at, never_typed(self.deck, self.typing)[items])
 
     def _due_moments(self, items: np.ndarray) -> np.ndarray:
         chosen = never_typed(self.deck, self.typing)[items]
         return standing.due_moments(self.recall, items, self.target / 100, chosen)
-
-    def _weakest_first(self, items: np.ndarray, at: float) -> list[int]:
-        return items[np.argsort(standing.chances(self.recall, items, at), kind="stable")].tolist()

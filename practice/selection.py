@@ -1,6 +1,6 @@
 """Which items a sitting holds. However large the deck, a card policy chooses among these few."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from practice.policy import cards_to_teach
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 MOST_CARDS = 24  # on reviews. New items fill a sitting up to as many, before repeats
 FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS_ON_NEW_ITEMS = 9, 18
 ITEMS_PER_REPEAT = 4  # repeats leave room for going back to mistakes
+MOST_SPARE_SHARE = 0.5  # of the questions, however many a learner misses
 AHEAD = 10  # items in a sitting when nothing is due or new
 
 
@@ -20,24 +21,34 @@ class SittingItems(NamedTuple):
     new: list[int]
     guessable: list[int]  # those of the new that need no teaching
 
-    def cards(self, typing: bool, flipped: Iterable[int] = ()) -> int:
-        """New items that are `flipped` take one card each, as the guessable do."""
+    def cards(self, typing: bool, flipped: Iterable[int] = (), miss_share: float = 0) -> int:
+        """New items that are `flipped` take one card each, as the guessable do.
+
+        Only the spare cards go back to mistakes, so a learner who misses more is given more of them.
+        """
         items, taught = len(self.review) + len(self.new), len(set(self.new) - {*self.guessable, *flipped})
-        return items + (cards_to_teach(typing) - 1) * taught + items // ITEMS_PER_REPEAT
+        needed = items + (cards_to_teach(typing) - 1) * taught
+        misses = int((needed - taught) * min(miss_share, MOST_SPARE_SHARE))
+        return needed + max(items // ITEMS_PER_REPEAT, misses)
 
 
 def select(schedule: "Schedule") -> SittingItems:
     """Reviews come first. New items follow in the deck's order, unless some reviews must wait."""
-    chosen = SittingItems(schedule.most_urgent()[:MOST_CARDS], [], [])
-    if len(schedule.due) > MOST_CARDS:
+    chosen = first_sitting(schedule, [item for _, item in schedule.ranked], schedule.unmet)
+    return chosen if chosen.review or chosen.new else SittingItems(schedule.weakest()[:AHEAD], [], [])
+
+
+def first_sitting(schedule: "Schedule", reviews: Sequence[int], new: Sequence[int]) -> SittingItems:
+    """As many of these as one sitting holds."""
+    chosen = SittingItems(list(reviews[:MOST_CARDS]), [], [])
+    if len(reviews) > MOST_CARDS:
         return chosen
-    passed_over, guessable = {*schedule.met, *schedule.suspended}, schedule.guessable()
     room = min(MOST_CARDS_ON_NEW_ITEMS, max(FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review)))
-    for item in (item for item in schedule.items if item not in passed_over):
-        room -= 1 if item in guessable else cards_to_teach(typing=True)
+    for item in new:
+        room -= 1 if item in schedule.guessable else cards_to_teach(typing=True)
         if room < 0:
             break
         chosen.new.append(item)
-        if item in guessable:
+        if item in schedule.guessable:
             chosen.guessable.append(item)
-    return chosen if chosen.review or chosen.new else SittingItems(schedule.weakest()[:AHEAD], [], [])
+    return chosen

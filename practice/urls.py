@@ -1,10 +1,13 @@
 from django.urls import path
 
-from practice.views import account, imports, learning, membership, suspended, teaching
+from practice.views import account, imports, learning, membership, suspended, teaching, today
 
 app_name = "practice"
 urlpatterns = [
     path("", learning.home, name="home"),
+    path("today/", today.start, name="today"),
+    path("settings/", today.settings, name="settings"),
+    path("decks/<slug:name>/today/", today.choose, name="today-choice"),
     path("decks/<slug:name>/", learning.course, name="course"),
     path("decks/<slug:name>/start/", learning.start, name="start"),
     path("decks/<slug:name>/target/", learning.target, name="target"),

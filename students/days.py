@@ -15,7 +15,7 @@ USUAL_ZONE = "UTC"  # until a browser has told us theirs
 class Calendar:
     """Moments come back in UTC, where Python's arithmetic is true across a change of the clocks."""
 
-    zone: str = USUAL_ZONE
+    zone: str = "UTC"
 
     def day_of(self, moment: datetime) -> date:
         day = self.local(moment).date()
@@ -38,7 +38,7 @@ class Calendar:
 
 def calendar_of(learner: Learner | None) -> Calendar:
     """A zone that this machine does not know, as after a restore from another, counts as none."""
-    return Calendar(learner.time_zone) if learner and is_zone(learner.time_zone) else Calendar()
+    return Calendar(learner.time_zone if learner and is_zone(learner.time_zone) else USUAL_ZONE)
 
 
 def is_zone(name: str) -> bool:

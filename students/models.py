@@ -64,7 +64,7 @@ class Learner(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="learner")
     target = models.PositiveSmallIntegerField(null=True)  # of `TARGETS`, once they have chosen one
     time_zone = models.CharField(max_length=64, blank=True, db_default="")  # read it through `students.days`
-    # What a day may hold, once they have chosen. New items are limited only by the time, unless set.
+    # The most that Today may hold, once they have chosen.
     daily_minutes = models.PositiveSmallIntegerField(null=True)
     daily_new = models.PositiveSmallIntegerField(null=True)
     left_out = models.JSONField(null=True)  # of Today: pairs of a deck's id and a direction

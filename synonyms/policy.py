@@ -39,6 +39,7 @@ class SynonymPolicy(Policy[SynonymSettings]):
 
     settings_type = SynonymSettings
     looks_back = True
+    keeps_promises = True
 
     def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
         super().__init__(setup)
@@ -81,9 +82,9 @@ class SynonymPolicy(Policy[SynonymSettings]):
         return Choice(word, SYN, 1 / len(due), context=self._available(word, wanted))
 
     def _pressing(self, turns: Sequence[Turn]) -> list[int]:
-        """The reviews that are yet to be asked, once there are only just enough cards left for them."""
-        seen = set(self.setup.plan.seen)
-        waiting = [word for word in self.setup.pool if word in seen and not self._places[word]]
+        """The words that are yet to be asked, once there are only just enough cards left for them."""
+        owed = set(self.setup.pool if self.setup.plan.promised else self.setup.plan.seen)
+        waiting = [word for word in self.setup.pool if word in owed and not self._places[word]]
         return waiting if len(waiting) >= self.setup.protocol.cards - len(turns) else []
 
     def _adapted(self, turns: Sequence[Turn], words: list[int], rng: Random) -> Choice:

@@ -1,5 +1,6 @@
 import os
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
@@ -49,6 +50,12 @@ def _seeded_draws(request, monkeypatch):
     monkeypatch.setattr("secrets.randbits", rng.getrandbits)
     monkeypatch.setattr("studies.enrolment.cells.lottery.random", rng.random)
     monkeypatch.setattr("studies.enrolment.cells.lottery.getrandbits", rng.getrandbits)
+
+
+@pytest.fixture(autouse=True)
+def _at_noon(monkeypatch):
+    """For a learner with no time zone, so that no test depends on the hour at which it is run."""
+    monkeypatch.setattr("students.days.USUAL_ZONE", f"Etc/GMT{datetime.now(UTC).hour - 12:+d}")
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ taken before each day's sitting and averaged over the days.
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
@@ -118,15 +119,17 @@ def live(pupil: Pupil, schedule: Scheduling, random: np.random.Generator) -> tup
             recall.append(np.mean([pupil.chance(item) for item in met]))
         due = random.permutation(schedule.due(now)).tolist() if met else []
         cards = [*((item, TP) for item in due), *((item, kind) for kind in (EX, MC, TP) for item in new)]
-        sitting = _sit(pupil, cards, now)
+        sitting = sit(pupil, cards, now)
         reviews += sum(event.prompt not in new for event in sitting)
         schedule.note(sitting)
     return reviews, float(np.mean(recall))
 
 
-def _sit(pupil: Pupil, cards: list[tuple[int, int]], now: datetime) -> list[Observation]:
+def sit(
+    pupil: Pupil, cards: list[tuple[int, int]], now: datetime, most: int | None = None
+) -> list[Observation]:
     deck, sitting = starter(DECK).deck, []
-    for item, kind in cards:
+    for item, kind in islice(cards, most):
         answer, right = int(deck.answer_of[item]), kind != EX and pupil.answers(item, 0.2 * (kind == MC))
         options = (answer + 40 * np.arange(5)) % len(deck.answers) if kind == MC else deck.every_answer
         event = Observation(

@@ -12,6 +12,7 @@ from cards.grading import is_also_right
 from cards.kinds import KINDS
 from cards.policies import Choice, Policy, Setup
 from cards.policies.paper import PaperPolicy
+from cards.policies.promises import owed_card
 from cards.steps import Turn
 from cards.text import normalise
 
@@ -71,7 +72,8 @@ class PolicyBlock:
         for turn in turns[self._observed :]:
             self.policy.observe(turn)
             self._observed += 1
-        choice = self.policy.choose(turns, rng)
+        owed = None if self.policy.keeps_promises else owed_card(self.setup, turns, rng)
+        choice = owed or self.policy.choose(turns, rng)
         _check(self.setup, choice)
         return choice
 

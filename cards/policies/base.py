@@ -46,6 +46,7 @@ class Plan(NamedTuple):
         model: The version of the knowledge model that chooses, if one does.
         own_answers: What this learner has added as right, each after its item. None where they may add none.
         amendments: How often they have corrected a verdict since it started, which renews `own_answers`.
+        promised: Whether the learner was told that the session would get to every item of the pool.
     """
 
     pool: Sequence[int] = ()
@@ -54,6 +55,7 @@ class Plan(NamedTuple):
     model: str = ""
     own_answers: Sequence[tuple[int, str]] | None = None
     amendments: int = 0
+    promised: bool = False
 
 
 NO_PLAN = Plan()
@@ -101,12 +103,14 @@ class Policy(Generic[Settings]):
     Attributes:
         settings_type: The `cards.settings.settings` class that a protocol's `policy_settings` must fit.
         looks_back: Whether it wants `earlier`, which takes time to read.
+        keeps_promises: Whether it sees to a `promised` plan itself. If not, the last cards are taken from it.
         setup: The session's.
         earlier: The learner's turns in earlier sessions on this deck.
     """
 
     settings_type: ClassVar[type] = NoSettings
     looks_back = False
+    keeps_promises = False
 
     def __init__(self, setup: Setup, earlier: Sequence[Turn] = ()) -> None:
         self.setup = setup

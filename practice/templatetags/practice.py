@@ -13,6 +13,8 @@ from cards.models import StoredDeck
 from cards.store import readable_decks
 from practice.courses import Course, courses_of
 from practice.reach import practisable_decks
+from practice.templatetags.today import day_in_words
+from students.days import in_words
 from students.learners import find_learner, unclaimed_guest
 from students.models import Cohort, Session
 
@@ -69,12 +71,13 @@ def skill(direction: str, stored: StoredDeck) -> str:
 @register.filter
 def progress_series(course: Course) -> list[dict[str, Any]]:
     """As each day of practice ended, and as it is now."""
-    from knowledge.tallies import day_number
+    from knowledge.tallies import day_numbers
 
     state = course.state
     if not state.days:
         return []
-    last, today = max(state.days), day_number(state.began, max(state.latest, course.now.timestamp()))
+    last = max(state.days)
+    (today,) = day_numbers(state.calendar, state.began, [max(state.latest, course.now.timestamp())])
     shown = [*list(state.days)[:: len(state.days) // _MOST_POINTS + 1], last]
     tallies = {day: state.tally(day, course.target, course.style.typing) for day in shown}
     days = (tallies | {today: course.schedule.tally}).items()
@@ -86,19 +89,12 @@ def progress_series(course: Course) -> list[dict[str, Any]]:
 
 @register.filter
 def forecast_bars(course: Course) -> list[dict[str, Any]]:
-    from knowledge.tallies import LASTING_DAYS
-
-    counts = course.schedule.forecast()
-    labels = ["Now", "Within a day", *(f"In {days} days" for days in range(2, LASTING_DAYS + 1))]
-    bars = [{"label": label, "value": counts[days]} for days, label in enumerate(labels)]
-    return [*bars, {"label": "Later", "value": course.schedule.due_later}]
+    *days, later = course.schedule.forecast()
+    bars = [{"label": in_words(day).capitalize(), "value": count} for day, count in enumerate(days)]
+    return [*bars, {"label": "Later", "value": later}]
 
 
 @register.filter
 def next_review(course: Course) -> str:
-    if (wait := course.schedule.next_review) is None:
-        return ""
-    hours = max(1, round(wait.total_seconds() / 3600))
-    if hours >= 36:
-        return f"in {round(hours / 24)} days"
-    return "within an hour" if hours == 1 else f"in {hours} hours"
+    day = course.schedule.next_review_day
+    return "" if day is None else day_in_words(day)

@@ -15,9 +15,10 @@ from django.views.decorators.http import require_POST
 
 from cards.deck import RECOGNITION
 from cards.errors import InputError
-from practice.courses import Course, Style, courses_of, start_sitting
+from practice.courses import Course, Style, start_sitting
 from practice.forms import StyleForm, TargetForm
 from practice.reach import practisable_decks
+from practice.today import today_of
 from students.learners import find_learner, own_learner
 from students.models import TARGETS, Learner
 from students.rates import limit_starts
@@ -38,10 +39,12 @@ def learner_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
 @learner_page
 def home(request: HttpRequest) -> HttpResponse:
     learner, decks = find_learner(request), practisable_decks(request.user)
-    courses = courses_of(learner, decks, timezone.now())
+    today = today_of(learner, timezone.now())
+    courses = today.courses
     context = {
+        "today": today,
         "courses": courses,
-        "featured": next((course for course in courses if course.latest_answered), None),
+        "featured": next((course for course in today.included if course.latest_answered), None),
         "other_decks": decks.exclude(pk__in=[course.stored.pk for course in courses]),
         "seats": learner.memberships.select_related("classroom__cohort").prefetch_related(
             "classroom__class_decks__deck"

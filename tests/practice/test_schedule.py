@@ -127,13 +127,15 @@ def test_every_figure_agrees_with_the_others_and_with_the_models_dates(guest, se
         wait(hours=rng.choice([1, 13, 30, 100, 400]))
         course = guest.course()
         bars, tally = [bar["value"] for bar in forecast_bars(course)], course.schedule.tally
-        assert (bars[0], bars[-1], sum(bars)) == (len(course.due), tally.lasting, tally.met)
+        assert (bars[0], sum(bars)) == (len(course.due), tally.met) and bars[-1] >= tally.lasting
         assert [line["points"][-1][1] for line in progress_series(course)] == list(tally)
         days = {
             item: (due - course.now).total_seconds() / 86_400 for item, due, *_ in course.schedule.listing()
         }
+        tonight = course.calendar.end_of(course.calendar.day_of(course.now))
+        rest_of_day = (tonight - course.now).total_seconds() / 86_400
         assert {item for item in days if days[item] < -0.05} <= set(course.due)
-        assert set(course.due) <= {item for item in days if days[item] <= 0}
+        assert set(course.due) <= {item for item in days if days[item] <= rest_of_day}
         assert sum(wait > LASTING_DAYS for wait in days.values()) <= tally.lasting
         assert sum(wait > LASTING_DAYS - 0.05 for wait in days.values()) >= tally.lasting
 

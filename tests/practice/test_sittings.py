@@ -35,7 +35,7 @@ def test_a_first_sitting_shows_offers_and_then_asks_six_items(guest):
     for prompt in FIRST_SIX:
         kinds = session.events.filter(prompt=prompt).order_by("sequence").values_list("kind", flat=True)
         assert list(kinds[:3]) == ["EX", "MC", "TP"]
-    assert "Nothing is due. Your next review is in 12 hours." in guest.read(session.get_absolute_url())
+    assert "Nothing is due. Your next review is tomorrow." in guest.read(session.get_absolute_url())
 
 
 def test_the_next_day_every_due_item_is_asked_before_it_is_shown(guest):
@@ -148,7 +148,7 @@ def test_a_full_sitting_of_reviews_still_brings_new_items(db):
     for _ in range(4):
         person.sit()
     wait(days=90)
-    assert "This sitting has 24 reviews and up to 3 new items." in person.read("/learn/decks/five/")
+    assert "This sitting has 24 reviews and 3 new items." in person.read("/learn/decks/five/")
     assert len(prompts(person.sit(), ["EX"])) == 3
 
 
@@ -169,12 +169,6 @@ def test_a_synonym_sitting_asks_every_review_that_it_promised(db):
     wait(days=90)
     assert "This sitting has 20 reviews." in person.read("/learn/decks/five/")
     assert len(prompts(person.sit(missing("rare")), ["SYN"])) == 20
-
-
-def test_only_cards_in_turn_are_promised(guest):
-    guest.sit(policy="paper", typing="on")
-    wait(days=1)
-    assert "This sitting draws on" in guest.read("/learn/decks/five/")
 
 
 @pytest.mark.parametrize("size", [1, 2, 4])

@@ -154,6 +154,8 @@ def _learning(site):
         *_group(For.ITS_VIEWER, "practice", "home classes"),
         *_group(For.ANYONE, "practice", "sign-up guest-progress data download"),
         *_group(For.OWNER, "practice", "course start suspended", DECK),
+        *_group(For.ITS_VIEWER, "practice", "today settings"),
+        *_group(For.OWNER, "practice", "today-choice", DECK),
         *_group(For.OWNER, "practice", "target", DECK, form={"target": 85}),
         *_group(For.OWNER, "practice", "import", site.import_job.pk),
         *_group(For.LINK, "practice", "join", classroom.code),
