@@ -59,7 +59,7 @@ class Schedule:
         passed_over = {*self._met.tolist(), *self.suspended}
         return [item for item in self.items if item not in passed_over]
 
-    @property
+    @cached_property
     def met_today(self) -> int:
         return int((self._record.first_at[self._met] >= self._day_starts[0]).sum())
 

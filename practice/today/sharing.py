@@ -1,5 +1,6 @@
 """Sharing out the cards that a day has room for, among a learner's courses."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,6 +40,10 @@ class Share:
         return len(self.course.schedule.unmet) - len(self.unmet) if self._begun else 0
 
     @property
+    def new_in_day(self) -> int:
+        return self.course.schedule.met_today + self.new_in_begun + len(self.new)
+
+    @property
     def cards(self) -> int:
         guessable = [item for item in self.new if item in self.course.schedule.guessable]
         return self.begun + self.course.cards_for(SittingItems(self.reviews, self.new, guessable))
@@ -70,16 +75,16 @@ def deal_reviews(shares: Sequence[Share], room: float) -> None:
 
 
 def deal_new(shares: Sequence[Share], allowance: int, room: float) -> None:
-    """Evenly, among as many courses as can have a few: those that have waited longest for any."""
-    waiting = sorted(
-        (each for each in shares if each.unmet), key=lambda each: each.course.schedule.last_new_at
-    )
-    allowance = min(allowance, int(room / max((each.course.cards_a_new_item for each in waiting), default=1)))
-    takers = max(1, allowance // _FEWEST_NEW)
-    for at, share in enumerate(waiting):
-        left = max(1, min(takers, len(waiting)) - at)
-        share.new = share.unmet[: -(-allowance // left)]
-        allowance -= len(share.new)
-    for share in waiting:  # what a course near its end could not take
-        more = share.unmet[len(share.new) : len(share.new) + allowance]
-        share.new, allowance = share.new + more, allowance - len(more)
+    """Evenly over the whole day, so that the deal stands after each sitting.
+
+    Where there are too few for every course, they go to those that have waited longest for any.
+    """
+    waiting = [share for share in shares if share.unmet]
+    waiting.sort(key=lambda share: (not share.new_in_day, share.course.schedule.last_new_at))
+    dearest = max((share.course.cards_a_new_item for share in waiting), default=math.inf)
+    count = min(allowance, int(room / dearest))
+    takers = max(1, (count + sum(share.new_in_day for share in waiting)) // _FEWEST_NEW)
+    for _ in range(count):
+        if able := [share for share in waiting if len(share.new) < len(share.unmet)]:
+            share = min(able[:takers], key=lambda each: each.new_in_day)
+            share.new.append(share.unmet[len(share.new)])
