@@ -7,7 +7,9 @@ from operator import attrgetter
 from random import Random
 from typing import Any
 
+from cards import asides
 from cards.blocks.choosing import PolicyBlock
+from cards.blocks.parts import TEST
 from cards.blocks.past import Met
 from cards.blocks.running import Run, Slot
 from cards.blocks.scenes import Scene, kind_and_options, scene_of
@@ -16,8 +18,8 @@ from cards.flipping import may_distract, suited
 from cards.kinds import KINDS, TP, Refused
 from cards.outcomes import NO_FEEDBACK, Outcome
 from cards.policies import Choice, Setup
-from cards.policies.base import draw_distractors
-from cards.steps import NO_ITEM, Card, Turn
+from cards.policies.base import Aside, draw_distractors
+from cards.steps import NO_ITEM, Card, Turn, numbered
 
 
 class Play:
@@ -103,6 +105,19 @@ class Play:
         self.policy_block = None
         return self._trial_card(number, slot.item)
 
+    def again(self, turn: Turn) -> Card:
+        """The card that this was the first attempt at."""
+        if self.scene(turn).trial:
+            return self._trial_card(turn.number, turn.item)
+        return Card(turn.number, 1, turn.phase, turn.kind, turn.item, turn.options, context=turn.context)
+
+    def aside(self, item: int, step: int) -> Aside:
+        """What to add to the plan, for that item to be on no further card."""
+        number = self.turns[-1].number + 1 if self.turns else 1
+        waiting = self._slots[number - 1 :]
+        spared = asides.cards_spared(waiting[0][0], self.setup, self.turns, item) if waiting else 0
+        return Aside(item, step, number, spared)
+
     def learning_turns(self, stop: int | None = None) -> list[Turn]:
         """Those that a knowledge model can read: on an item, and in the session's direction."""
         return [turn for turn in self.turns[:stop] if not self.scene(turn).direction]
@@ -120,7 +135,11 @@ class Play:
         )
 
     def _advance(self) -> None:
-        if slot := next(self.run.slots, None):
+        slots = self.run.slots
+        if self.setup.plan.asides:
+            number = len(self._slots) + 1
+            slots = filter(None, (asides.narrowed(each, self.setup, number) for each in slots))
+        if slot := next(slots, None):
             self._slots.append((slot, len(self.run.past.cards)))
 
     def _scene(self, number: int, item: int) -> Scene:
@@ -146,14 +165,16 @@ class Play:
 
     def _chosen_card(self, number: int, slot: Slot) -> Card:
         first, rng = number - slot.position + 1, self._generator("card")
+        start = bisect_left(self.turns, first, key=attrgetter("number"))
+        turns, total = self.turns[start:] if start else self.turns, slot.total
+        if self.setup.plan.asides and slot.role != TEST:
+            gone = asides.gone_by(self.setup, number)
+            total -= sum(turn.item in gone and turn.attempt == 1 for turn in turns)
+            turns = numbered((turn for turn in turns if turn.item not in gone), first)
         if self.policy_block is None or self.policy_block.first != first:
-            self.policy_block = PolicyBlock(self.setup, self.run, slot, first)
-        block, start = self.policy_block, bisect_left(self.turns, first, key=attrgetter("number"))
-        policy, choice = block.choose(
-            self.turns[start:] if start else self.turns,
-            lambda: (self.earlier or self.learning_turns)(start),
-            rng,
-        )
+            self.policy_block = PolicyBlock(self.setup, self.run, slot._replace(total=total), first)
+        block = self.policy_block
+        policy, choice = block.choose(turns, lambda: (self.earlier or self.learning_turns)(start), rng)
         if slot.block.trial:
             card = self._trial_card(number, choice.item)
         else:

@@ -1,6 +1,6 @@
 """One step of a session: a `Card` until it is answered, and a `Turn` from then on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -83,3 +83,9 @@ class Turn(NamedTuple):
     @property
     def awaits_score(self) -> bool:
         return self.kind.is_scored_later and self.level is None
+
+
+def numbered(turns: Iterable[Turn], first: int = 1) -> list[Turn]:
+    """With their cards counted afresh, where some have been left out."""
+    number = first - 1
+    return [turn._replace(number=(number := number + (turn.attempt == 1))) for turn in turns]

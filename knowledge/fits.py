@@ -50,7 +50,7 @@ def queue_comparison(
     Where their trials ask both ways round, `direction` chooses; by default, the one with more answers.
     """
     sessions = without_bots(Session.objects.filter(pk__in=sessions.values("pk"), preview=False))
-    events = Event.objects.filter(session__in=sessions)
+    events = Event.objects.counted().filter(session__in=sessions)
     answered = events.exclude(response="")
     counts = {way: answered.filter(asked_in(way)).count() for way in OPPOSITE if direction in ("", way)}
     if not any(counts.values()):

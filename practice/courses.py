@@ -25,8 +25,8 @@ from knowledge.serving import ServedModel, model_for
 from practice import policy
 from practice.models import Classroom, Membership
 from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, select
-from practice.suspensions import suspended_items
 from students.amendments import added_answers, own_answers
+from students.asides import SUSPENDED, set_aside_items
 from students.days import Calendar, calendar_of
 from students.history import History
 from students.models import USUAL_TARGET, Amendment, Learner, Session
@@ -166,7 +166,11 @@ class Course:
 
     @cached_property
     def suspended(self) -> frozenset[int]:
-        return suspended_items(self.learner, self.stored, self.direction)
+        return frozenset(self._set_aside[SUSPENDED])
+
+    @cached_property
+    def _set_aside(self) -> dict[str, dict[int, datetime]]:
+        return set_aside_items(self.learner, self.stored, self.direction)
 
     @property
     def is_all_suspended(self) -> bool:

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import F, TextField, Value
+from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
@@ -27,7 +27,7 @@ from practice.models import Classroom
 from practice.today.choices import daily_minutes, daily_new, is_left_out
 from students.models import Amendment, Event, Learner, Refusal
 from students.scores import COLUMNS as SCORE_COLUMNS
-from students.scores import VERDICT, with_scores
+from students.scores import VERDICT, WITHDRAWN, with_scores
 from synonyms.models import Dispute
 
 FORMAT_VERSION = 3  # since 2, a `direction` is named as the pages name it; since 3, a schedule has `chance`
@@ -82,8 +82,10 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     refits = learner.refits.order_by("pk").values(
         *("name", "direction", "created_at", "verdict", "adopted", "parameters"), deck_name=F("deck__name")
     )
-    suspended = learner.suspensions.values("direction", "item", "brought_back", deck_name=F("deck__name"))
-    amendments = Amendment.objects.filter(session__learner=learner).order_by("pk")
+    amendments = learner.amendments.order_by("pk").annotate(deck_name=F("deck__name"))
+    suspended = amendments.filter(kind=Amendment.Kind.SUSPENDED).values(
+        "direction", "item", "deck_name", brought_back=Q(undone_by__isnull=False)
+    )
     disputes = Dispute.objects.filter(event__session__learner=learner)
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
@@ -105,7 +107,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         ],
         "corrections": list(
             amendments.values(
-                *("kind", "item", "text", "created_at"),
+                *("kind", "item", "text", "created_at", "deck_name"),
                 sitting=F("session__label"),
                 sequence=F("event__sequence"),
                 takes_back=F("undoes__kind"),
@@ -126,10 +128,10 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
 
 
 def _answer_rows(learner: Learner) -> Iterator[Sequence[Any]]:
-    yield [*_OF_SITTING, *_OF_ANSWER, *SCORE_COLUMNS]
+    yield [*_OF_SITTING, *_OF_ANSWER, *SCORE_COLUMNS, "withdrawn"]
     events = with_scores(Event.objects.filter(session__learner=learner)).order_by("session", "sequence")
     fields = [VERDICT if name == "correct" else name for name in _OF_ANSWER]
-    rows = events.values_list(*_OF_SITTING.values(), *fields, *SCORE_COLUMNS)
+    rows = events.values_list(*_OF_SITTING.values(), *fields, *SCORE_COLUMNS, WITHDRAWN)
     named = _direction_names()
     for label, sitting, deck, direction, *answer in rows.iterator():
         yield label, sitting, deck, direction if direction == OTHER else named(deck, direction), *answer

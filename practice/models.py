@@ -1,4 +1,4 @@
-"""Classes, and suspended cards. Schedules and progress are derived from the log, by `knowledge`."""
+"""Classes. Schedules and progress are derived from the log, by `knowledge`."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,6 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from cards.ids import ID_LENGTH
 from cards.models import StoredDeck
 from students import access
 from students.models import Cohort, Learner, Session, new_token
@@ -63,31 +62,6 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.learner} in {self.classroom}"
-
-
-class Suspension(models.Model):
-    """An item that stays out of one learner's practice, in one direction.
-
-    Attributes:
-        item: Its id.
-        brought_back: Whether the learner has ended it. The row stays, so that no re-import undoes that.
-    """
-
-    learner = models.ForeignKey(Learner, models.CASCADE, related_name="suspensions", db_index=False)
-    deck = models.ForeignKey("cards.StoredDeck", models.CASCADE, related_name="+")
-    direction = models.CharField(max_length=12)
-    item = models.CharField(max_length=ID_LENGTH)
-    brought_back = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["learner", "deck", "direction", "item"], name="one_suspension_per_card"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.item} of {self.learner}"
 
 
 def _made_as_a_pupil(cohorts: Iterable[Cohort]) -> models.Q:

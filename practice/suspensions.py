@@ -1,24 +1,14 @@
-"""Cards that were suspended in Anki. They stay out of their learner's practice until brought back."""
+"""Cards that were suspended in Anki, which become suspensions like those made on a card."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from cards.models import StoredDeck
-from practice.models import Suspension
-from students.models import Learner
+from students.asides import SUSPENDED, set_aside_items
+from students.models import Amendment, Learner
 
-_BATCH = 500  # ids in a statement
-
-
-def suspended_items(learner: Learner | None, stored: StoredDeck, direction: str) -> frozenset[int]:
-    """Their positions in the deck as it faces."""
-    if learner is None or learner.user_id is None:  # only an account imports
-        return frozenset()
-    position_of = stored.latest.facing(direction).position_of
-    items = _rows(learner, stored, direction).filter(brought_back=False).values_list("item", flat=True)
-    return frozenset(position_of[item] for item in items if item in position_of)
+ANKI = "anki"  # the `text` of an amendment that a package made
 
 
 @transaction.atomic
@@ -27,33 +17,22 @@ def follow_package(
 ) -> int:
     """`cards` are positions, each with whether it is suspended. Returns how many items now are.
 
-    An item is suspended if all its cards are, unless the learner has brought it back here.
+    An item is suspended if all its cards are, unless the learner has brought it back here. A package ends
+    only the suspensions that a package made.
     """
-    deck, rows = stored.latest.facing(direction), _rows(learner, stored, direction)
+    Learner.objects.select_for_update().get(pk=learner.pk)  # or two imports could both suspend an item
+    deck = stored.latest.facing(direction)
+    course = {"learner": learner, "deck": stored, "direction": direction}
     active = {position for position, is_suspended in cards if not is_suspended}
-    for batch in _holding(rows, stored, direction, active):
-        batch.delete()
-    items = (deck.items[position].id for position in {position for position, _ in cards} - active)
-    Suspension.objects.bulk_create(
-        (Suspension(learner=learner, deck=stored, direction=direction, item=item) for item in items),
+    earlier = Amendment.objects.filter(kind=SUSPENDED, text=ANKI, **course).exclude(undone_by__text=ANKI)
+    settled = {deck.position_of.get(item) for item in earlier.values_list("item", flat=True)}
+    ended = (each for each in earlier.filter(undone_by=None) if deck.position_of.get(each.item) in active)
+    begun = (deck.items[position].id for position in {position for position, _ in cards} - active - settled)
+    Amendment.objects.bulk_create(
+        [
+            *(each.undoing(text=ANKI) for each in ended),
+            *(Amendment(kind=SUSPENDED, text=ANKI, item=item, **course) for item in begun),
+        ],
         ignore_conflicts=True,
     )
-    return len(suspended_items(learner, stored, direction))
-
-
-@transaction.atomic
-def bring_back(learner: Learner, stored: StoredDeck, direction: str, positions: Collection[int]) -> None:
-    for batch in _holding(_rows(learner, stored, direction), stored, direction, positions):
-        batch.update(brought_back=True)
-
-
-def _rows(learner: Learner, stored: StoredDeck, direction: str) -> QuerySet[Suspension]:
-    return learner.suspensions.filter(deck=stored, direction=direction)
-
-
-def _holding(
-    rows: QuerySet[Suspension], stored: StoredDeck, direction: str, positions: Collection[int]
-) -> Iterable[QuerySet[Suspension]]:
-    position_of = stored.latest.facing(direction).position_of
-    found = [pk for pk, item in rows.values_list("pk", "item") if position_of.get(item) in positions]
-    return (rows.filter(pk__in=found[start : start + _BATCH]) for start in range(0, len(found), _BATCH))
+    return len(set_aside_items(learner, stored, direction)[SUSPENDED])

@@ -10,16 +10,17 @@ from cards.answers.spelling import tidy
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.kinds import TP
+from cards.steps import TRAIN
 from students.history import rewritten
 from students.models import Amendment, Event, Session
-from students.scores import standing
+from students.scores import WITHDRAWN, standing
 
 # Every answer reads them with its session's plan, so they are kept few and short. Chosen by judgement.
 MOST_OWN_ANSWERS = 10  # of one item
 LONGEST_OWN_ANSWER = 200
 _MOST_OPEN = 5  # sittings of one course that a learner may still have in a tab
 
-RIGHT, ACCEPTED, UNDONE = Amendment.Kind.RIGHT, Amendment.Kind.ACCEPTED, Amendment.Kind.UNDONE
+RIGHT, ACCEPTED = Amendment.Kind.RIGHT, Amendment.Kind.ACCEPTED
 # What each of a learner's wishes adds to an answer.
 WISHES = {"right": (RIGHT,), "accept": (RIGHT, ACCEPTED), "take-back": ()}
 
@@ -47,8 +48,10 @@ def may_amend(session: Session) -> bool:
 
 
 def _marked_wrong(session: Session) -> QuerySet[Event]:
-    events = session.events.filter(kind=TP, correct=False).exclude(response="")
-    return events if may_amend(session) else events.none()
+    if not may_amend(session):
+        return Event.objects.none()
+    trained = Event.objects.counted().filter(session__in=session.parts, phase=TRAIN)
+    return trained.filter(kind=TP, correct=False).exclude(response="")
 
 
 def misses(session: Session, step: int | None = None) -> list[Miss]:
@@ -72,29 +75,56 @@ def own_answers(sessions: QuerySet[Session], deck: Deck, pool: Collection[int]) 
 @transaction.atomic
 def amend(session: Session, step: int, wish: str) -> None:
     """Make one of `WISHES` true of this step's answer. If it is already, nothing is stored."""
-    course = Session.objects.filter(
-        learner=session.learner_id,
-        deck_version__deck=session.deck_version.deck_id,
-        direction=session.direction,
-    )
+    course = _course_of(session)
     # The lock orders a double click, and finds out whether the learner has been erased.
     locked = Session.objects.select_for_update().filter(pk=session.pk).first()
     event = locked and _marked_wrong(locked).filter(sequence=step).first()
     if not event or wish not in WISHES:
         raise InputError("Only a typed answer that was marked wrong in practice can be corrected.")
     stands = {each.kind: each for each in standing(RIGHT, ACCEPTED).filter(event=event)}
-    about = {"session": locked, "event": event, "item": event.item}
     if wish == "take-back":
-        added = [Amendment(kind=UNDONE, undoes=each, **about) for each in stands.values()]
+        added = [each.undoing(session=session) for each in stands.values()]
     else:
         lacking = (kind for kind in WISHES[wish] if kind not in stands)
-        added = [Amendment(kind=kind, text=tidy(event.typed), **about) for kind in lacking]
+        about = {"event": event, "item": event.item, "text": tidy(event.typed)}
+        added = [Amendment.made_in(session, kind=kind, **about) for kind in lacking]
     if any(each.kind == ACCEPTED for each in added):
         _check_room(course, event)
     if Amendment.objects.bulk_create(added):
-        Session.objects.filter(pk=session.pk).update(scorings=F("scorings") + 1)
         _replan(course, session.pk)
-        rewritten.send(Amendment, sessions=Session.objects.filter(pk=session.pk))
+        note_change({event.session_id})
+
+
+def take_back_verdicts(session: Session, events: Collection[Event]) -> None:
+    """An answer that is undone takes "I was right" and "Always accept it" with it."""
+    said = standing(RIGHT, ACCEPTED).filter(event__in=events)
+    if Amendment.objects.bulk_create(each.undoing(session=session) for each in said):
+        _replan(_course_of(session), session.pk)
+
+
+def mark_withdrawn(events: QuerySet[Event]) -> None:
+    """Those that an imported log says were undone. Marking one again does nothing."""
+    placed = events.select_related("session__deck_version").defer("session__deck_version__content")
+    lacking = list(placed.filter(~WITHDRAWN))
+    kind = Amendment.Kind.WITHDRAWN
+    marks = (Amendment.made_in(event.session, kind=kind, event=event, item=event.item) for event in lacking)
+    if Amendment.objects.bulk_create(marks):
+        note_change({event.session_id for event in lacking})
+
+
+def note_change(sessions: Collection[int]) -> None:
+    """What was derived from these sessions' events is out of date."""
+    changed = Session.objects.filter(pk__in=sessions)
+    changed.update(scorings=F("scorings") + 1)
+    rewritten.send(Amendment, sessions=changed)
+
+
+def _course_of(session: Session) -> QuerySet[Session]:
+    return Session.objects.filter(
+        learner=session.learner_id,
+        deck_version__deck=session.deck_version.deck_id,
+        direction=session.direction,
+    )
 
 
 def _check_room(course: QuerySet[Session], event: Event) -> None:
@@ -106,8 +136,9 @@ def _check_room(course: QuerySet[Session], event: Event) -> None:
 
 def _replan(course: QuerySet[Session], amended: int) -> None:
     """Sittings under way take the change up at their next answer, in whichever process."""
-    unfinished = course.filter(finished_at=None, plan__has_key="own_answers")
-    for sitting in {*unfinished.filter(pk=amended), *unfinished.order_by("-active_at")[:_MOST_OPEN]}:
+    practised = course.select_for_update(of=["self"]).filter(plan__has_key="own_answers")
+    unfinished = practised.filter(finished_at=None).order_by("-active_at")
+    for sitting in {*practised.filter(pk=amended), *unfinished[:_MOST_OPEN]}:  # an undo may open that again
         answers = own_answers(course, sitting.deck, set(sitting.setup.pool))
         changes = {"own_answers": answers, "amendments": sitting.setup.plan.amendments + 1}
         Session.objects.filter(pk=sitting.pk).update(plan=sitting.plan | changes)

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, When
 from django.dispatch import Signal
 
 from cards import store
@@ -16,9 +16,9 @@ from cards.deck import OPPOSITE, Deck
 from cards.kinds import KINDS, Kind
 from cards.outcomes import Outcome
 from cards.skills import skill
-from cards.steps import NO_ITEM, Turn
+from cards.steps import NO_ITEM, Turn, numbered
 from cards.text import split_cell
-from students.models import Cohort, Event, Session
+from students.models import Amendment, Cohort, Event, Session
 from students.scores import with_scores
 
 # SQLite takes 32,766 values in a statement, and this many sessions of the paper's are some 20,000 rows.
@@ -161,13 +161,14 @@ class History:
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
 
     def _events(self, only: Q | None = None) -> QuerySet[Event]:
-        return Event.objects.filter(only or Q(), asked_in(self.direction))
+        return Event.objects.counted().filter(only or Q(), asked_in(self.direction))
 
     def _holding(self, turns: int) -> QuerySet[Session]:
         """The last session, and before it enough for so many turns. No other's events need be sorted."""
         earlier = self.sessions.filter(step__gt=1).order_by("-started_at", "-pk")[1 : turns + 1]
-        for started_at, step in earlier.values_list("started_at", "step").iterator(chunk_size=100):
-            if (turns := turns - (step - 1)) <= 0:
+        sizes = earlier.values_list("started_at", F("step") - 1 - F("spent_steps"))
+        for started_at, size in sizes.iterator(chunk_size=100):
+            if (turns := turns - size) <= 0:
                 return self.sessions.filter(started_at__gte=started_at)
         return self.sessions
 
@@ -191,10 +192,15 @@ class History:
 
 
 def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
-    """One session's own, from that step up to the one at which it was read."""
-    events = Event.objects.filter(session=session.pk, sequence__range=(first_step, session.step - 1))
-    same = _Respelling(session.deck, session.deck_version_id, session.direction)
-    return list(filter(None, _turns(_rows(events).order_by("sequence"), same)))
+    """One sitting's own, from that step up to the one at which it was read. An undo since does not show."""
+    events = Event.objects.filter(session__in=session.parts, sequence__range=(first_step, session.step - 1))
+    if session.spent_steps or not session.token:  # else none was undone
+        undone = Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk"))
+        events = events.exclude(Exists(undone.exclude(step__gte=session.step)))
+    turns: list[Turn] = []
+    for pk, rows in groupby(_rows(events).order_by("sequence"), attrgetter("session_id")):
+        turns += filter(None, _turns(rows, _Respelling(session.deck, session.parts[pk], session.direction)))
+    return numbered(turns) if session.spent_steps else turns
 
 
 def asked_in(direction: str) -> Q:

@@ -79,6 +79,7 @@ def claim_guest(request: HttpRequest, user: User) -> bool:
     if account := Learner.objects.filter(user=user).first():
         _take_choices(account, guest)
         guest.sessions.update(learner=account)
+        guest.amendments.update(learner=account)
         guest.delete()
         rewritten.send(Learner, sessions=account.sessions.all())
     else:

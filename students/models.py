@@ -2,7 +2,7 @@
 
 import secrets
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -34,9 +34,14 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def state_of(card: Card | None, *, after_time_out: bool = False) -> dict[str, Any]:
-    """A session's `state`. It holds only what its screen needs, since the log has the rest."""
+def state_of(card: Card | None, *, after_time_out: bool = False, after: str = "") -> dict[str, Any]:
+    """A session's `state`. It holds only what its screen needs, since the log has the rest.
+
+    `after` names what the last step was spent on, if that was no answer.
+    """
     state = {"format": STATE_FORMAT, "card": card and card._asdict()}
+    if after:
+        return state | {"after": after}
     return state | {"after_time_out": True} if after_time_out else state
 
 
@@ -107,6 +112,11 @@ class Session(models.Model):
     # The step that is waiting for an answer, and its card.
     step = models.PositiveIntegerField(default=1)
     state = models.JSONField(default=dict)
+    # A step is never used twice, nor a card's number in the log, so after an undo both run ahead.
+    spent_steps = models.PositiveIntegerField(default=0, db_default=0)  # those with no answer that counts
+    card_offset = models.IntegerField(default=0, db_default=0)  # from a card's number to that in the log
+    # After an edit, a sitting goes on in a session on the deck's new version. This is the one it began in.
+    continues = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # Kept beside the log so that lists of sessions need not read it.
     cards_done = models.PositiveIntegerField(default=0)
     scorings = models.PositiveIntegerField(default=0)  # rises whenever one of its events is scored or amended
@@ -157,6 +167,18 @@ class Session(models.Model):
     def card(self) -> Card | None:
         return Card.from_json(self.state["card"]) if self.state.get("card") else None
 
+    @property
+    def turn_count(self) -> int:
+        return self.step - 1 - self.spent_steps
+
+    @cached_property
+    def parts(self) -> dict[int, int]:
+        """The sessions of its sitting up to itself, each with its deck version. Only an edit makes more."""
+        if not (first := self.continues_id):
+            return {self.pk: self.deck_version_id}
+        parts = Session.objects.filter(models.Q(pk=first) | models.Q(continues=first), pk__lte=self.pk)
+        return dict(parts.values_list("pk", "deck_version"))
+
 
 class SessionScript(models.Model):
     """The blocks that a session runs. They stand apart, since an answer and a list of sessions need none."""
@@ -166,6 +188,12 @@ class SessionScript(models.Model):
 
     def __str__(self) -> str:
         return f"Script of session {self.pk}"
+
+
+class EventQuerySet(models.QuerySet["Event"]):
+    def counted(self) -> Self:
+        """Without the answers that were undone, which only the log and a learner's own download have."""
+        return self.exclude(amendments__kind=Amendment.Kind.WITHDRAWN)
 
 
 class Event(models.Model):
@@ -224,6 +252,8 @@ class Event(models.Model):
     interrupted = models.BooleanField(null=True)
     prior_wait_ms = models.BigIntegerField(null=True)
     prior_feedback_ms = models.BigIntegerField(null=True)
+
+    objects = EventQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -289,16 +319,27 @@ class Refusal(models.Model):
 class Amendment(models.Model):
     """What a learner said of their own record. Append-only: one is taken back by another that `undoes` it.
 
-    It belongs to the session in which it was made, so it is moved and erased with that. A kind that is about
-    an item, and no one answer, has no `event`.
+    A kind that is about an item, and no one answer, has no `event`.
+
+    Attributes:
+        session, step: Where it was made, and the step that it used up, if any.
+        card: The one that was waiting then, for an undo to bring back.
     """
 
     class Kind(models.TextChoices):
         RIGHT = "right"  # the event counts as right
         ACCEPTED = "accepted"  # `text` is right for the item from now on
+        WITHDRAWN = "withdrawn"  # the event counts nowhere
+        KNOWN = "known"  # the item needs no teaching, and rests
+        SUSPENDED = "suspended"  # the item stays out of practice; `text` is "anki" if a package said so
         UNDONE = "undone"
 
-    session = models.ForeignKey(Session, models.CASCADE, related_name="amendments")
+    learner = models.ForeignKey(Learner, models.CASCADE, related_name="amendments")
+    deck = models.ForeignKey("cards.StoredDeck", models.CASCADE, related_name="+")
+    direction = models.CharField(max_length=12)
+    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="amendments")
+    step = models.PositiveIntegerField(null=True)
+    card = models.JSONField(null=True)
     event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="amendments")
     item = models.CharField(max_length=ID_LENGTH)
     kind = models.CharField(max_length=20)  # a value of `Kind`
@@ -308,6 +349,19 @@ class Amendment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.item}"
+
+    @classmethod
+    def made_in(cls, session: Session, **fields: Any) -> Self:
+        """Unsaved."""
+        course = {"deck_id": session.deck_version.deck_id, "direction": session.direction}
+        return cls(session=session, learner_id=session.learner_id, **course, **fields)
+
+    def undoing(self, **fields: Any) -> "Amendment":
+        """The one that takes it back, unsaved."""
+        same = {
+            name: getattr(self, name) for name in ("learner_id", "deck_id", "direction", "event_id", "item")
+        }
+        return Amendment(kind=self.Kind.UNDONE, undoes=self, **same, **fields)
 
 
 class AuditRecord(models.Model):

@@ -29,6 +29,17 @@ _OUTCOME = Case(
     default=Value(Outcome.UNSCORED),
 )
 
+# Of an event: whether its learner took it back with Undo. `Event.objects.counted()` leaves those out.
+WITHDRAWN = Exists(Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk")))
+_ON_ITS_ITEM = Event.objects.filter(session=OuterRef("session"), item=OuterRef("item"))
+_BETWEEN = Q(sequence__gt=OuterRef("sequence"), sequence__lt=OuterRef(OuterRef("sequence")))
+# Of an event: whether it took the place of a miss that was undone, and so may only repeat what was revealed.
+SECOND_TRY = Exists(
+    _ON_ITS_ITEM.filter(WITHDRAWN, correct=False, sequence__lt=OuterRef("sequence")).exclude(
+        Exists(_ON_ITS_ITEM.filter(~WITHDRAWN, _BETWEEN))
+    )
+)
+
 
 def with_scores(events: QuerySet[Event]) -> QuerySet[Any]:
     """Annotates `outcome`, and `COLUMNS` through one outer join. With no score, those are None."""

@@ -36,6 +36,22 @@ class Choice(NamedTuple):
     context: str = ""
 
 
+class Aside(NamedTuple):
+    """An item that left a sitting under way.
+
+    Attributes:
+        item: Its position.
+        step: The one that was spent on that.
+        card: The number of the first card without it.
+        spared: How many cards shorter the sitting became.
+    """
+
+    item: int
+    step: int
+    card: int
+    spared: int
+
+
 class Plan(NamedTuple):
     """What was settled about a session's items when it started. Each is a position in the deck.
 
@@ -45,8 +61,9 @@ class Plan(NamedTuple):
         guessable: New ones that need no teaching.
         model: The version of the knowledge model that chooses, if one does.
         own_answers: What this learner has added as right, each after its item. None where they may add none.
-        amendments: How often they have corrected a verdict since it started, which renews `own_answers`.
         promised: Whether the learner was told that the session would get to every item of the pool.
+        amendments: How often they have changed its record or its plan since it started.
+        asides: The fields of an `Aside`, for each item that they have set aside since.
     """
 
     pool: Sequence[int] = ()
@@ -56,6 +73,7 @@ class Plan(NamedTuple):
     own_answers: Sequence[tuple[int, str]] | None = None
     amendments: int = 0
     promised: bool = False
+    asides: Sequence[Sequence[int]] = ()
 
 
 NO_PLAN = Plan()
@@ -80,6 +98,10 @@ class Setup:
     @property
     def pool(self) -> Sequence[int]:
         return self.plan.pool or self.deck.training
+
+    @property
+    def asides(self) -> list[Aside]:
+        return [Aside(*each) for each in self.plan.asides]
 
     def is_own_answer(self, item: int, typed: str) -> bool:
         added = (text for position, text in self.plan.own_answers or () if position == item)

@@ -32,10 +32,7 @@ class Tracer:
         elif earlier.exist:
             session = earlier.session
             self.learner.recall = recall_of(History.up_to(session), ServedModel(setup.plan.model, model))
-            self._recalled, self._began = (
-                session.step - 1 - earlier.steps,
-                self.learner.recall.moment(session.started_at),
-            )
+            self._recalled, self._began = earlier.later, self.learner.recall.moment(session.started_at)
             self.learner.recall.in_first_sitting &= (
                 self._began < self.learner.recall.traces.clock + FIRST_BREAK
             )

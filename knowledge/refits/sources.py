@@ -7,7 +7,7 @@ from students.models import Cohort, Session
 
 # Of one refit, which so takes under a minute and a few hundred MB.
 MOST_ROWS, MOST_LEARNERS = 100_000, 2000
-ROWS = Sum(F("step") - 1)  # of some sessions, without reading their events
+ROWS = Sum(F("step") - 1 - F("spent_steps"))  # of some sessions, without reading their events
 
 
 def for_own_refits() -> QuerySet[Session]:

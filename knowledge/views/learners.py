@@ -61,13 +61,13 @@ def session_page(request: UserRequest, pk: int) -> HttpResponse:
 
     visible = visible_sessions(request.user)
     session = get_object_or_404(visible, pk=pk)
-    last = session.events.aggregate(last=Max("card"))["last"] or 0
+    last = session.events.counted().aggregate(last=Max("card"))["last"] or 0
     card = min(_number(request, "card", last), last)
     usable = fits.usable_fits(request.user, session.deck_version_id, session.direction).defer("results")
     chosen = _number(request, "fit", -1)
     fit = usable.filter(pk=chosen).first()
     model = fits.load_model(fit.pk) if fit else model_for(session).model if chosen else starter(session.deck)
-    attempts = list(session.events.filter(card=card).order_by("sequence"))
+    attempts = list(session.events.counted().filter(card=card).order_by("sequence"))
     in_class = session.cohort is not None and session.cohort.kind == Cohort.Kind.CLASS
     context = {
         "session": session,

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from cards.pages.common import ITEMS_PER_PAGE
-from practice.suspensions import bring_back
 from practice.views.learning import find_course, learner_page
+from students.asides import bring_back
 
 
 @learner_page

@@ -16,7 +16,7 @@ from cards.steps import PHASES
 from students import scores
 from students.access import participant_page
 from students.api.cells import CellsSerializer, of_answer, of_card
-from students.models import Session
+from students.models import Event, Session
 from students.rates import limit_starts
 from students.sessions.answers import LONGEST_RESPONSE, submit_answer
 from students.sessions.feedback import last_feedback
@@ -85,7 +85,7 @@ class StateSerializer(serializers.Serializer):
     card = CardSerializer(allow_null=True)
 
 
-def _state(session: Session) -> dict[str, Any]:
+def state(session: Session) -> dict[str, Any]:
     return {
         "token": session.token,
         "learner": session.learner.label,
@@ -128,7 +128,7 @@ def _feedback(session: Session) -> dict[str, Any] | None:
     )
 
 
-def _replies(success: int, *problems: int) -> dict[int, type[serializers.Serializer]]:
+def replies(success: int, *problems: int) -> dict[int, type[serializers.Serializer]]:
     return {success: StateSerializer, **dict.fromkeys(problems, ProblemSerializer)}
 
 
@@ -136,31 +136,31 @@ def _replies(success: int, *problems: int) -> dict[int, type[serializers.Seriali
 class Sessions(APIView):
     permission_classes = [AllowAny]
 
-    @extend_schema(request=NewSessionSerializer, responses=_replies(201, 400, 401, 403, 429), tags=["play"])
+    @extend_schema(request=NewSessionSerializer, responses=replies(201, 400, 401, 403, 429), tags=["play"])
     def post(self, request: Request) -> Response:
         """Start a session under the paper's protocol."""
         given = NewSessionSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         limit_starts(request)
         version = version_for_guest(request.user, given.validated_data["deck"])
-        return Response(_state(start_session(version)), status=201)
+        return Response(state(start_session(version)), status=201)
 
 
 @method_decorator(participant_page, "dispatch")
-class _ByToken(APIView):
+class ByToken(APIView):
     authentication_classes = []
     permission_classes = []
 
 
-class SessionState(_ByToken):
-    @extend_schema(responses=_replies(200, 404), tags=["play"])
+class SessionState(ByToken):
+    @extend_schema(responses=replies(200, 404), tags=["play"])
     def get(self, request: Request, token: str) -> Response:
         """The current card, and the feedback on the last answer."""
-        return Response(_state(open_session(request._request, token)))
+        return Response(state(open_session(request._request, token)))
 
 
-class Answers(_ByToken):
-    @extend_schema(request=AnswerSerializer, responses=_replies(200, 400, 404, 409, 429), tags=["play"])
+class Answers(ByToken):
+    @extend_schema(request=AnswerSerializer, responses=replies(200, 400, 404, 409, 429), tags=["play"])
     def post(self, request: Request, token: str) -> Response:
         """Answer a step. Sending it again is safe: a step already answered stores nothing."""
         session = open_session(request._request, token)
@@ -172,4 +172,10 @@ class Answers(_ByToken):
         # A 200 would read as an acknowledgement of an answer that was never stored.
         if step > session.step and session.card:
             return Response({"detail": f"The session is at step {session.step}."}, status=409)
-        return Response(_state(submit_answer(session, step, response, Observed(**observed), rating)))
+        session = submit_answer(session, step, response, Observed(**observed), rating)
+        if (
+            session.spent_steps
+            and not Event.objects.filter(session__in=session.parts, sequence=step).exists()
+        ):
+            return Response({"detail": f"Step {step} was not used for an answer."}, status=409)
+        return Response(state(session))

@@ -1,4 +1,4 @@
-"""The buttons with which a learner overrules a verdict, or takes that back."""
+"""The buttons with which a learner overrules a verdict, undoes a step or sets an item aside."""
 
 from typing import Any
 
@@ -14,19 +14,41 @@ from cards.steps import Turn
 from students.access import participant_page
 from students.amendments import amend, may_amend, misses
 from students.models import Session
+from students.sessions import acting
 from students.sessions.opening import open_session
 
-AMENDMENTS_PER_MINUTE = 60  # of one sitting; chosen by judgement
+AMENDMENTS_PER_MINUTE = 120  # of one sitting; chosen by judgement
 
 
 @participant_page
 @require_POST
 def amend_step(request: HttpRequest, token: str, step: int) -> HttpResponse:
     session = open_session(request, token)
-    limit(f"amend:{session.pk}", AMENDMENTS_PER_MINUTE, "That is a great many corrections. Wait a minute.")
+    limit_amendments(session)
     amend(session, min(step, session.step), request.POST.get("wish", ""))
     back = request.POST.get("next", "")
     return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else session)
+
+
+@participant_page
+@require_POST
+def act_on_step(request: HttpRequest, token: str, action: str, step: int) -> HttpResponse:
+    session, is_done = act(open_session(request, token), action, step, "answered" in request.POST)
+    return redirect(session.get_absolute_url() + ("" if is_done else "?behind"))
+
+
+def act(session: Session, action: str, step: int, answered: bool = False) -> tuple[Session, bool]:
+    """Gives the session as it then stands, and whether that step went to this action."""
+    limit_amendments(session)
+    if action == acting.UNDO:
+        session = acting.undo(session, step)
+    else:
+        session = acting.set_aside(session, step, action, answered=answered)
+    return session, step < session.step and acting.was_done(session, action, step)
+
+
+def limit_amendments(session: Session) -> None:
+    limit(f"amend:{session.pk}", AMENDMENTS_PER_MINUTE, "That is a great many corrections. Wait a minute.")
 
 
 def overruling(session: Session, turn: Turn) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def _event(
     return {
         "session_id": session.pk,
         "sequence": session.step,
-        "card": turn.number,
+        "card": turn.number + session.card_offset,
         "attempt": turn.attempt,
         "phase": turn.phase,
         "kind": turn.kind.code,

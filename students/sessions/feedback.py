@@ -40,10 +40,11 @@ class Feedback(NamedTuple):
 
 
 def last_feedback(session: Session) -> Feedback | None:
-    """None before the first answer, after a kind of card that has none, and where the trial gives none."""
+    """None unless the last step was an answer, of a kind and in a trial that have some."""
     play, turns = as_it_stands(session)
     if (
         not turns
+        or "after" in session.state
         or not (turn := turns[-1]).kind.is_reviewed
         or (scene := play.scene(turn)).feedback == "none"
     ):

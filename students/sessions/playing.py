@@ -38,6 +38,14 @@ class EarlierTurns(Sequence[Turn]):
         others = History.up_to(self.session).sessions.exclude(pk=self.session.pk or 0)
         return bool(self.steps) or others.exists()
 
+    @property
+    def later(self) -> int:
+        """How many of the turns that its policy is handed are in the log already."""
+        if not (asides := self.session.setup.asides):
+            return self.session.turn_count - self.steps
+        gone = {aside.item for aside in asides}
+        return sum(turn.item not in gone for turn in session_turns(self.session)[self.steps :])
+
     @cached_property
     def _turns(self) -> list[Turn]:
         before = ~Q(session=self.session.pk or 0) | Q(sequence__lte=self.steps)
@@ -79,19 +87,21 @@ def keep(session: Session, play: Play) -> None:
 def as_it_stands(session: Session) -> tuple[Play, Sequence[Turn]]:
     """For a screen, which only reads. The play may go further than these turns, and a score may have come."""
     _, play = _kept.get(_name(session), (0, None))
-    if not (play and _are_all(play.turns[: session.step - 1], session)):
+    if not (play and _are_all(play.turns[: session.turn_count], session)):
         play = replayed(session)
         keep(session, play)
-    return play, play.turns[: session.step - 1]
+    return play, play.turns[: session.turn_count]
 
 
 def _name(session: Session) -> tuple[str | None, int]:
-    """What was kept before a verdict was corrected is of no use after."""
+    """What was kept before an undo or a corrected verdict is of no use after."""
     return session.token, session.plan.get("amendments", 0)
 
 
 def _are_all(turns: Sequence[Turn], session: Session) -> bool:
-    return len(turns) == session.step - 1 and (not turns or turns[-1].answered_at == session.active_at)
+    if len(turns) != session.turn_count:
+        return False
+    return not turns or turns[-1].answered_at == session.active_at or "after" in session.state
 
 
 def _caught_up(play: Play, session: Session) -> bool:
@@ -99,7 +109,7 @@ def _caught_up(play: Play, session: Session) -> bool:
     turns = play.turns
     if _are_all(turns, session) and not (turns and turns[-1].awaits_score):
         return True
-    if not turns or len(turns) >= session.step:
+    if not turns or len(turns) >= session.step or session.spent_steps:  # then steps do not count turns
         return False
     # Scores are given in the order of the answers, so those awaited are the last ones.
     first = len(turns) - 1

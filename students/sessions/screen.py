@@ -55,6 +55,7 @@ def screen(
     """In a study, a flip card has its back only once it `is_turned`."""
     card, (play, turns) = session.card, as_it_stands(session)
     feedback, stages = last_feedback(session), []
+    with_feedback = with_feedback and "after" not in session.state
     timed_out = session.state.get("after_time_out", False)
     if feedback and with_feedback and not feedback.retry:
         stage = _stage(session, feedback.scene, turns, feedback.turn, feedback.answer)

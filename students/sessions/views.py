@@ -80,7 +80,7 @@ def _answer(request: HttpRequest, session: Session) -> HttpResponse:
         shown = screen(session, with_feedback=False, notice=str(refusal), typed=typed)
     else:
         # A repeat of the last step gets the reply that it may have missed. An older tab is only updated.
-        latest = step == session.step - 1
+        latest = step == session.step - 1 and "after" not in session.state
         notice = "" if latest else "This page was behind. Here is your current card."
         shown = screen(session, with_feedback=latest, notice=notice)
     return _reply(request, session, shown)

@@ -12,8 +12,7 @@ from cards.models import StoredDeck
 from knowledge import states
 from knowledge.models import StateSnapshot
 from practice.erasing import erase_progress
-from practice.models import Suspension
-from students.models import Event
+from students.models import Amendment, Event
 from tests.anki.packages import BASIC, CLOZE, FILTERED, MANUAL, RESCHEDULED, REVERSED
 from tests.practice.helpers import Person
 
@@ -116,7 +115,7 @@ def test_a_suspended_card_stays_out_until_it_is_brought_back(user, ada):
     bring(user)
     assert not ada.course("es").suspended
     erase_progress(course.learner)
-    assert not Suspension.objects.exists()
+    assert not Amendment.objects.exists()
 
 
 def test_a_deck_of_suspended_cards_says_so(user, ada):

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from cards.deck import RECOGNITION, Deck
 from cards.item import Item
 from practice.models import ClassDeck, Membership
-from students.models import Event, Session
+from students.models import Amendment, Event, Session
 from tests.playing import play_to_the_end, right_answer
 
 PASSWORD = "a long pass phrase"
@@ -42,6 +42,7 @@ def wait(**span):
     """Let time pass, by moving all that happened into the past."""
     ago = timedelta(**span)
     Event.objects.update(served_at=F("served_at") - ago, answered_at=F("answered_at") - ago)
+    Amendment.objects.update(created_at=F("created_at") - ago)
     Membership.objects.update(joined_at=F("joined_at") - ago)
     ClassDeck.objects.update(added_at=F("added_at") - ago)
     Session.objects.update(started_at=F("started_at") - ago, active_at=F("active_at") - ago)
