@@ -13,6 +13,7 @@ from django.db.models import NOT_PROVIDED, DateTimeField, Field, FloatField, JSO
 
 from cards.models import DeckVersion
 from students.models import Event, Learner, Session
+from students.sessions.prepared import prepared
 
 _SESSION_FIELDS = {field.attname: field for field in Session._meta.concrete_fields}
 _EVENT_FIELDS = {field.attname: field for field in Event._meta.concrete_fields if not field.primary_key}
@@ -44,7 +45,7 @@ _UNSAID = {
 def read_session(token: str) -> Session | None:
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
-        cursor.execute(_READ, [token])
+        cursor.execute(prepared(_READ, database), [token])
         row = cursor.fetchone()
     if row is None:
         return None
@@ -68,7 +69,7 @@ def advance(session: Session, changes: Mapping[str, Any], event: Mapping[str, An
     with database.cursor() as cursor:
         if database.vendor == "postgresql":  # one round trip in place of four
             both = f"WITH advanced AS ({update} RETURNING id) {append} FROM advanced RETURNING id"
-            cursor.execute(both, [*changed, *logged])
+            cursor.execute(prepared(both, database), [*changed, *logged])
             appended = cursor.fetchone()
         else:
             with transaction.atomic():

@@ -57,7 +57,7 @@ def test_a_participants_cards_ignore_a_login(staff, django_assert_max_num_querie
     person.get(address)  # which reads its script, once
     with django_assert_max_num_queries(5) as queries:
         reply = person.post(address, {"step": 1, "response": ""}, headers=HTMX)
-    assert [query["sql"].split()[0] for query in queries].count("SELECT") == 1
+    assert not any(table in query["sql"] for query in queries for table in ("django_session", "auth_user"))
     assert (reply["Melil-Step"], reply.get("Vary"), list(reply.cookies)) == ("2", None, [])
 
 

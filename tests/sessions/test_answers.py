@@ -91,7 +91,7 @@ def test_no_acknowledgement_without_a_commit():
     session = start_scripted("TP")
 
     def full_disk(execute, sql, *arguments):
-        if "INSERT" in sql:
+        if "INSERT" in sql or "cat" in (arguments[0] or ()):  # a prepared statement shows only its values
             raise OperationalError("database or disk is full")
         return execute(sql, *arguments)
 
@@ -173,10 +173,11 @@ def test_a_finished_session_leads_to_its_exit(client, verbs):
 def test_an_answer_takes_one_read_and_one_atomic_write(django_assert_num_queries):
     session = start_scripted("MC MC")
     post(session, 1)
-    write = ["WITH"] if connection.vendor == "postgresql" else ["BEGIN", "UPDATE", "INSERT", "COMMIT"]
-    with django_assert_num_queries(1 + len(write)) as queries:
+    on_sqlite = ["SELECT", "BEGIN", "UPDATE", "INSERT", "COMMIT"]
+    expected = ["EXECUTE", "EXECUTE"] if connection.vendor == "postgresql" else on_sqlite
+    with django_assert_num_queries(len(expected)) as queries:
         post(session, 2, "dog")
-    assert [query["sql"].split()[0] for query in queries] == ["SELECT", *write]
+    assert [query["sql"].split()[0] for query in queries] == expected
 
 
 @pytest.mark.parametrize(
