@@ -1,16 +1,20 @@
 """The child processes of `serve` and `worker`: restarted when they die, and never left behind."""
 
+import gc
 import logging
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from importlib import import_module
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import Any, cast
 
 import django
+from django.conf import settings
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +52,18 @@ def load_site(target: str) -> Callable[..., Any]:
     _end_with_parent()
     from tutor_site.wsgi import application
 
-    return application
+    import_module(settings.ROOT_URLCONF)
+    gc.freeze()  # or each full collection would stop all answers while it walks the program itself
+    return partial(in_one_piece, application)
+
+
+def in_one_piece(application: Callable[..., Any], *request: Any) -> Iterable[bytes]:
+    """Granian sends a list at once. Anything else it streams, with a hand-over between threads per piece."""
+    response = application(*request)
+    if response.streaming:
+        return cast(Iterable[bytes], response)
+    with closing(response):
+        return [response.content]
 
 
 def _start_worker(queue: str) -> BaseProcess:

@@ -8,10 +8,14 @@ import psutil
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
+from django.http.request import HttpHeaders
 from django.middleware.csrf import REASON_BAD_ORIGIN, REASON_NO_CSRF_COOKIE
 from django.shortcuts import render
 
-_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
+_PROXY_HEADERS = [
+    HttpHeaders.to_wsgi_name(name)
+    for name in ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
+]
 # nginx, left to itself, adds no header but speaks a version that no browser does. Granian names it HTTP/1.
 _PROXY_PROTOCOLS = ("HTTP/1", "HTTP/1.0")
 _REMEDY = (
@@ -43,7 +47,7 @@ def _comes_from_elsewhere(request: HttpRequest) -> bool:
     if request.META.get("SERVER_PROTOCOL") in _PROXY_PROTOCOLS:
         return True
     sender = request.META.get("REMOTE_ADDR")  # none on a Unix socket, which only a proxy uses
-    return any(name in request.headers for name in _PROXY_HEADERS) or not (
+    return any(name in request.META for name in _PROXY_HEADERS) or not (
         sender and ip_address(sender).is_loopback
     )
 
