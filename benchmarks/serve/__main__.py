@@ -1,4 +1,4 @@
-"""Melil beside oTree on one Postgres, then under a crowd at a human pace, then with a long log."""
+"""Melil beside a bare view and oTree, then under a crowd at a human pace, then with a long log."""
 
 import argparse
 import asyncio
@@ -12,6 +12,7 @@ from typing import Any
 from benchmarks.serve import crowd, staff
 from benchmarks.serve.otree import OTree
 from benchmarks.servers import Postgres, Redis, Site
+from tutor_site.open_files import make_room
 
 Figures = dict[str, Any]
 RACERS = 100
@@ -46,8 +47,19 @@ def deployed(postgres: Postgres) -> Iterator[Site]:
         yield site
 
 
-def beside_otree(site: Site, postgres: Postgres) -> Iterator[tuple[str, Any]]:
-    yield "melil_cards_per_second", (melil := cards_per_second(site, "race"))
+def beside_a_bare_view(site: Site, melil: float) -> Iterator[tuple[str, Any]]:
+    with Site(
+        "--no-worker", env=site.env | {"DJANGO_SETTINGS_MODULE": "benchmarks.serve.bare.settings"}
+    ) as bare:
+        bare.run("shell", "--no-imports", "-c", "from benchmarks.serve.bare import urls; urls.create_table()")
+        rate = statistics.median(
+            asyncio.run(crowd.bare_requests_per_second(bare.url, RACERS)) for _ in range(ROUNDS)
+        )
+    yield "bare_requests_per_second", round(rate, 1)
+    yield "vs_bare", round(melil / rate, 2)
+
+
+def beside_otree(postgres: Postgres, melil: float) -> Iterator[tuple[str, Any]]:
     for app in ("pages", "live"):
         with OTree(postgres.new_database()) as otree:
             rate = asyncio.run(otree.cards_per_second(app, RACERS))
@@ -56,10 +68,9 @@ def beside_otree(site: Site, postgres: Postgres) -> Iterator[tuple[str, Any]]:
 
 
 def at_a_human_pace(site: Site) -> Iterator[tuple[str, Any]]:
-    yield "crowd_500", (figures := latency(site, "500", 500))
-    yield "p95_ms", figures["p95_ms"]
-    yield "crowd_1000", (figures := latency(site, "1000", 1000))
-    yield "p95_ms_1000", figures["p95_ms"]
+    for people, key in ((500, "p95_ms"), (1000, "p95_ms_1000"), (2000, "p95_ms_2000")):
+        yield f"crowd_{people}", (figures := latency(site, str(people), people))
+        yield key, figures["p95_ms"]
 
 
 def with_the_planner(site: Site) -> Iterator[tuple[str, Any]]:
@@ -85,10 +96,12 @@ def on_sqlite() -> Iterator[tuple[str, Any]]:
 
 def measure(parts: list[str]) -> Iterator[tuple[str, Any]]:
     with Postgres() as postgres, deployed(postgres) as site:
+        # Always, since the later parts fit, export and copy this study's log.
+        yield "melil_cards_per_second", (melil := cards_per_second(site, "race"))
+        if "bare" in parts:
+            yield from beside_a_bare_view(site, melil)
         if "otree" in parts:
-            yield from beside_otree(site, postgres)
-        else:  # the later parts fit, export and copy this study's log
-            yield "melil_cards_per_second", cards_per_second(site, "race")
+            yield from beside_otree(postgres, melil)
         for name, part in (
             ("pace", at_a_human_pace),
             ("planner", with_the_planner),
@@ -101,9 +114,10 @@ def measure(parts: list[str]) -> Iterator[tuple[str, Any]]:
 
 
 if __name__ == "__main__":
-    everything = ["otree", "pace", "planner", "log", "sqlite"]
+    everything = ["bare", "otree", "pace", "planner", "log", "sqlite"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=everything, default=everything)
+    make_room(threads=1)  # each learner holds a connection here too
     results = {}
     for key, value in measure(parser.parse_args().only):
         print(f"{key}: {value}", file=sys.stderr)

@@ -3,7 +3,8 @@
 import asyncio
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from cards.protocol import PAPER
 
 CARDS = PAPER.cards + len(bundled_deck("verbs").quiz)
 PACE_SECONDS = 5
+
+Part = Callable[[Learner], Awaitable[None]]
 
 
 class Latency(NamedTuple):
@@ -24,22 +27,40 @@ class Latency(NamedTuple):
 
 async def cards_per_second(url: str, paths: Sequence[str]) -> float:
     """Everyone has the first card up when the clock starts. A retry is a request, but not a card."""
+
+    async def play(learner: Learner) -> None:
+        while not learner.done:
+            await learner.answer(learner.choose())
+
+    return len(paths) * CARDS / await _seconds_flat_out(url, paths, Learner.open, play)
+
+
+async def bare_requests_per_second(url: str, people: int) -> float:
+    """The same clients post the same form, once for each card."""
+
+    async def post(learner: Learner, times: int = CARDS) -> None:
+        for _ in range(times):
+            await learner.send("I watch")
+
+    return people * CARDS / await _seconds_flat_out(url, ["/row/"] * people, partial(post, times=1), post)
+
+
+async def _seconds_flat_out(url: str, paths: Sequence[str], untimed: Part, timed: Part) -> float:
     ready = asyncio.Barrier(len(paths) + 1)
 
-    async def play(seed: int, path: str) -> None:
+    async def take_part(seed: int, path: str) -> None:
         async with browser(url) as http:
             learner = Learner(http, path, Random(seed))
-            await learner.open()
+            await untimed(learner)
             await ready.wait()
-            while not learner.done:
-                await learner.answer(learner.choose())
+            await timed(learner)
 
     async with asyncio.TaskGroup() as crowd:
         for seed, path in enumerate(paths):
-            crowd.create_task(play(seed, path))
+            crowd.create_task(take_part(seed, path))
         await ready.wait()
         start = time.perf_counter()
-    return len(paths) * CARDS / (time.perf_counter() - start)
+    return time.perf_counter() - start
 
 
 async def latency(url: str, paths: Sequence[str], answers_each: int) -> Latency:
