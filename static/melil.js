@@ -46,6 +46,26 @@ document.addEventListener("keydown", ({ key }) => {
   menu.querySelector("summary").focus();
 });
 
+// <button type="button" data-back>
+document.addEventListener("click", ({ target }) => target.closest("[data-back]") && history.back());
+
+// A row of links that is too long for the screen starts at the current one, and fades where there are more.
+htmx.onLoad((content) => {
+  for (const row of content.querySelectorAll(".tabs, .sections")) {
+    const fade = () => {
+      row.classList.toggle("more-before", row.scrollLeft > 1);
+      row.classList.toggle("more-after", row.scrollLeft + row.clientWidth < row.scrollWidth - 1);
+    };
+    const middle = (element) => element.getBoundingClientRect().left + element.offsetWidth / 2;
+    new ResizeObserver(() => {
+      const current = row.querySelector("[aria-current]");
+      if (current) row.scrollLeft += middle(current) - middle(row);
+      fade();
+    }).observe(row);
+    row.addEventListener("scroll", fade);
+  }
+});
+
 // The server takes a repeated form once. This spares it the second click, and a download its twin.
 document.addEventListener("click", (event) => {
   const form = event.target.closest("button:not([type=button])")?.form;

@@ -4,7 +4,7 @@ import { listen } from "./play/controls.js";
 import { deliver, fetchBack } from "./play/delivery.js";
 import { preload, prepare } from "./play/media.js";
 import * as memory from "./play/memory.js";
-import { announce, blank, draw, drawTimeLeft, turn } from "./play/showing.js";
+import { announce, blank, draw, drawTimeLeft, showVerdict, turn } from "./play/showing.js";
 import { field, guard, typing } from "./play/typing.js";
 import { stayAboveKeyboard } from "./play/viewport.js";
 
@@ -185,7 +185,11 @@ memory.whenAnotherTabGoesOn(() => {
   elsewhere.hidden = false;
 });
 // Graded feedback on a synonym arrives by itself, after the stage.
-screen.addEventListener("htmx:afterSettle", ({ detail }) => detail.target !== screen && announce(stage));
+screen.addEventListener("htmx:afterSettle", ({ detail }) => {
+  if (detail.target === screen) return;
+  announce(stage);
+  showVerdict(stage);
+});
 // Safari may bring a page back from memory, with a card that has since been answered.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 

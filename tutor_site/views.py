@@ -12,14 +12,11 @@ from jobs.health import queue_health, redis_fault
 from jobs.models import QUEUES, Job
 from jobs.running import DATABASE_DOWN
 from students.access import UserRequest, staff_required
-from students.learners import find_learner
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    """An account that practises lands on Today. Staff have other work here too."""
-    is_learner = request.user.is_authenticated and not request.user.is_staff
-    learner = find_learner(request) if is_learner else None
-    if learner and (learner.sessions.exists() or learner.memberships.exists()):
+    """An account lands on Today. Staff have other work here too."""
+    if request.user.is_authenticated and not request.user.is_staff:
         return redirect("practice:home")
     return render(request, "home.html", {"can_try": settings.GUEST_PRACTICE or request.user.is_staff})
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -16,6 +17,8 @@ _SHOWN_ITEMS = 8  # chosen by judgement
 @login_required
 def encipher(request: HttpRequest, name: str) -> HttpResponse:
     stored = readable(request, name)
+    if not request.user.is_staff:
+        raise PermissionDenied
     form = CipherForm(request.POST or {"seed": "1", "side": cipher.foreign_side(stored.latest)})
     if not form.is_valid():
         return deck_page(request, stored, "encipher", form=form)

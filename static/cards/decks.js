@@ -65,17 +65,93 @@ editor?.addEventListener("input", () => (editor.dataset.guard = "changed"));
 editor?.addEventListener("submit", () => (editor.dataset.guard = ""));
 addEventListener("beforeunload", (event) => editor?.dataset.guard && event.preventDefault());
 
-// A field's button adds a file to the form's one input, since Django counts empty inputs against its limit.
-editor?.addEventListener("click", ({ target }) => {
-  if (!target.matches(".attach")) return;
-  const all = editor.elements.files;
-  const picker = Object.assign(document.createElement("input"), { type: "file", accept: all.accept });
-  picker.addEventListener("change", () => attach(picker.files[0], target.parentElement, all));
-  picker.click();
-});
+// A cell's pictures and sounds are tags in its field. Those before or after the words are shown as themselves.
+const TAG = /<img[^>]*>|<audio[^>]*><\/audio>|\[sound:[^\]]*\]/g;
+const BREAKS = "(?:\\s|<br>)*";
+const CELL = new RegExp(`^((?:(?:${TAG.source})${BREAKS})*)(.*?)((?:${BREAKS}(?:${TAG.source}))*)$`);
+const nameIn = (tag) => tag.match(/(?:src="|\[sound:)([^"\]]*)/)?.[1] ?? tag;
+const isPicture = (tag) => tag.startsWith("<img");
+const firstAndOthers = (answers) => answers.match(/^((?:\\.|[^|])*)(.*)$/).slice(1);
 
-function attach(file, place, all) {
-  const field = place.querySelector("input");
+// The form sends a hidden twin of the field, which keeps its very text until something is changed.
+class Attachments {
+  constructor(place) {
+    this.place = place;
+    this.field = place.querySelector("input");
+    this.hasSeveral = place.matches(".answer");
+    const [first, others] = this.split();
+    const [, before, words, after] = first.match(CELL);
+    const pieces = (tags) => tags.match(new RegExp(`${BREAKS}(?:${TAG.source})${BREAKS}`, "g")) ?? [];
+    [this.before, this.after] = [pieces(before), pieces(after)];
+    const { name, value } = this.field;
+    this.sent = Object.assign(document.createElement("input"), { type: "hidden", name, value });
+    this.list = Object.assign(document.createElement("div"), { className: "attached" });
+    this.field.removeAttribute("name");
+    this.field.value = words + others;
+    this.field.addEventListener("input", () => this.write());
+    place.append(this.sent, this.list);
+
+    const saved = place.querySelector(".saved");
+    for (const piece of [...this.before, ...this.after]) {
+      const drawn = saved?.querySelector(`[src$="${CSS.escape(nameIn(piece))}"]`);
+      this.show(piece, drawn?.closest(".picture, .sound") ?? nameIn(piece));
+    }
+    if (!saved?.querySelector(":not(br)")) saved?.remove();
+  }
+
+  split() {
+    return this.hasSeveral ? firstAndOthers(this.field.value) : [this.field.value, ""];
+  }
+
+  write() {
+    const [first, others] = this.split();
+    this.sent.value = [...this.before, first, ...this.after].join("").trim() + others;
+    editor.dataset.guard = "changed";
+  }
+
+  show(piece, shown) {
+    const remove = Object.assign(document.createElement("button"), { type: "button", className: "icon close" });
+    remove.ariaLabel = `Remove the ${isPicture(piece.match(TAG)[0]) ? "picture" : "sound"}`;
+    remove.addEventListener("click", () => {
+      this.drop(piece);
+      this.field.focus();
+    });
+    const chip = document.createElement("span");
+    chip.dataset.piece = piece;
+    chip.append(shown, remove);
+    this.list.append(chip);
+  }
+
+  drop(piece) {
+    [this.before, this.after] = [this.before, this.after].map((all) => all.filter((each) => each !== piece));
+    for (const chip of [...this.list.children]) if (chip.dataset.piece === piece) chip.remove();
+    this.write();
+  }
+
+  // It takes the place of the cell's picture or sound, if that has one.
+  add(tag, shown) {
+    const former = [...this.before, ...this.after].find((each) => isPicture(each.match(TAG)[0]) === isPicture(tag));
+    if (former) this.drop(former);
+    this.after.push(` ${tag}`);
+    this.show(` ${tag}`, shown);
+    this.write();
+  }
+}
+
+for (const button of editor?.querySelectorAll(".attach") ?? []) {
+  const place = button.parentElement;
+  let attachments = place.querySelector("input").value.match(TAG) && new Attachments(place);
+  button.addEventListener("click", () => {
+    const picker = Object.assign(document.createElement("input"), { type: "file" });
+    picker.accept = editor.elements.files.accept;
+    picker.addEventListener("change", () => attach(picker.files[0], (attachments ??= new Attachments(place))));
+    picker.click();
+  });
+}
+
+// The file joins the form's one input, since Django counts empty inputs against its limit.
+function attach(file, attachments) {
+  const all = editor.elements.files;
   let name = file.name.replace(/[&<>"|\\[\]]/g, "-");
   // A phone calls every photo image.jpg.
   if (/^(image|audio)\./i.test(name) || [...all.files].some((each) => each.name === name)) {
@@ -85,14 +161,10 @@ function attach(file, place, all) {
   for (const each of [...all.files, new File([file], name)]) sent.items.add(each);
   all.files = sent.files;
 
-  // It takes the place of the first answer's picture or sound, if that has one.
-  const isSound = file.type.startsWith("audio/");
-  const former = isSound ? /<audio[^>]*><\/audio>|\[sound:[^\]]*\]/ : /<img[^>]*>/;
-  const [, first, others] = field.value.match(/^((?:\\.|[^|])*)(.*)$/);
-  const mention = isSound ? `[sound:${name}]` : `<img src="${name}">`;
-  field.value = `${first.replace(former, "").trim()} ${mention}`.trim() + others;
-  field.dispatchEvent(new Event("input", { bubbles: true }));
-
-  const note = place.querySelector(".saved") ?? place.appendChild(document.createElement("div"));
-  Object.assign(note, { className: "saved muted", textContent: `${name} is sent when you save.` });
+  if (file.type.startsWith("audio/")) return attachments.add(`[sound:${name}]`, name);
+  const picture = Object.assign(new Image(), { className: "picture", alt: name });
+  const reader = new FileReader(); // the content policy allows data addresses, and no blobs
+  reader.addEventListener("load", () => (picture.src = reader.result));
+  reader.readAsDataURL(file);
+  attachments.add(`<img src="${name}">`, picture);
 }

@@ -22,8 +22,12 @@ export function draw(stage, part, own, isResumed) {
   if (!own) present(stage, part === "feedback", isResumed);
   else play(isResumed ? [] : [...own.querySelectorAll("audio")]);
   announce(stage, own);
-  if (!own) bringIntoView(stage.querySelector(".verdict:has(> :not(.meaning))"), ".face");
-  if (!own) bringIntoView(stage.querySelector(".options .right") ?? stage.querySelector(".options .wrong"), ".options");
+  if (!own) showVerdict(stage);
+}
+
+export function showVerdict(stage) {
+  bringIntoView(stage.querySelector(".verdict:has(> :not(.meaning))"), ".face");
+  bringIntoView(stage.querySelector(".options .right") ?? stage.querySelector(".options .wrong"), ".options");
 }
 
 // Long text may have pushed it out of sight. Unlike scrollIntoView, this leaves a recruiter's page where it is.

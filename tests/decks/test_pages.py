@@ -168,7 +168,15 @@ def test_the_editor_keeps_columns_and_markup(client, author):
     assert new == Item("木", ("<b>",), prompt_html="<ruby>木<rt>き</rt></ruby>")
 
 
-def test_an_enciphered_deck_keeps_its_key(client, zoo):
+def test_only_experimenters_encipher(client, zoo):
+    assert "Encipher" not in text(client.get("/decks/zoo/"))
+    assert client.post("/decks/zoo/encipher/", {"key": "o=u", "save": ""}).status_code == 403
+
+
+def test_an_enciphered_deck_keeps_its_key(client, zoo, author):
+    author.is_staff = True
+    author.save()
+    assert "Encipher" in text(client.get("/decks/zoo/"))
     assert "both become" in text(client.post("/decks/zoo/encipher/", {"key": "g=v, t=c, o=a", "save": ""}))
     address = client.post("/decks/zoo/encipher/", {"key": "o=u, g=k", "save": ""}).url
     assert "katu cat" in text(client.get(address))
@@ -209,7 +217,8 @@ def test_participants_cannot_look_up_the_answers(verbs, client, author, staff_cl
 
 
 def test_markup_and_formulas_stay_text(client, author):
-    markup = '"><marquee>'
+    markup, author.is_staff = '"><marquee>', True
+    author.save()
     store.save_deck(Deck((Item(markup, ("=1+1", markup), markup, (markup,)),), markup), "zoo", owner=author)
     for path in "", "zoo/", "zoo/edit/", "zoo/versions/", "zoo/settings/", "zoo/encipher/":
         page = client.get(f"/decks/{path}").content

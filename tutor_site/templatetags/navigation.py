@@ -1,13 +1,40 @@
+"""The masthead's links."""
+
+from typing import NamedTuple
+
 from django import template
+from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html
+
+from practice.models import Classroom
 
 register = template.Library()
 
+_FOR_STAFF = {
+    "Studies": "studies:list",
+    "Logs": "logs:list",
+    "Models": "knowledge:list",
+    "Synonyms": "synonyms:curves",
+    "Status": "status",
+}
 
-@register.simple_tag(takes_context=True)
-def nav_link(context: template.Context, view: str, label: str) -> str:
-    path = reverse(view)
-    if context["request"].path.startswith(path):
-        return format_html('<a href="{}" aria-current="true">{}</a>', path, label)
-    return format_html('<a href="{}">{}</a>', path, label)
+
+class SectionLink(NamedTuple):
+    label: str
+    path: str
+    is_current: bool
+
+
+@register.simple_tag
+def sections(request: HttpRequest) -> list[SectionLink]:
+    """Only those that this person has a use for."""
+    user, views = request.user, {"Learn": "practice:home", "Decks": "cards:list"}
+    if user.pk and Classroom.objects.filter(cohort__members=user.pk).exists():
+        views["Classes"] = "practice:classes"
+    if user.is_staff:
+        views |= _FOR_STAFF
+    if user.is_superuser:
+        views["Admin"] = "accounts:people"
+    paths = {label: reverse(view) for label, view in views.items()}
+    current = max((path for path in paths.values() if request.path.startswith(path)), key=len, default="")
+    return [SectionLink(label, path, path == current) for label, path in paths.items()]

@@ -80,9 +80,10 @@ def _table(rows: list[dict[str, Any]]) -> str:
 def _report(evaluation: dict[str, Any], title: str) -> str:
     from scoring import figures
 
+    sheets = "melil.css", "site/figures.css"
     context = {
         "title": title,
-        "style": Path(str(finders.find("melil.css"))).read_text(encoding="utf-8"),
+        "style": "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in sheets),
         "curves_image": image_address(figures.learning_curves(evaluation)),
         "distributions_image": image_address(figures.distributions(evaluation)),
     }
