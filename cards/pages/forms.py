@@ -11,6 +11,8 @@ from cards.importing.languages import NAME_OF
 from cards.importing.markup import tidy
 from cards.store import LANGUAGE_CODE, MAX_TITLE
 
+# A phone would capitalise foreign words, and correct them to English ones.
+AS_TYPED = {"autocapitalize": "off", "autocorrect": "off", "spellcheck": "false"}
 _ENCODINGS = [
     ("", "Unicode"),
     ("utf-16", "UTF-16 with no byte-order mark"),
@@ -36,12 +38,7 @@ _LANGUAGES = sorted(NAME_OF.items(), key=lambda language: language[1])
 
 
 def _guessed(label: str, suggestions: str = "", **options: Any) -> forms.CharField:
-    attrs = {
-        "placeholder": "Automatic",
-        "autocomplete": "off",
-        "autocapitalize": "off",
-        "list": suggestions or False,
-    }
+    attrs = {"placeholder": "Automatic", "autocomplete": "off", "list": suggestions or False, **AS_TYPED}
     return forms.CharField(
         label=label, required=False, max_length=200, widget=forms.TextInput(attrs), **options
     )
@@ -59,7 +56,7 @@ class BringForm(forms.Form):
         label="Or paste the cards",
         required=False,
         strip=False,
-        widget=forms.Textarea({"rows": 5, "placeholder": "gato, cat\nperro, dog", "spellcheck": "false"}),
+        widget=forms.Textarea({"rows": 5, "placeholder": "gato, cat\nperro, dog", **AS_TYPED}),
     )
     prompt = _guessed("Prompt column", "columns")
     answer = _guessed("Answer column", "columns")

@@ -12,6 +12,7 @@ from cards.importing.items import distinct, fault, split_answers, split_tags
 from cards.importing.markup import guess_markup, read_cell, source_of, tidy
 from cards.item import DETAILS, Item
 from cards.media.collecting import MediaFiles
+from cards.pages.forms import AS_TYPED
 
 _BLANK = Item("", ("",))
 _RUBY = re.compile("<ruby>([^<]*)<rt>([^<]*)</rt></ruby>")
@@ -26,7 +27,7 @@ class EditorField(NamedTuple):
 
 
 def _text_field(label: str) -> forms.CharField:
-    attrs = {"dir": "auto", "autocapitalize": "off", "autocomplete": "off", "translate": "no"}
+    attrs = {"dir": "auto", "autocomplete": "off", "translate": "no", **AS_TYPED}
     return forms.CharField(label=label, required=False, widget=forms.TextInput(attrs))
 
 

@@ -11,7 +11,8 @@ register = template.Library()
 @register.filter
 def also_accepted(item: Item, deck: Deck) -> list[str]:
     """What may be typed for it, beside the answer that is shown."""
-    return [*item.answers[1:], *deck.key.also_accepted(item)] if item.can_be_typed else list(item.answers[1:])
+    derived = deck.key.also_accepted(item) if item.can_be_typed else ()
+    return list(dict.fromkeys([*item.answers[1:], *derived]))
 
 
 @register.filter

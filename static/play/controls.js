@@ -1,7 +1,14 @@
 // Keys, clicks and touches, as the two things that a person can ask of a card.
 import { field } from "./typing.js";
 
+const DOUBLE_TAP_MS = 350;
 const form = document.getElementById("play");
+const isTouched = matchMedia("(pointer: coarse)");
+let turnedAt = -Infinity;
+
+// A phone need not count taps, as a mouse counts clicks.
+const isSecondHalf = ({ detail, timeStamp }) =>
+  detail > 1 || (isTouched.matches && timeStamp - turnedAt < DOUBLE_TAP_MS);
 
 // `proceed` gets the button that was pressed, if any.
 export function listen(proceed, turnOver) {
@@ -17,9 +24,10 @@ export function listen(proceed, turnOver) {
       proceed();
     }
     // The grades appear where the button that turns the card was, under the second half of a double click.
-    if (event.detail > 1 && event.target.closest(".grades")) event.preventDefault();
+    if (isSecondHalf(event) && event.target.closest(".grades")) event.preventDefault();
     if (event.target.closest(".stage summary")) {
       event.preventDefault();
+      turnedAt = event.timeStamp;
       turnOver();
     }
   });

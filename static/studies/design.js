@@ -1,4 +1,4 @@
-// The forms of a design, and the menus of its outline.
+// The forms of a design, and the sample beside its outline.
 
 const all = (selector) => document.querySelectorAll(selector);
 const named = (name) => document.querySelector(`[name="${name}"]`);
@@ -74,15 +74,7 @@ document.addEventListener("click", ({ target }) => {
     if (rows.children.length > 1) row.remove();
     rememberRows(rows);
   }
-  for (const menu of all(".menu[open]")) if (!menu.contains(target)) menu.open = false;
   showWhatApplies();
-});
-
-document.addEventListener("keydown", ({ key }) => {
-  const menu = document.querySelector(".menu[open]");
-  if (key !== "Escape" || !menu) return;
-  menu.open = false;
-  menu.firstElementChild.focus();
 });
 
 // The sample participant stays the same while their design is being changed.

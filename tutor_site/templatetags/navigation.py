@@ -29,6 +29,7 @@ class SectionLink(NamedTuple):
 def sections(request: HttpRequest) -> list[SectionLink]:
     """Only those that this person has a use for."""
     user, views = request.user, {"Learn": "practice:home", "Decks": "cards:list"}
+    # An admin may open every class, but teaches only their own.
     if user.pk and Classroom.objects.filter(cohort__members=user.pk).exists():
         views["Classes"] = "practice:classes"
     if user.is_staff:
