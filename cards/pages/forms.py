@@ -125,6 +125,7 @@ def _language(side: str) -> forms.RegexField:
         label=f"Language of the {side}",
         required=False,
         strip=True,
+        widget=forms.TextInput(AS_TYPED),
         help_text="A code such as es, ja or pt-BR. Grading, speech and letter shapes follow it.",
         error_messages={"invalid": "Write a language code, such as es or pt-BR."},
     )

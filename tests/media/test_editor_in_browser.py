@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 def choose(page, item, name):
     with page.expect_file_chooser() as chooser:
         item.get_by_role("button", name="Attach a picture or a sound").first.click()
-    chooser.value.set_files({"name": name, "mimeType": "image/svg+xml", "buffer": drawing(name).encode()})
+    chooser.value.set_files({"name": name, "mimeType": "image/svg+xml", "buffer": drawing(name)})
 
 
 def test_words_change_and_files_stay_go_or_give_way(page, log_in, django_user_model):

@@ -188,7 +188,7 @@ def test_choices_move_to_an_account_are_downloaded_and_are_erased(ana, teacher):
     assert not Learner.objects.exists()
 
 
-def test_an_account_that_practises_lands_on_today(ana, teacher):
+def test_an_account_lands_on_today(ana, staff):
     ana.sign_up("ana")
     assert Person(User.objects.get(username="ana")).get("/").url == "/learn/"
-    assert Person(teacher).get("/").status_code == 200
+    assert Person(staff).get("/").status_code == 200
