@@ -9,7 +9,7 @@ from cards.models import StoredDeck
 from cards.orphans import delete_orphaned_decks
 from practice.models import Classroom
 from students.access import visible_cohorts
-from students.models import Cohort, Learner, Session, new_token
+from students.models import Cohort, Learner, Session
 
 MOST_CLASSES = 200  # for one teacher
 MOST_LEARNERS = 1000  # in one class
@@ -65,11 +65,6 @@ def leave(classroom: Classroom, learner: Learner) -> None:
     """The learner keeps their sittings, and so do their other classes."""
     classroom.memberships.filter(learner=learner).delete()
     _hand_on(classroom, learner.sessions.all())
-
-
-def replace_link(classroom: Classroom) -> None:
-    classroom.code = new_token()
-    classroom.save(update_fields=["code"])
 
 
 @transaction.atomic

@@ -227,8 +227,6 @@ class Course:
         last = self.latest
         if not last or last.finished_at or self.now - last.active_at > RESUMABLE_FOR:
             return None
-        if self.seats and (not last.cohort_id or last.started_at < self.seats[-1].since):  # type: ignore[attr-defined]
-            return None  # a teacher would not see the rest of it
         if self.within is not None and not set(last.setup.pool) <= set(self.items):
             return None
         return last

@@ -66,6 +66,9 @@ def _account(user: User | None) -> dict[str, Any]:
     taught = Classroom.objects.filter(cohort__members=user)
     return {
         "account": {name: getattr(user, name) for name in ("username", "email", "date_joined", "last_login")},
+        "password_codes": list(
+            user.password_codes.order_by("pk").values("made_at", "used_at", teacher=F("made_by__username"))
+        ),
         "classes_taught": list(taught.values(name=F("cohort__name"), deck_name=F("decks__name"))),
     }
 
@@ -99,7 +102,9 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
             for course in courses_of(learner, StoredDeck.objects.all(), timezone.now())
             if is_left_out(course)
         ],
-        "classes": list(learner.memberships.values("joined_at", name=F("classroom__cohort__name"))),
+        "classes": list(
+            learner.memberships.values("joined_at", "may_reset_password", name=F("classroom__cohort__name"))
+        ),
         "sittings": [each | {"direction": named(each["deck_name"], each["direction"])} for each in sittings],
         "refits": [each | {"direction": named(each["deck_name"], each["direction"])} for each in refits],
         "suspended_cards": [

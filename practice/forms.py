@@ -43,8 +43,12 @@ class SignUpForm(UserCreationForm):
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = "Letters, digits and @ . + - _ only. We ask for no email address."
         self.fields["username"].widget.attrs.pop("autofocus", None)  # it would skip what the page explains
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
-        self.fields["password2"].label, self.fields["password2"].help_text = "Password again", ""
+        explain_passwords(self.fields["password1"], self.fields["password2"])
+
+
+def explain_passwords(first: forms.Field, again: forms.Field) -> None:
+    first.help_text = "At least 8 characters, and not a common password."
+    again.label, again.help_text = "Password again", ""
 
 
 class ClassForm(forms.Form):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from cards.models import StoredDeck
+from practice.codes import CLASS_CODE_LENGTH, new_class_code
 from students import access
 from students.models import Cohort, Learner, Session, new_token
 
@@ -16,7 +18,9 @@ class Classroom(models.Model):
 
     cohort = models.OneToOneField(Cohort, models.CASCADE, related_name="classroom")
     decks = models.ManyToManyField("cards.StoredDeck", through="ClassDeck", related_name="classrooms")
-    code = models.CharField(max_length=64, unique=True, default=new_token)
+    code = models.CharField(max_length=64, unique=True, default=new_token)  # the secret in its link
+    short_code = models.CharField(max_length=CLASS_CODE_LENGTH, unique=True, default=new_class_code)
+    is_open = models.BooleanField(default=True)  # to new pupils
 
     def __str__(self) -> str:
         return self.cohort.name
@@ -56,12 +60,28 @@ class Membership(models.Model):
     classroom = models.ForeignKey(Classroom, models.CASCADE, related_name="memberships", db_index=False)
     learner = models.ForeignKey(Learner, models.CASCADE, related_name="memberships")
     joined_at = models.DateTimeField(default=timezone.now)
+    # Set only as this class's link makes the account, so it ends with the seat and no rejoining renews it.
+    may_reset_password = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["classroom", "learner"], name="one_seat_per_learner")]
 
     def __str__(self) -> str:
         return f"{self.learner} in {self.classroom}"
+
+
+class PasswordCode(models.Model):
+    """See `practice.passwords`. One that was used stays, without its secret, to tell its pupil so."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="password_codes")
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+    digest = models.CharField(max_length=64, db_index=True)
+    stamp = models.CharField(max_length=64)  # of the account's password and last login, as it was made
+
+    def __str__(self) -> str:
+        return f"for account {self.user_id}"
 
 
 def _made_as_a_pupil(cohorts: Iterable[Cohort]) -> models.Q:

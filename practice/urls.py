@@ -1,6 +1,6 @@
 from django.urls import path
 
-from practice.views import account, imports, learning, membership, suspended, teaching, today
+from practice.views import account, imports, learning, letting_in, membership, suspended, teaching, today
 
 app_name = "practice"
 urlpatterns = [
@@ -21,7 +21,9 @@ urlpatterns = [
     path("classes/", teaching.classes, name="classes"),
     path("classes/<int:pk>/", teaching.classroom, name="class"),
     path("classes/<int:pk>/leave/", membership.leave, name="leave"),
-    path("classes/<int:pk>/new-link/", teaching.new_link, name="new-link"),
+    path("classes/<int:pk>/new-link/", letting_in.new_link, name="new-link"),
+    path("classes/<int:pk>/joining/", letting_in.set_open, name="set-open"),
+    path("classes/<int:pk>/poster/", letting_in.poster, name="poster"),
     path("classes/<int:pk>/close/", teaching.close, name="close"),
     path("classes/<int:pk>/learners/<int:seat>/", teaching.pupil, name="pupil"),
     path("classes/<int:pk>/learners/<int:seat>/remove/", teaching.remove, name="remove"),

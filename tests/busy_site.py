@@ -22,7 +22,7 @@ from jobs.models import Job
 from jobs.running import run_pending
 from knowledge.fits import queue_fit
 from knowledge.models import Fit, RecallRefit
-from practice import classes
+from practice import classes, joining, passwords
 from practice.models import Membership
 from scoring.verdict import Verdict
 from students.amendments import amend
@@ -185,7 +185,8 @@ def _recall_refit(version):
 def _pupil(teacher, version):
     classroom = classes.open_class(teacher, version.deck, f"{TEXT} class")
     learner = Learner.objects.create(user=User.objects.create_user("hush-pupil"))
-    classes.join(classroom, learner)
+    passwords.make_code(joining.admit(classroom, learner, made_account=True), teacher, timezone.now())
+    passwords.spend(learner.user.password_codes.get(), timezone.now())  # a restore drops an unused one
     protocol, plan = scripted("EX TP", closed_vocabulary=False), Plan(own_answers=[])
     _play(sitting := start_session(version, protocol, learner=learner, cohort=classroom.cohort, plan=plan))
     for wish in "accept", "take-back", "accept":

@@ -1,11 +1,13 @@
 from django.urls import include, path
 
 from tutor_site import media, views
+from tutor_site.accounts.codes import enter_code
 
 urlpatterns = [
     path("", include("students.urls")),  # first, since nearly every request is an answer
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),
+    path("code/", enter_code, name="code"),
     path("join/", include("studies.enrolment.urls")),
     path("studies/", include("studies.urls")),
     path("", include("studies.monitor.urls")),

@@ -24,7 +24,8 @@ from students.access import UserRequest
 from students.learners import claim_guest, disown_guest, find_learner, log_out
 from students.rates import client_address
 
-SIGN_UPS_PER_MINUTE = 120  # by address: a whole class may share one
+# By address, which several classes may share. A taken name or a weak password must not use up an account.
+SIGN_UPS_PER_MINUTE, SIGN_UP_FORMS_PER_MINUTE = 120, 600
 DOWNLOADS_PER_MINUTE = PASSWORD_CHECKS_PER_MINUTE = 10
 
 
@@ -33,9 +34,10 @@ def signed_up(request: HttpRequest, form: SignUpForm) -> bool:
     if not form.is_bound:
         return False
     message = "Too many sign-ups came from your network just now. Please try again in a minute."
-    limit(f"sign-up:{client_address(request)}", SIGN_UPS_PER_MINUTE, message)
+    limit(f"sign-up-form:{client_address(request)}", SIGN_UP_FORMS_PER_MINUTE, message)
     if not form.is_valid():
         return False
+    limit(f"sign-up:{client_address(request)}", SIGN_UPS_PER_MINUTE, message)
     user = form.save(commit=False)  # hashing is slow, so it stays outside the transaction
     try:
         with transaction.atomic():
@@ -55,8 +57,8 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         return render(request, "practice/sign_up.html", status=403 if request.method == "POST" else 200)
     form = SignUpForm(request.POST or None)
     if signed_up(request, form):
-        _settle_guest(request, is_own="not_mine" not in request.POST)
-        return _onward(request.GET.get("next", ""))
+        settle_guest(request, is_own="not_mine" not in request.POST)
+        return onward(request.GET.get("next", ""))
     return render(request, "practice/sign_up.html", {"form": form})
 
 
@@ -64,22 +66,22 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 @require_POST
 def guest_progress(request: UserRequest) -> HttpResponse:
     """The answer to whether what this browser did as a guest is the account's."""
-    _settle_guest(request, is_own="mine" in request.POST)
-    return _onward(request.POST.get("next", ""))
+    settle_guest(request, is_own="mine" in request.POST)
+    return onward(request.POST.get("next", ""))
 
 
-def _settle_guest(request: HttpRequest, is_own: bool) -> None:
+def settle_guest(request: HttpRequest, is_own: bool) -> None:
     if not is_own:
         disown_guest(request)
     elif (user := _account(request)) and claim_guest(request, user):
         messages.success(request, "Your progress as a guest is now part of this account.")
 
 
-def _onward(wanted: str) -> HttpResponse:
+def onward(wanted: str, otherwise: str = "practice:home") -> HttpResponse:
     is_local = (
         wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
     )
-    return HttpResponseRedirect(wanted if is_local else reverse("practice:home"))
+    return HttpResponseRedirect(wanted if is_local else reverse(otherwise))
 
 
 @never_cache

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from cards.deck import PRODUCTION, RECOGNITION
 from cards.store import readable_decks
-from practice.classes import close_class, leave, open_class, replace_link, taught_by
+from practice.classes import close_class, leave, open_class, taught_by
 from practice.courses import directions_of
 from practice.forms import ClassForm
 from practice.models import Classroom
@@ -68,14 +68,6 @@ def remove(request: UserRequest, pk: int, seat: int) -> HttpResponse:
     found = _taught(request, pk)
     leave(found, get_object_or_404(found.memberships, pk=seat).learner)
     messages.success(request, "The learner was removed. To keep them from joining again, replace the link.")
-    return redirect(found)
-
-
-@login_required
-@require_POST
-def new_link(request: UserRequest, pk: int) -> HttpResponse:
-    replace_link(found := _taught(request, pk))
-    messages.success(request, "The old link no longer works. Those who joined stay in the class.")
     return redirect(found)
 
 

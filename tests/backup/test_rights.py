@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from cards.models import StoredDeck
 from practice import classes
+from practice.joining import replace_link
 from practice.models import Membership
 from students.models import AuditRecord, Learner
 from studies.design import lifecycle
@@ -83,7 +84,7 @@ def test_colleagues_pupils_class_links_and_decks_stay_as_they_were_left(staff, b
         lifecycle.unshare(study, name, "test")
     study.cohort.members.add(User.objects.get(username="returned"))
     classes.leave(classroom, left)
-    classes.replace_link(classroom)
+    replace_link(classroom)
     StoredDeck.objects.update(public=False)
 
     restore_from(earlier)

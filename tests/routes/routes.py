@@ -162,7 +162,7 @@ def _learning(site):
         *_group(For.OWNER, "practice", "target", DECK, form={"target": 85}),
         *_group(For.OWNER, "practice", "import", site.import_job.pk),
         *_group(For.LINK, "practice", "join", classroom.code),
-        *_group(For.MEMBERS, "practice", "class new-link close", classroom.pk),
+        *_group(For.MEMBERS, "practice", "class new-link set-open poster close", classroom.pk),
         *_group(For.MEMBERS, "practice", "pupil remove", classroom.pk, site.seat.pk),
         *_group(For.PUPIL, "practice", "leave", classroom.pk),
     ]
@@ -172,7 +172,9 @@ def _accounts(site):
     owner = site.owner
     reset = urlsafe_base64_encode(str(owner.pk).encode()), default_token_generator.make_token(owner)
     return [
-        *_group(For.ANYONE, "accounts", "login logout password"),
+        *_group(For.ANYONE, "", "code"),
+        *_group(For.ANYONE, "accounts", "login logout password new-password end-resets"),
+        *_group(For.MEMBERS, "accounts", "password-code", site.seat.pk),
         *_group(For.ITS_VIEWER, "accounts", "account new-token"),
         *_group(For.OWNER, "accounts", "revoke-token", owner.api_tokens.earliest("pk").pk),
         *_group(For.ADMINS, "accounts", "people invite audit"),

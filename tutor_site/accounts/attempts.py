@@ -1,9 +1,11 @@
-"""Limits on wrong passwords. Right ones are not counted, so a class behind one address logs in freely."""
+"""Limits on wrong passwords and codes. Right ones are not counted, so a class behind one address gets in."""
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import timedelta
+from ipaddress import IPv6Address, IPv6Network
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -22,18 +24,41 @@ PER_NAME = 50
 PER_NETWORK = 1000
 _COOKIE = "known_browser"
 
+# A class of 40 in which everyone mistypes four times stays under these. The limit on a browser keeps one
+# pupil who guesses for fun from using up the school's.
+WRONG_CODES_PER_BROWSER = 10  # in a minute
+WRONG_CODES_PER_MINUTE, WRONG_CODES_PER_HOUR = 200, 1000  # from one network
 
-@contextmanager
-def password_attempt(request: HttpRequest, username: str) -> Iterator[None]:
-    """Raises TooOften past a limit. The attempt stays counted if the block raises.
 
-    It is counted before the password is checked, so parallel guesses cannot all slip under the limit.
-    """
-    limits = {_hashed(counter): most for counter, most in _limits(request, username.casefold()).items()}
-    _count(limits)
-    yield
-    for key in limits:
-        LoginCounter.objects.filter(key=key, attempts__gt=0).update(attempts=F("attempts") - 1)
+class _Allowance(NamedTuple):
+    counter: str
+    most: int
+    window: timedelta = WINDOW
+
+
+def password_attempt(request: HttpRequest, username: str) -> AbstractContextManager[None]:
+    name = username.casefold()
+    if browser := request.get_signed_cookie(_COOKIE, None, salt=name):
+        allowances = [_Allowance(f"browser {browser}", PER_NAME_AND_NETWORK)]
+    else:
+        network = _network(request)
+        allowances = [
+            _Allowance(f"name at {network} {name}", PER_NAME_AND_NETWORK),
+            _Allowance(f"name: {name}", PER_NAME),
+            _Allowance(f"network {network}", PER_NETWORK),
+        ]
+    return _attempt(allowances, "There were too many wrong passwords.")
+
+
+def code_attempt(request: HttpRequest) -> AbstractContextManager[None]:
+    network, minute = _network(request), timedelta(minutes=1)
+    allowances = [
+        _Allowance(f"codes by the hour {network}", WRONG_CODES_PER_HOUR, timedelta(hours=1)),
+        _Allowance(f"codes by the minute {network}", WRONG_CODES_PER_MINUTE, minute),
+    ]
+    if browser := request.COOKIES.get(settings.CSRF_COOKIE_NAME):
+        allowances.append(_Allowance(f"codes in browser {browser}", WRONG_CODES_PER_BROWSER, minute))
+    return _attempt(allowances, "There were too many wrong codes, so only links and QR codes work for now.")
 
 
 def remember_browser(response: HttpResponse, username: str) -> None:
@@ -50,33 +75,43 @@ def remember_browser(response: HttpResponse, username: str) -> None:
     )
 
 
-def _limits(request: HttpRequest, name: str) -> dict[str, int]:
-    if browser := request.get_signed_cookie(_COOKIE, None, salt=name):
-        return {f"browser {browser}": PER_NAME_AND_NETWORK}
-    # Only 16 bits are used: 65,536 IPv4 addresses share each value, so not even the key recovers one.
-    network = _hashed(client_address(request))[:4]
-    return {
-        f"name at {network} {name}": PER_NAME_AND_NETWORK,
-        f"name: {name}": PER_NAME,
-        f"network {network}": PER_NETWORK,
-    }
+@contextmanager
+def _attempt(allowances: list[_Allowance], refusal: str) -> Iterator[None]:
+    """Raises TooOften past a limit. The attempt stays counted if the block raises.
+
+    It is counted before the secret is checked, so parallel guesses cannot all slip under the limit.
+    """
+    _count(allowances, refusal)
+    yield
+    for each in allowances:
+        counter = LoginCounter.objects.filter(key=_hashed(each.counter), attempts__gt=0)
+        counter.update(attempts=F("attempts") - 1)
+
+
+def _network(request: HttpRequest) -> str:
+    """Only 16 bits are used: 65,536 IPv4 addresses share each value, so not even the key recovers one."""
+    address = client_address(request)
+    with suppress(ValueError):
+        number = IPv6Address(address)  # of which one machine may have a whole block
+        address = str(number.ipv4_mapped or IPv6Network((int(number), 64), strict=False))
+    return _hashed(address)[:4]
 
 
 def _hashed(text: str) -> str:
     return salted_hmac("accounts.attempts", text, algorithm="sha256").hexdigest()
 
 
-def _count(limits: dict[str, int]) -> None:
+def _count(allowances: list[_Allowance], refusal: str) -> None:
     now = timezone.now()
     LoginCounter.objects.filter(expires_at__lte=now).delete()
     # A refusal rolls back the other counts, so one person hammering one name costs their network nothing.
     with transaction.atomic():
-        for key, most in limits.items():
+        for name, most, window in allowances:
             counters = LoginCounter.objects.select_for_update()
-            counter, _ = counters.get_or_create(key=key, defaults={"expires_at": now + WINDOW})
+            counter, _ = counters.get_or_create(key=_hashed(name), defaults={"expires_at": now + window})
             if counter.attempts >= most:
                 minutes = math.ceil((counter.expires_at - now) / timedelta(minutes=1))
                 wait = f"{minutes} minutes" if minutes > 1 else "a minute"
-                raise TooOften(f"There were too many wrong passwords. Try again in {wait}.")
+                raise TooOften(f"{refusal} Try again in {wait}.")
             counter.attempts += 1
             counter.save(update_fields=["attempts"])

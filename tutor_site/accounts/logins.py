@@ -7,11 +7,11 @@ from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import reverse_lazy
 from django.views.decorators.http import require_POST
 
 from cards.errors import TooOften
+from practice.views.account import onward
 from students import learners
 from tutor_site.accounts.attempts import password_attempt, remember_browser
 from tutor_site.accounts.revoking import end_tokens, reset_tokens
@@ -58,7 +58,7 @@ class Login(views.LoginView):
 @require_POST
 def log_out(request: HttpRequest) -> HttpResponse:
     learners.log_out(request)
-    return redirect("home")
+    return onward(request.POST.get("next", ""), "home")
 
 
 class Reset(views.PasswordResetConfirmView):

@@ -52,7 +52,7 @@ class ResetSalt(models.Model):
 
 
 class LoginCounter(models.Model):
-    """A count of attempts to log in. It is in the database, so that every web process counts together."""
+    """A count of tries at a password or code. It is in the database, so that web processes count together."""
 
     key = models.CharField(max_length=64, primary_key=True)
     attempts = models.PositiveIntegerField(default=0)

@@ -15,10 +15,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from cards.errors import InputError
+from practice.passwords import end_resets
 from students.access import UserRequest, admin_required
 from tutor_site.accounts.invitations import open_invitations
 from tutor_site.accounts.links import show_link
-from tutor_site.accounts.records import LEARNER, ROLES, give_role, record, role_of
+from tutor_site.accounts.records import LEARNER, ROLES, audit_name, give_role, record, role_of
 from tutor_site.accounts.revoking import (
     end_all_access,
     end_links_made_by,
@@ -65,6 +66,7 @@ def set_role(request: UserRequest, pk: int) -> HttpResponse:
         raise InputError(f"A role is one of: {', '.join(ROLES)}.")
     if role != role_of(user):
         end_links_made_by(user)
+        end_resets(user)  # what it makes as staff may outlast the role
         if LEARNER in (role, role_of(user)):
             end_tokens(user)
     give_role(user, role)
@@ -88,7 +90,7 @@ def set_active(request: UserRequest, pk: int) -> HttpResponse:
     if wanted:
         user.is_active = True
         user.save(update_fields=["is_active"])
-    record(request.user, "reactivate" if user.is_active else "deactivate", account=_audit_name(user))
+    record(request.user, "reactivate" if user.is_active else "deactivate", account=audit_name(user))
     messages.success(request, f"{user.username} can {'' if user.is_active else 'no longer '}log in.")
     return redirect("accounts:person", pk)
 
@@ -98,7 +100,7 @@ def set_active(request: UserRequest, pk: int) -> HttpResponse:
 @never_cache
 def reset_link(request: UserRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk, is_active=True)
-    record(request.user, "reset-link", account=_audit_name(user))
+    record(request.user, "reset-link", account=audit_name(user))
     end_reset_link(user, next_made_by=request.user)
     parts = [urlsafe_base64_encode(str(pk).encode()), reset_tokens.make_token(user)]
     lifetime = timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
@@ -111,8 +113,3 @@ def _somebody_else(request: UserRequest, pk: int) -> User:
     if pk == request.user.pk:
         raise InputError("Ask another admin to change your own account, so that the site always has one.")
     return get_object_or_404(User, pk=pk)
-
-
-def _audit_name(user: User) -> str:
-    """A learner may erase their account, and the audit trail must not keep their name."""
-    return user.username if user.is_staff else f"learner account {user.pk}"

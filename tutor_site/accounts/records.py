@@ -15,5 +15,10 @@ def give_role(user: User, role: str) -> None:
     user.is_staff, user.is_superuser = role != LEARNER, role == ADMIN
 
 
+def audit_name(user: User) -> str:
+    """A learner may erase their account, and the audit trail must not keep their name."""
+    return user.username if user.is_staff else f"learner account {user.pk}"
+
+
 def record(actor: User, action: str, **detail: str) -> None:
     AuditRecord.objects.create(actor=actor.username, action=action, detail=detail)

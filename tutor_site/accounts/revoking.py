@@ -7,6 +7,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session as BrowserSession
 from django.utils import timezone
 
+from practice.passwords import unused_codes
 from students.models import new_token
 from studies.prolific.tokens import forget_token
 from tutor_site.accounts.models import ResetSalt
@@ -27,9 +28,10 @@ def end_reset_link(user: User, next_made_by: User | None = None) -> None:
     ResetSalt.objects.update_or_create(user=user, defaults={"salt": new_token(), "made_by": next_made_by})
 
 
-def end_links_made_by(admin: User) -> None:
-    admin.invitations.all().delete()
-    ResetSalt.objects.filter(made_by=admin).update(salt=new_token(), made_by=None)
+def end_links_made_by(user: User) -> None:
+    user.invitations.all().delete()
+    ResetSalt.objects.filter(made_by=user).update(salt=new_token(), made_by=None)
+    unused_codes().filter(made_by=user).delete()
 
 
 def end_tokens(user: User) -> None:
@@ -43,6 +45,7 @@ def end_all_access(user: User) -> None:
     end_tokens(user)
     end_links_made_by(user)
     end_reset_link(user)
+    unused_codes().filter(user=user).delete()
     # Django keeps no index of an account's logins. Reading them all is slow, but this is rare.
     live = BrowserSession.objects.filter(expire_date__gt=timezone.now()).values_list("pk", "session_data")
     decode = SessionStore().decode

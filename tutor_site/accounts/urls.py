@@ -1,6 +1,6 @@
 from django.urls import path
 
-from tutor_site.accounts import invitations, logins, own, people
+from tutor_site.accounts import invitations, logins, own, people, pupils
 from tutor_site.accounts.audit import audit
 from tutor_site.accounts.first_admin import first_admin
 
@@ -11,6 +11,9 @@ urlpatterns = [
     path("first-admin/<slug:secret>/", first_admin, name="first-admin"),
     path("invited/<slug:secret>/", invitations.accept, name="accept"),
     path("reset/<slug:uidb64>/<slug:token>/", logins.Reset.as_view(), name="reset"),
+    path("pupils/<int:seat>/password-code/", pupils.password_code, name="password-code"),
+    path("new-password/", pupils.new_password, name="new-password"),
+    path("me/no-resets/", pupils.end_resets, name="end-resets"),
     path("me/", own.account, name="account"),
     path("me/password/", own.change_password, name="password"),
     path("me/tokens/", own.new_token, name="new-token"),

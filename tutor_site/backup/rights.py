@@ -5,16 +5,15 @@ from datetime import datetime
 from django.contrib.auth.models import User
 
 from cards.models import StoredDeck
-from practice.classes import leave
-from practice.models import Classroom, Membership
+from practice.passwords import unused_codes
 from students.models import AuditRecord, Cohort
 from studies.models import Participant, Study
 from tutor_site.accounts.models import ApiToken, Invitation, ResetSalt
 from tutor_site.accounts.revoking import end_reset_link
 from tutor_site.backup.archive import Header
+from tutor_site.backup.class_rights import CarriedClasses
 
 _STANDING = ("password", "is_active", "is_staff", "is_superuser")
-_SEAT = ("classroom__cohort__created_at", "learner__label")
 
 
 class CarriedRights:
@@ -23,7 +22,6 @@ class CarriedRights:
     Attributes:
         is_later: Whether this database made the backup or has loaded it before. Any other, such as a
             standby that loads each night's, may be the one that is out of date.
-        whole_until: A restore since the backup has dropped what came after this, and that ended nothing.
     """
 
     def __init__(self, header: Header) -> None:
@@ -31,7 +29,7 @@ class CarriedRights:
         since = AuditRecord.objects.filter(action__in=["backup", "restore"], at__gte=made)
         self.is_later = since.filter(detail__rows=sum(header.rows.values())).exists()
         loaded = [datetime.fromisoformat(record.detail["made"]) for record in since.filter(action="restore")]
-        self.whole_until = min((each for each in loaded if each < made), default=None)
+        whole_until = min((each for each in loaded if each < made), default=None)
         self.accounts = {
             (name, joined): dict(zip(_STANDING, standing, strict=True))
             for name, joined, *standing in User.objects.values_list("username", "date_joined", *_STANDING)
@@ -40,8 +38,7 @@ class CarriedRights:
             model: set(model.objects.values_list("digest", flat=True)) for model in (ApiToken, Invitation)
         }
         self.members = set(Cohort.objects.values_list("created_at", "members__username"))
-        self.seats = set(Membership.objects.values_list(*_SEAT))
-        self.class_links = dict(Classroom.objects.values_list("cohort__created_at", "code"))
+        self.classes = CarriedClasses(whole_until)
         self.private_decks = set(StoredDeck.objects.filter(public=False).values_list("name", flat=True))
         self.stopped = list(
             Study.objects.filter(status__in=(Study.Status.PAUSED, Study.Status.CLOSED)).values(
@@ -53,6 +50,7 @@ class CarriedRights:
 
     def apply(self) -> list[str]:
         """After the audit trail has been carried. Returns what the admin should know."""
+        unused_codes().delete()  # no database can tell whether one has been used or replaced since
         if not self.is_later:
             return []
         had_admin = _has_admin()
@@ -60,8 +58,7 @@ class CarriedRights:
             "Accounts that keep a newer password, role or deactivation": self._keep_accounts(),
             "API tokens and invitations that stay ended": self._end_secrets(),
             "Colleagues who stay out of a study": self._unshare_again(),
-            "Learners who stay out of a class": self._leave_again(),
-            "Classes that keep a newer link": self._keep_class_links(),
+            **self.classes.apply(),
             "Decks that stay private": self._hide_decks(),
             "Studies that stay paused or closed": self._stop_studies(),
             "Participants who stay excluded": self._exclude_again(),
@@ -101,26 +98,6 @@ class CarriedRights:
                 cohort.members.remove(*colleagues)
                 removed += len(colleagues)
         return removed
-
-    def _leave_again(self) -> int:
-        seats = Membership.objects.all()
-        if self.whole_until:
-            seats = seats.filter(joined_at__lt=self.whole_until)
-        gone = [
-            pk
-            for pk, opened, label in seats.values_list("pk", *_SEAT)
-            if opened in self.class_links and (opened, label) not in self.seats
-        ]
-        for seat in Membership.objects.in_bulk(gone).values():
-            leave(seat.classroom, seat.learner)
-        return len(gone)
-
-    def _keep_class_links(self) -> int:
-        changed = 0
-        for pk, opened, code in Classroom.objects.values_list("pk", "cohort__created_at", "code"):
-            if (now := self.class_links.get(opened, code)) != code:
-                changed += Classroom.objects.filter(pk=pk).update(code=now)
-        return changed
 
     def _hide_decks(self) -> int:
         public = StoredDeck.objects.filter(public=True)
