@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -39,9 +38,7 @@ def classes(request: UserRequest) -> HttpResponse:
 @login_required
 def classroom(request: UserRequest, pk: int) -> HttpResponse:
     found = _taught(request, pk)
-    context = _facing(request, found) | {
-        "link": (settings.PUBLIC_URL or request.build_absolute_uri("/")[:-1]) + found.join_path
-    }
+    context = _facing(request, found)
     context["page"] = page = Paginator(seats_by_name(found), _PER_PAGE).get_page(request.GET.get("page"))
     context["standings"] = standings(
         found, context["stored"], list(page), context["direction"], timezone.now()

@@ -165,6 +165,7 @@ def test_long_and_right_to_left_text_fits_the_cards_and_the_progress_page(page, 
     page.goto(classroom.join_path)
     assert fits_a_phone(page)
     press(page, "Join as")
+    page.goto("/learn/decks/odd/")
     press(page, "Start learning")
     while latest().card.kind != "MC":
         answer(page, "")

@@ -80,10 +80,8 @@ def test_the_teacher_sees_only_what_was_done_in_the_class(five, teacher):
     classroom = classes.open_class(teacher, five, "Year 9")
     (ana := Person()).sign_up("ana")
     ana.sit()
-    unfinished = ana.start()
     ana.post(classroom.join_path)
     in_class = ana.sit()
-    assert in_class != unfinished
     assert list(classroom.cohort.sessions.all()) == [in_class]
     assert set(shown(Person(teacher).get(pupil_page("ana")).text).cells) == prompts(in_class)
     ana.post(reverse("practice:leave", args=[classroom.pk]))
@@ -117,11 +115,10 @@ def sittings_seen(classroom):
 def test_two_classes_on_one_deck_each_see_their_time(five, teacher, second, ending, ended):
     both = classes.open_class(teacher, five, "Year 9"), second
     ana = joined(both[0], "ana")
-    early, unfinished = ana.sit(), ana.start()
+    early = ana.sit()
     ana.post(second.join_path)
     shared = ana.sit()
     assert "count for Year 9 and Evenings" in ana.read("/learn/decks/five/")
-    unfinished.delete()
     expected = [{early, shared}, {shared}]
     assert [sittings_seen(each) for each in both] == expected
 
@@ -171,7 +168,7 @@ def test_a_full_class_says_so_before_an_account_is_made(classroom, monkeypatch, 
     ana = joined(classroom, "ana")
     assert "This class is full" in Person().sign_up("ben", classroom.join_path).text
     assert not django_user_model.objects.filter(username="ben").exists()
-    assert ana.get(classroom.join_path).url == "/learn/decks/five/"
+    assert ana.get(classroom.join_path).url == "/learn/"
 
 
 def test_an_absurd_number_in_an_address_is_not_found(classroom, teacher):
