@@ -136,7 +136,7 @@ def test_any_imports_leave_distinct_ids_that_an_export_keeps(imports, deck):
 
 
 @pytest.mark.usefixtures("zoo")
-def test_the_pages_keep_ids(client):
+def test_the_pages_keep_ids(client, django_user_model):
     def edit(**changes):
         sent = {name.replace("_", "-"): value for name, value in changes.items()}
         client.post("/decks/zoo/edit/", editor_fields(client.get("/decks/zoo/edit/")) | sent)
@@ -144,6 +144,7 @@ def test_the_pages_keep_ids(client):
 
     cat = ids(ANIMALS)["gato"]
     assert edit(item0_prompt="el gato", item0_answer="the cat")["el gato"] == cat
+    django_user_model.objects.update(is_staff=True)  # to encipher
     for action, sent in ("copy", {}), ("encipher", {"seed": "1", "save": ""}):
         name = client.post(f"/decks/zoo/{action}/", sent).url.split("/")[2]
         assert store.find_deck(name).position_of == ANIMALS.position_of
