@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from cards.blocks.filters import ByColumn
+from cards.blocks.relations import IS, MEAN, form_of, meaning_label
 from cards.deck import Deck
 from cards.media.drawing import mentioned
 from knowledge.morphemes import Meaning, Morpheme, Morphology, morphology
@@ -50,20 +52,34 @@ class Cell(NamedTuple):
         return min(self.percent * _LEVELS // 100, _LEVELS - 1)
 
 
+class Head(NamedTuple):
+    """Of a row or a column.
+
+    Attributes:
+        text: As short as the grid needs it.
+        is_word: Whether it is a lemma, and not the name of a form.
+        items, label: The filter that finds all its items in the deck, met or not, and that part's name.
+    """
+
+    text: str
+    is_word: bool
+    items: ByColumn
+    label: str
+
+
 class KnowledgeGrid(NamedTuple):
     """A learner's chances, as a table of lemmas by forms.
 
     Attributes:
-        lemmas_across: Whichever of the two are fewer run across, to suit a phone.
+        columns, rows: Lemmas or forms. Whichever are fewer run across, to suit a phone.
         loose: The items that have no place in the table, best first.
         cells: All that are shown, in the deck's order.
         earlier: How many met items are not shown.
         unmet: How many other items are not.
     """
 
-    columns: list[str]
-    rows: list[tuple[str, list[Cell | None]]]
-    lemmas_across: bool
+    columns: list[Head]
+    rows: list[tuple[Head, list[Cell | None]]]
     loose: list[Cell]
     cells: list[Cell]
     earlier: int
@@ -91,14 +107,15 @@ def grid(
     lemmas = sorted({lemma for lemma, _ in placed}, key=lambda lemma: lemma.items[0])
     forms = sorted({form for _, form in placed}, key=parts.form_order.__getitem__)
     table = [[placed.get((lemma, form)) for form in forms] for lemma in lemmas]
-    down, across = [lemma.text for lemma in lemmas], list(map(_label, forms))
-    if lemmas_across := len(down) < len(across):
+    tags_of = {form: deck.items[cell.item].cell("tags").text for (_, form), cell in placed.items()}
+    down = [Head(lemma.text, True, {f"lemma {IS}": lemma.text}, lemma.text) for lemma in lemmas]
+    across = [_form_head(form, tags_of[form]) for form in forms]
+    if len(down) < len(across):
         down, across, table = across, down, [list(column) for column in zip(*table, strict=True)]
     earlier = len(met) - sum(cell.seen for cell in cells)
     return KnowledgeGrid(
         columns=across,
         rows=list(zip(down, table, strict=True)),
-        lemmas_across=lemmas_across,
         loose=sorted((cell for cell in cells if cell.item not in place_of), key=lambda cell: -cell.chance),
         cells=cells,
         earlier=earlier,
@@ -128,6 +145,10 @@ def _places(parts: Morphology, items: list[int]) -> dict[int, tuple[Morpheme, Me
     forms = dict(Counter(parts.meanings[item] for item in inflected).most_common(MOST_FORMS))
     first = {(parts.lemma_of(item), parts.meanings[item]): item for item in reversed(inflected)}
     return {item: place for place, item in first.items() if place[1] in forms}
+
+
+def _form_head(form: Meaning, tags: str) -> Head:
+    return Head(_label(form), False, {f"tags {MEAN}": form_of(tags)}, meaning_label(form_of(tags)))
 
 
 def _label(form: Meaning) -> str:

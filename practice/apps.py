@@ -9,7 +9,10 @@ class PracticeConfig(AppConfig):
 
         from cards import policies
         from practice import policy
+        from practice.views.ending import ending
         from students import learners
+        from students.sessions import results
 
         policies.register(policy.NAME, policy.ReviewPolicy)
+        results.endings.append(ending)
         user_logged_in.connect(learners.keep_guest_progress)

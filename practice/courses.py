@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from django.db.models import Max, QuerySet
 from django.db.models.functions import Greatest
 from django.urls import reverse
+from django.utils import timezone
 
 from cards import policies
 from cards.deck import PRODUCTION, RECOGNITION, Deck
@@ -24,12 +25,12 @@ from knowledge.planning import policy as planner
 from knowledge.serving import ServedModel, model_for
 from practice import policy
 from practice.models import Classroom, Membership
-from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, select
+from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, select, select_of_part
 from students.amendments import added_answers, own_answers
 from students.asides import SUSPENDED, set_aside_items
 from students.days import Calendar, calendar_of
 from students.history import History
-from students.models import USUAL_TARGET, Amendment, Learner, Session
+from students.models import USUAL_TARGET, Amendment, Cohort, Learner, Session
 from students.sessions.start import start_session
 
 if TYPE_CHECKING:  # they load NumPy, which a web process starts without
@@ -88,6 +89,7 @@ class Course:
     now: datetime
     # The positions of a part of the deck, to which its schedule and its sittings keep.
     within: Collection[int] | None = field(default=None, kw_only=True)
+    part: str = field(default="", kw_only=True)  # the form value that chose those
 
     def get_absolute_url(self) -> str:
         path = reverse("practice:course", args=[self.stored.name])
@@ -223,11 +225,15 @@ class Course:
 
     @cached_property
     def unfinished(self) -> Session | None:
+        """On this very part, or on the whole deck if it has none."""
+        last = self.resumable
+        return last if last and last.plan.get("part", "") == self.part else None
+
+    @cached_property
+    def resumable(self) -> Session | None:
         """A sitting to go back to. An older one would ask what was due then, so it is left as it is."""
         last = self.latest
         if not last or last.finished_at or self.now - last.active_at > RESUMABLE_FOR:
-            return None
-        if self.within is not None and not set(last.setup.pool) <= set(self.items):
             return None
         return last
 
@@ -237,7 +243,7 @@ class Course:
 
     @cached_property
     def selection(self) -> SittingItems:
-        return select(self.schedule)
+        return select_of_part(self.schedule) if self.part else select(self.schedule)
 
     def cards_for(self, items: SittingItems, style: Style | None = None) -> int:
         too_long = [item for item in items.new if not self.deck.items[item].can_be_offered]
@@ -279,6 +285,7 @@ def start_sitting(
             guessable=guessable,
             model=model,
             promised=True,
+            part=course.part,
             own_answers=own_answers(course.sessions, course.deck, {*review, *new} or course.deck.training),
         ),
         seed=seed,
@@ -302,6 +309,14 @@ def _protocol(course: Course, style: Style, cards: int) -> Protocol:
         policy_settings={"moves_on": True} if name == policy.NAME else {},
         kind_mix=PAPER.kind_mix if style.typing else _WITHOUT_TYPING,
     )
+
+
+def course_of(session: Session) -> Course | None:
+    """None for a study's session, whose participant has no course to go on with."""
+    if session.preview or (session.cohort and session.cohort.kind != Cohort.Kind.CLASS):
+        return None
+    stored = StoredDeck.objects.get(versions=session.deck_version_id)
+    return Course(session.learner, stored, session.direction, timezone.now())
 
 
 def courses_of(learner: Learner | None, decks: QuerySet[StoredDeck], now: datetime) -> list[Course]:

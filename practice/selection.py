@@ -52,3 +52,11 @@ def first_sitting(schedule: "Schedule", reviews: Sequence[int], new: Sequence[in
         if item in schedule.guessable:
             chosen.guessable.append(item)
     return chosen
+
+
+def select_of_part(schedule: "Schedule") -> SittingItems:
+    """A part was asked for, so where it has nothing new, its weakest items follow those that are due."""
+    chosen = select(schedule)
+    if chosen.new:
+        return chosen
+    return chosen._replace(review=list(dict.fromkeys(chosen.review + schedule.weakest()))[:MOST_CARDS])

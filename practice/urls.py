@@ -1,6 +1,16 @@
 from django.urls import path
 
-from practice.views import account, imports, learning, letting_in, membership, suspended, teaching, today
+from practice.views import (
+    account,
+    course,
+    imports,
+    learning,
+    letting_in,
+    membership,
+    suspended,
+    teaching,
+    today,
+)
 
 app_name = "practice"
 urlpatterns = [
@@ -8,8 +18,9 @@ urlpatterns = [
     path("today/", today.start, name="today"),
     path("settings/", today.settings, name="settings"),
     path("decks/<slug:name>/today/", today.choose, name="today-choice"),
-    path("decks/<slug:name>/", learning.course, name="course"),
-    path("decks/<slug:name>/start/", learning.start, name="start"),
+    path("decks/<slug:name>/", course.course, name="course"),
+    path("decks/<slug:name>/start/", course.start, name="start"),
+    path("decks/<slug:name>/parts/", course.parts, name="parts"),
     path("decks/<slug:name>/target/", learning.target, name="target"),
     path("decks/<slug:name>/suspended/", suspended.suspended, name="suspended"),
     path("imports/<int:job_id>/", imports.import_job, name="import"),

@@ -145,9 +145,9 @@ class History:
                 if turns := self._in_order(own, [row for each in own for row in found.get(each.pk, ())]):
                     yield learner, [turn for _, turn in turns]
 
-    def first_attempts(self, *, by_learner: bool = False) -> Iterator[TurnCount]:
+    def first_attempts(self, *, by_learner: bool = False, only: Q | None = None) -> Iterator[TurnCount]:
         """Counted by the database, for a report on a whole class or study."""
-        events = with_scores(self._events().filter(session__in=self.sessions.values("pk"), attempt=1))
+        events = with_scores(self._events(only).filter(session__in=self.sessions.values("pk"), attempt=1))
         keys = ["session__deck_version", "item", "kind", "response", "outcome"]
         counts = events.values_list(*keys, *["session__learner"] * by_learner).annotate(
             times=Count("pk"), latest=Max("answered_at")

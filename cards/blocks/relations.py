@@ -33,13 +33,19 @@ def _mean(cell: str) -> list[str]:
     said = analyse(filter(None, cell.split(";")))
     found = [f"{dimension}: {name}" for dimension, name in said.items() if dimension != OTHER]
     found += [f"{a} and {b}: {said[a]} {said[b]}" for a, b in _PAIRED if a in said and b in said]
-    return [*found, form_of(cell)] if said else []
+    return [*found, form_of(cell)]
 
 
 def form_of(tags: str) -> str:
     """The value that finds just the items of this form, under `MEAN`."""
     said = analyse(filter(None, tags.split(";")))
     return f"{FORM}: {' '.join(name for dimension, name in said.items() if dimension != WORD_CLASS)}"
+
+
+def meaning_label(value: str) -> str:
+    """Of a value under `MEAN`."""
+    name = value.partition(": ")[2] or "plain form"
+    return name[0].upper() + name[1:]
 
 
 RELATIONS: dict[str, Callable[[str], Iterable[str]]] = {

@@ -57,6 +57,7 @@ class Plan(NamedTuple):
 
     Attributes:
         pool: Those to train on. Empty: all that are not kept for the quiz.
+        part: The part of the deck that its learner chose, as `practice.parts` names it.
         seen: Those met in earlier sittings.
         guessable: New ones that need no teaching.
         model: The version of the knowledge model that chooses, if one does.
@@ -74,6 +75,7 @@ class Plan(NamedTuple):
     amendments: int = 0
     promised: bool = False
     asides: Sequence[Sequence[int]] = ()
+    part: str = ""
 
 
 NO_PLAN = Plan()

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cards.blocks.filters import PLACE
-from cards.blocks.relations import FORM, HAS, IS, LEVEL, LISTS, MEAN, RELATIONS, UNDER
+from cards.blocks.relations import FORM, HAS, IS, LEVEL, LISTS, MEAN, RELATIONS, UNDER, meaning_label
 from cards.deck import Deck
 from cards.grammar import OTHER, analyse
 from cards.importing.anki.own import LABELS, SUBDECK, TITLE_JOINT
@@ -27,6 +27,7 @@ _WIDEST_RANGE = 100
 _TAG_COLUMNS = (LABELS, "topics")  # the importer's names for Anki's tags, and for a plain list's
 _GRAMMAR = {"tense": "Tenses", "mood": "Tenses", "tense and mood": "Tenses", "case": "Cases", FORM: "Forms"}
 _GRAMMAR |= {"person": "Persons", "person and number": "Persons"}
+IN_ORDER = "In order"
 _OTHER_GRAMMAR, _WORDS, _TAGS = "Other grammar", "Words", "Tags"
 _ORDER = ("Subdecks", "Tenses", "Cases", _WORDS, "Persons", _OTHER_GRAMMAR, "Forms", _TAGS)
 
@@ -92,15 +93,10 @@ def _offers(deck: Deck, column: str, relation: str, label: Callable[[str], str])
     ]
 
 
-def grammar_label(value: str) -> str:
-    name = value.partition(": ")[2] or "plain form"
-    return name[0].upper() + name[1:]
-
-
 def _grammar(deck: Deck) -> Iterator[tuple[str, Offer]]:
     if "tags" not in deck.columns:
         return
-    offers = _offers(deck, "tags", MEAN, grammar_label)
+    offers = _offers(deck, "tags", MEAN, meaning_label)
     dimensions = [offer.value.partition(": ")[0] for offer in offers]
     place = {each: (each == FORM, " and " in each, dimensions.index(each)) for each in set(dimensions)}
     taken = set[tuple[int, ...]]()  # the same items get one name, the shortest
@@ -178,4 +174,4 @@ def _ranges(deck: Deck) -> Iterator[tuple[str, Offer]]:
         items = listed[start : start + width]
         part = Part.of_range(start + 1, start + len(items))
         if positions := tuple(sorted({item for item in items if not deck.items[item].quiz})):
-            yield "In order", Offer(PLACE, part.items[PLACE], part.label, positions)
+            yield IN_ORDER, Offer(PLACE, part.items[PLACE], part.label, positions)

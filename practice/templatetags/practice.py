@@ -9,14 +9,16 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from cards import skills
+from cards.errors import InputError
 from cards.models import StoredDeck
 from cards.store import readable_decks
-from practice.courses import Course, courses_of
+from knowledge.grid import Head
+from practice.courses import Course, course_of, courses_of
+from practice.parts import Part
 from practice.reach import practisable_decks
 from practice.templatetags.today import day_in_words
 from students.days import in_words
 from students.learners import find_learner, unclaimed_guest
-from students.models import Cohort, Session
 
 register = template.Library()
 
@@ -54,13 +56,16 @@ def deck_rights(request: HttpRequest, stored: StoredDeck) -> dict[str, bool]:
     }
 
 
-@register.simple_tag
-def course_of(session: Session) -> Course | None:
-    """None for a study's session, whose participant has no course to go on with."""
-    if session.preview or (session.cohort and session.cohort.kind != Cohort.Kind.CLASS):
-        return None
-    stored = StoredDeck.objects.get(versions=session.deck_version_id)
-    return Course(session.learner, stored, session.direction, timezone.now())
+register.simple_tag(course_of)
+
+
+@register.filter
+def part_value(head: Head) -> str:
+    """Empty for a name that is too long for a filter."""
+    try:
+        return Part(head.items, head.label).value
+    except InputError:
+        return ""
 
 
 @register.filter

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_POST
 
 from cards.deck import RECOGNITION
 from cards.errors import InputError
-from practice.courses import Course, Style, start_sitting
-from practice.forms import StyleForm, TargetForm
+from practice.courses import Course
+from practice.forms import TargetForm
 from practice.reach import practisable_decks
 from practice.today import today_of
 from students.learners import find_learner, own_learner
@@ -56,52 +56,23 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @learner_page
-def course(request: HttpRequest, name: str) -> HttpResponse:
-    found = find_course(request, name, request.GET.get("direction"))
-    context = {
-        "course": found,
-        "form": StyleForm(initial=found.style._asdict()),
-        "target_form": TargetForm(initial={"target": found.target}),
-    }
-    return render(request, "practice/course.html", context)
-
-
-@learner_page
-@require_POST
-def start(request: HttpRequest, name: str) -> HttpResponse:
-    limit_starts(request)
-    found = find_course(request, name, request.POST.get("direction"))
-    style = found.style
-    if "policy" in request.POST:
-        form = StyleForm(request.POST)
-        if not form.is_valid():
-            raise InputError("That way of picking cards is not offered here.")
-        style = Style(**form.cleaned_data)
-    wanted = _target_form(request) if "target" in request.POST else None
-    found.learner = own_learner(request)
-    if wanted and wanted.has_changed():
-        _set_target(found.learner, wanted)
-    return redirect(start_sitting(found, style))
-
-
-@learner_page
 @require_POST
 def target(request: HttpRequest, name: str) -> HttpResponse:
     limit_starts(request)  # it too may store a new guest
-    found, wanted = find_course(request, name, request.POST.get("direction")), _target_form(request)
-    _set_target(own_learner(request), wanted)
+    found, wanted = find_course(request, name, request.POST.get("direction")), target_form(request)
+    set_target(own_learner(request), wanted)
     messages.success(request, f"Your target is now {wanted.cleaned_data['target']}%.")
     return redirect(found)
 
 
-def _target_form(request: HttpRequest) -> TargetForm:
+def target_form(request: HttpRequest) -> TargetForm:
     form = TargetForm(request.POST)
     if not form.is_valid():
         raise InputError(f"A target is one of {', '.join(map(str, TARGETS))} percent.")
     return form
 
 
-def _set_target(learner: Learner, form: TargetForm) -> None:
+def set_target(learner: Learner, form: TargetForm) -> None:
     learner.target = form.cleaned_data["target"]
     learner.save(update_fields=["target"])
 

@@ -16,6 +16,7 @@ from students.amendments import amend, may_amend, misses
 from students.models import Session
 from students.sessions import acting
 from students.sessions.opening import open_session
+from students.sessions.timing import whole
 
 AMENDMENTS_PER_MINUTE = 120  # of one sitting; chosen by judgement
 
@@ -25,7 +26,9 @@ AMENDMENTS_PER_MINUTE = 120  # of one sitting; chosen by judgement
 def amend_step(request: HttpRequest, token: str, step: int) -> HttpResponse:
     session = open_session(request, token)
     limit_amendments(session)
-    amend(session, min(step, session.step), request.POST.get("wish", ""))
+    same_answers = filter(None, map(whole, request.POST.getlist("also")[:AMENDMENTS_PER_MINUTE]))
+    for each in step, *same_answers:
+        amend(session, min(each, session.step), request.POST.get("wish", ""))
     back = request.POST.get("next", "")
     return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else session)
 

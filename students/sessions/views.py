@@ -10,18 +10,15 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from cards.blocks.scenes import recall_in_test
 from cards.errors import InputError
-from cards.steps import QUIZ, TRAIN
 from students.access import participant_page
-from students.amendments import misses
-from students.history import session_turns
 from students.learners import own_learner
 from students.models import Session
 from students.rates import limit_starts
 from students.sessions.answers import submit_answer
 from students.sessions.opening import SomebodyElsesSession, open_session
 from students.sessions.preloading import preload_of
+from students.sessions.results import results
 from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
 from students.sessions.timing import milliseconds, observed_in, whole
@@ -48,9 +45,7 @@ def play(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         return _answer(request, session)
     if session.finished_at and "turned" not in request.GET:
-        return (
-            redirect(session.exit_path) if session.exit_path else _results(session, "amended" in request.GET)
-        )
+        return redirect(session.exit_path) if session.exit_path else results(request, session)
     if (turned := _number(request.GET, "turned")) is not None:
         return _reply(
             request, session, screen(session, with_feedback=False, is_turned=turned == session.step)
@@ -112,22 +107,3 @@ def _page(session: Session, shown: Screen) -> HttpResponse:
 
 def _number(form: QueryDict, name: str) -> int | None:
     return whole(form.get(name, ""))
-
-
-def _results(session: Session, amended: bool) -> HttpResponse:
-    items, turns = session.deck.items, session_turns(session)
-    at_once = [turn for turn in turns if turn.correct is not None]
-    first_tries = [turn.outcome.is_right for turn in at_once if turn.phase == TRAIN and turn.attempt == 1]
-    context = {
-        "session": session,
-        "deck": session.deck,
-        "kind": recall_in_test(session.setup.protocol, session.deck),
-        "quiz": [(items[turn.item], turn) for turn in at_once if turn.phase == QUIZ],
-        "quiz_right": sum(turn.outcome.is_right for turn in at_once if turn.phase == QUIZ),
-        "misses": misses(session),
-        "amended": amended,
-        "questions": len(first_tries),
-        "right_first_time": sum(first_tries),
-        "phrases_met": len({turn.item for turn in turns if turn.phase == TRAIN}),
-    }
-    return HttpResponse(render_to_string("students/results.html", context))
