@@ -126,13 +126,12 @@ def answers_by_item(sessions: Sequence[Session], deck: Deck) -> list[ItemAnswers
         kind, outcome = KINDS[event.kind], Outcome(event.outcome)
         score = Score(level=event.score_level, note=event.score_note) if event.score_level else None
         wording = ScoreFeedback(True, score, None, True).wording
+        as_typed = event.typed if kind.is_typed and event.response else ""
         given = GivenAnswer(
             session=by_id[event.session_id],
             step=event.sequence,
             kind=kind,
-            text=""
-            if kind is FLIP or not event.response
-            else (kind.is_typed and event.typed) or event.response,
+            text="" if kind is FLIP else as_typed or event.response,
             outcome=outcome,
             is_overruled=outcome.is_right and event.correct is False,
             is_accepted=event.is_accepted,

@@ -8,11 +8,14 @@ from django.db.models import Q
 
 from cards.deck import Deck
 from cards.item import Item
+from cards.models import DeckVersion
 from knowledge.morphemes import ENDING, Morpheme, morphology
 from practice.courses import Course
 from practice.ending.answers import ItemAnswers, answers_by_item
 from practice.parts.mistakes import LastOccasions, last_occasions
 from practice.parts.part import MOST_IDS, Part
+from practice.today import Today
+from students.amendments import may_amend
 from students.history import History
 from students.models import Session
 
@@ -109,10 +112,21 @@ class Recap:
     def _before(self) -> LastOccasions:
         wanted = {each.position for each in self.right}.union(*(each.items for each in self._endings_right))
         ids = [item_id for item_id, position in self.deck.position_of.items() if position in wanted]
-        ended = self.session.active_at
-        others = self.course.sessions.filter(started_at__lt=ended).exclude(
-            pk__in=[s.pk for s in self.sessions]
-        )
+        ended, own = self.session.active_at, [each.pk for each in self.sessions]
+        others = self.course.sessions.filter(started_at__lt=ended).exclude(pk__in=own)
         only = Q(answered_at__lt=ended) | Q(answered_at=None)
         history = History(others, self.session.deck_version_id, self.session.direction)
         return last_occasions(history, only & Q(item__in=ids) if len(ids) <= _MOST_NAMED else only)
+
+
+def recaps_of_day(today: Today) -> list[Recap]:
+    """One for each course that was practised. Homework is left out, since a test may withhold its answers."""
+    sittings = [each for each in today.sittings if may_amend(each) and not each.is_scripted]
+    versions = DeckVersion.objects.filter(pk__in={each.deck_version_id for each in sittings})
+    deck_of = dict(versions.values_list("pk", "deck"))
+    courses = {(course.stored.pk, course.direction): course for course in today.courses}
+    found: dict[tuple[int, str], Recap] = {}
+    for sitting in sittings:
+        if (key := (deck_of[sitting.deck_version_id], sitting.direction)) in courses:
+            found.setdefault(key, Recap(courses[key], [])).sessions.append(sitting)
+    return list(found.values())

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from practice.courses import Course
-from students.days import calendar_of, in_words
+from students.days import in_words
 from students.models import Session
 
 
@@ -31,7 +31,7 @@ def come_back(course: Course, session: Session) -> ComeBack | None:
     """None where no review is ahead, or later answers have taken the place of this sitting's."""
     if next(reversed(course.history.marks), None) != session.pk:
         return None
-    ended, calendar = session.active_at, calendar_of(course.learner)
+    ended, calendar = session.active_at, course.calendar
     then = replace(course.schedule, now=ended)
     if not then.due and then.next_review is None:
         return None

@@ -41,8 +41,7 @@ def last_occasions(history: History, only: Q | None = None) -> LastOccasions:
 
     def is_put_right(item: int) -> bool:
         missed, right = misses[item], rights.get(item, _UNTIMED)
-        return right - missed >= _ANOTHER_OCCASION or bisect_right(starts, right) > bisect_right(
-            starts, missed
-        )
+        in_later_sitting = bisect_right(starts, right) > bisect_right(starts, missed)
+        return in_later_sitting or right - missed >= _ANOTHER_OCCASION
 
     return LastOccasions(frozenset(item for item in misses if not is_put_right(item)), frozenset(rights))

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from cards.errors import InputError
 from cards.text import normalise, without_accents
 from practice.courses import Course, Style, start_sitting
-from practice.forms import StyleForm, TargetForm
+from practice.forms import StyleForm
 from practice.parts import Part, offered
 from practice.parts.choosing import MISTAKES, choice_of, choices_of, label_of, narrowed, why_empty
 from practice.parts.offers import IN_ORDER, all_offered
@@ -36,7 +36,6 @@ def course(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "course": found,
         "form": StyleForm(initial=found.style._asdict()),
-        "target_form": TargetForm(initial={"target": found.target}),
         "mistakes": choice_of(found, MISTAKES),
         "groups": [(group, choices_of(found, group.offers)) for group in offered(found.deck, MOST_SHOWN)],
         "in_order": IN_ORDER,

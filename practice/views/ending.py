@@ -5,15 +5,19 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from practice.courses import course_of
-from practice.ending.recap import Recap
+from practice.courses import Course, course_of
+from practice.ending.recap import Recap, recaps_of_day
 from practice.ending.returning import come_back
 from practice.parts.choosing import choice_of
+from practice.today import Today, today_of
+from practice.today.choices import is_left_out
 from students.amendments import may_amend
+from students.learners import find_learner
 from students.models import Session
 from students.sessions.timing import whole
 
 MOST_LOOKS = 20  # for scores that are still to come, before the page stops asking
+_COUNTED = ("all", "right", "missed", "marked_wrong", "unscored")
 
 
 def ending(request: HttpRequest, session: Session) -> HttpResponse | None:
@@ -30,19 +34,30 @@ def render_ending(
     """Another `template` extends that one."""
     course, part = course_of(session), session.setup.plan.part
     assert course is not None
-    recaps = [Recap(course, [session])]
+    today = _day_led_by(request, session, course)
+    recaps = (today and not today.next and recaps_of_day(today)) or [Recap(course, [session])]
     looks = whole(request.GET.get("looks", "")) or 0
     own = {
         "session": session,
         "course": course,
+        "today": today,
         "recaps": recaps,
-        "counts": {
-            name: sum(len(getattr(recap, name)) for recap in recaps)
-            for name in ("all", "right", "missed", "marked_wrong", "unscored")
-        },
+        "sittings": sum(len(recap.sessions) for recap in recaps),
+        "counts": {name: sum(len(getattr(recap, name)) for recap in recaps) for name in _COUNTED},
         "has_improved": any(recap.has_improved for recap in recaps),
         "come_back": come_back(course, session),
         "part": choice_of(course, part) if part else None,
         "next_look": looks + 1 if looks < MOST_LOOKS else None,
     }
     return render(request, template, own | (context or {}))
+
+
+def _day_led_by(request: HttpRequest, session: Session, course: Course) -> Today | None:
+    """If this is Today's latest sitting. A guest's address alone shows nothing of their other decks."""
+    if session.setup.plan.part or session.is_scripted or is_left_out(course):
+        return None
+    if find_learner(request) != session.learner:
+        return None
+    today = today_of(session.learner, course.now)
+    own = [each for each in today.sittings if not each.is_scripted]
+    return today if own[-1:] == [session] else None

@@ -15,9 +15,8 @@ endings: list[Callable[[HttpRequest, Session], HttpResponse | None]] = []
 
 
 def results(request: HttpRequest, session: Session) -> HttpResponse:
-    return next(filter(None, (ending(request, session) for ending in endings)), None) or _quiz_results(
-        session
-    )
+    pages = (ending(request, session) for ending in endings)
+    return next(filter(None, pages), None) or _quiz_results(session)
 
 
 def _quiz_results(session: Session) -> HttpResponse:

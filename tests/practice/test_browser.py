@@ -93,7 +93,7 @@ def test_a_guest_learns_signs_up_comes_back_and_leaves(page, five, django_user_m
     expect(page.locator(".review button.right")).to_contain_text(right_answer(session))
     play_to_the_end(latest())
     page.reload()
-    check(page, "Keep going")
+    check(page, "Sitting finished")
 
     press(page, "Sign up to keep your progress")
     check(page, "comes with you")
