@@ -117,8 +117,8 @@ class ItemAnswers:
 
 def answers_by_item(sessions: Sequence[Session], deck: Deck) -> list[ItemAnswers]:
     """Items that this version of the deck lacks are left out."""
-    by_id, found = {each.pk: each for each in sessions}, dict[int, ItemAnswers]()
-    events = with_scores(Event.objects.filter(session__in=by_id))
+    by_id, found = {pk: each for each in sessions for pk in each.parts}, dict[int, ItemAnswers]()
+    events = with_scores(Event.objects.counted().filter(session__in=by_id))
     accepted = Exists(standing(ACCEPTED).filter(event=OuterRef("pk")))
     for event in events.annotate(is_accepted=accepted).order_by("answered_at", "sequence"):
         if (position := deck.position_of.get(event.item)) is None:

@@ -112,7 +112,7 @@ class Recap:
     def _before(self) -> LastOccasions:
         wanted = {each.position for each in self.right}.union(*(each.items for each in self._endings_right))
         ids = [item_id for item_id, position in self.deck.position_of.items() if position in wanted]
-        ended, own = self.session.active_at, [each.pk for each in self.sessions]
+        ended, own = self.session.active_at, [pk for each in self.sessions for pk in each.parts]
         others = self.course.sessions.filter(started_at__lt=ended).exclude(pk__in=own)
         only = Q(answered_at__lt=ended) | Q(answered_at=None)
         history = History(others, self.session.deck_version_id, self.session.direction)
