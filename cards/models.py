@@ -20,6 +20,7 @@ class StoredDeck(models.Model):
     Attributes:
         public: Whether everyone may use it.
         for_staff: Stored by command. Having no owner says less: a closed account leaves private decks behind.
+        is_hidden: It came with a log that is still being imported, and goes if that fails.
         current: Its newest version. Empty only inside the transaction that stores the first.
     """
 
@@ -28,6 +29,7 @@ class StoredDeck(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="decks")
     public = models.BooleanField(default=False)
     for_staff = models.BooleanField(default=False)
+    is_hidden = models.BooleanField(default=False)
     current = models.ForeignKey("DeckVersion", models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -67,6 +67,9 @@ def save_deck(
         stored, _ = StoredDeck.objects.select_for_update().get_or_create(
             name=name, defaults={"owner": owner, "public": public, "for_staff": owner is None}
         )
+        if stored.is_hidden:  # it is now wanted for its own sake
+            stored.is_hidden = False
+            stored.save(update_fields=["is_hidden"])
         current = stored.current = stored.versions.defer("content").order_by("number").last()
         if current and based_on is None:
             if current.checksum == digest:
@@ -198,14 +201,15 @@ def store_bundled() -> None:
 
 def usable_decks(user: "User | AnonymousUser") -> QuerySet[StoredDeck]:
     """Public decks and the user's own. Staff also get those stored by command, and admins get all."""
+    decks = StoredDeck.objects.filter(is_hidden=False)
     if user.is_superuser:
-        return StoredDeck.objects.all()
+        return decks
     allowed = Q(public=True)
     if user.is_authenticated:
         allowed |= Q(owner=user.pk)
     if user.is_staff:
         allowed |= Q(for_staff=True)
-    return StoredDeck.objects.filter(allowed)
+    return decks.filter(allowed)
 
 
 def readable_decks(user: "User | AnonymousUser") -> QuerySet[StoredDeck]:

@@ -2,7 +2,7 @@
 
 import secrets
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -22,6 +22,8 @@ STATE_FORMAT = 2
 # The chances, in percent, at which a learner may have an item come back. Chosen by judgement.
 TARGETS = (70, 75, 80, 85, 90, 95, 97)
 USUAL_TARGET = 90
+
+_Row = TypeVar("_Row", bound=models.Model)
 
 
 def new_label() -> str:
@@ -45,6 +47,17 @@ def state_of(card: Card | None, *, after_time_out: bool = False, after: str = ""
     return state | {"after_time_out": True} if after_time_out else state
 
 
+class ByHiding(models.Manager[_Row]):
+    """An import is hidden while it is written or deleted: see `students.logs.importing.hiding`."""
+
+    def __init__(self, *, is_hidden: bool = False) -> None:
+        super().__init__()
+        self.is_hidden = is_hidden
+
+    def get_queryset(self) -> models.QuerySet[_Row]:
+        return super().get_queryset().filter(is_hidden=self.is_hidden)
+
+
 class Cohort(models.Model):
     """Sessions that belong together. Staff see the cohorts they are members of; admins see everything."""
 
@@ -57,6 +70,10 @@ class Cohort(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="cohorts")
     created_at = models.DateTimeField(default=timezone.now)
+    is_hidden = models.BooleanField(default=False)
+
+    objects: ClassVar[ByHiding["Cohort"]] = ByHiding()
+    hidden: ClassVar[ByHiding["Cohort"]] = ByHiding(is_hidden=True)
 
     def __str__(self) -> str:
         return self.name
@@ -123,9 +140,16 @@ class Session(models.Model):
     started_at = models.DateTimeField(default=timezone.now)
     active_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
+    is_hidden = models.BooleanField(default=False)
+
+    objects: ClassVar[ByHiding["Session"]] = ByHiding()
+    hidden: ClassVar[ByHiding["Session"]] = ByHiding(is_hidden=True)
 
     class Meta:
-        indexes = [models.Index(fields=["learner", "id"], name="sessions_in_order")]
+        indexes = [
+            models.Index(fields=["learner", "id"], name="sessions_in_order"),
+            models.Index(fields=["id"], condition=models.Q(is_hidden=True), name="hidden_sessions"),
+        ]
         constraints = [models.UniqueConstraint(fields=["learner", "label"], name="one_session_per_label")]
 
     def __str__(self) -> str:

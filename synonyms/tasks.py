@@ -131,7 +131,7 @@ def catch_up(run: Run) -> None:
 @task(RESCORE, queue=LONG)
 def rescore(run: Run) -> dict[str, int]:
     """A cohort's responses, or with no cohort those that the site's default scores."""
-    events = Event.objects.filter(kind=SYN)
+    events = Event.objects.filter(kind=SYN, session__is_hidden=False)
     if run.payload["cohort"] is None:
         events = events.exclude(session__cohort__in=Adoption.objects.exclude(cohort=None).values("cohort"))
     else:

@@ -1,21 +1,19 @@
 """Files in the database, so that every web process and worker has them and a backup holds them."""
 
-import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from cards.media.collecting import MediaFiles
 from cards.models import DeckMedia, MediaFile, StoredDeck
+from cards.short_writes import ShortWrites
 
 # SQLite has one writer at a time, so a transaction is kept to some milliseconds.
 _BATCH_BYTES = 2**21
 _BATCH_FILES = 400  # under the 999 parameters of a statement that Django allows SQLite
-# A writer that waits for SQLite tries again within 25 ms at first, and later only every 100 ms.
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.03, 0.11  # seconds
 _GRACE = timedelta(hours=1)  # longer than any import takes from its first file to its deck
 
 
@@ -39,9 +37,11 @@ def put(names: list[str], files: MediaFiles) -> None:
     """Store those that are new. Outside a transaction, others write between the batches."""
     present = sizes_of(names)
     new = {name: files.sizes[name] for name in names if name in files.sizes and name not in present}
-    for batch in _in_turns(new):
+    writes = ShortWrites()
+    for batch in _batches(new):
         rows = [MediaFile(name=name, size=new[name], data=files.read(name)) for name in batch]
-        MediaFile.objects.bulk_create(rows, ignore_conflicts=True)
+        with writes.atomic():
+            MediaFile.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def link(stored: StoredDeck, names: list[str]) -> None:
@@ -59,8 +59,10 @@ def delete_deck(stored: StoredDeck) -> None:
 
 def discard(names: Iterable[str]) -> None:
     """Delete those that no deck uses."""
-    for batch in _in_turns(sizes_of(list(names))):
-        _unused().filter(name__in=batch).delete()
+    writes = ShortWrites()
+    for batch in _batches(sizes_of(list(names))):
+        with writes.atomic():
+            _unused().filter(name__in=batch).delete()
 
 
 def sweep() -> None:
@@ -70,17 +72,6 @@ def sweep() -> None:
 
 def _unused() -> QuerySet[MediaFile]:
     return MediaFile.objects.filter(uses=None)
-
-
-def _in_turns(sizes: dict[str, int]) -> Iterator[list[str]]:
-    """After each batch, others get as long as it took."""
-    took = 0.0
-    for batch in _batches(sizes):
-        if took and connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(min(max(took, _SHORTEST_PAUSE), _LONGEST_PAUSE))
-        began = time.perf_counter()
-        yield batch
-        took = time.perf_counter() - began
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:

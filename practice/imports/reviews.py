@@ -1,12 +1,10 @@
 """Storing an Anki package's reviews as a learner's flip cards, each once however often it is brought."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby, islice
 
-from django.db import connection, transaction
 from django.utils import timezone
 
 from cards.deck import Deck
@@ -17,6 +15,7 @@ from cards.kinds import KINDS
 from cards.kinds.flip import AGAIN, GRADES
 from cards.models import StoredDeck
 from cards.outcomes import CORRECT, INCORRECT
+from cards.short_writes import ShortWrites
 from cards.steps import TRAIN
 from knowledge.rebuilds import rebuild
 from practice.courses import directions_of
@@ -29,7 +28,6 @@ from students.models import Event, Learner, Session
 POLICY = "anki"  # what chose these cards
 # SQLite has one writer at a time, so a transaction is kept to some tens of milliseconds.
 _BATCH = 500
-_PAUSE_SECONDS = 0.03  # for its first 0.1 s, a writer that waits for SQLite tries again within 25 ms
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MS = timedelta(milliseconds=1)
 _DAY_MS = 86_400_000
@@ -91,7 +89,7 @@ def bring_reviews(
 
     Call it outside a transaction. If it is cut short, another call brings the rest.
     """
-    result, deck = BroughtReviews(), stored.latest
+    result, deck, writes = BroughtReviews(), stored.latest, ShortWrites()
     earliest, latest = (
         (moment - _EPOCH) // _MS for moment in (_EARLIEST, timezone.now() + timedelta(hours=1))
     )
@@ -108,13 +106,12 @@ def bring_reviews(
         result.suspended += follow_package(learner, stored, direction, cards)
         placed = ((review, positions[review.card]) for review in dated if review.card in positions)
         while batch := list(islice(placed, _BATCH)):
-            new = _store(learner, stored, direction, batch)
+            with writes.atomic():
+                new = _store(learner, stored, direction, batch)
             result.new += new
             result.already_here += len(batch) - new
             result.of_other_cards -= len(batch)
             tell(len(batch))
-            if new and connection.vendor == "sqlite" and not connection.in_atomic_block:
-                time.sleep(_PAUSE_SECONDS)
     return result
 
 
@@ -133,15 +130,14 @@ def _store(learner: Learner, stored: StoredDeck, direction: str, batch: list[Pla
         deck_version__deck=stored, direction=direction, started_at__lte=span[1], active_at__gte=span[0]
     )
     events = Event.objects.filter(session__in=sittings, policy=POLICY, answered_at__range=span)
-    with transaction.atomic():
-        Learner.objects.select_for_update().get(pk=learner.pk)  # or two imports could both find a review new
-        known = {(at, deck.position_of.get(item)) for at, item in events.values_list("answered_at", "item")}
-        new = [(review, item) for review, item in batch if (_moment(review.at), item) not in known]
-        for _, day in groupby(new, lambda each: each[0].at // _DAY_MS):
-            session = Session(learner=learner, deck_version_id=stored.current_id, direction=direction)
-            session.finished_at = session.started_at  # the writer moves it to the last answer
-            writer.add_events(session, list(_rows(deck, day)))
-        writer.write()
+    Learner.objects.select_for_update().get(pk=learner.pk)  # or two imports could both find a review new
+    known = {(at, deck.position_of.get(item)) for at, item in events.values_list("answered_at", "item")}
+    new = [(review, item) for review, item in batch if (_moment(review.at), item) not in known]
+    for _, day in groupby(new, lambda each: each[0].at // _DAY_MS):
+        session = Session(learner=learner, deck_version_id=stored.current_id, direction=direction)
+        session.finished_at = session.started_at  # the writer moves it to the last answer
+        writer.add_events(session, list(_rows(deck, day)))
+    writer.write(ShortWrites())
     return len(new)
 
 

@@ -4,4 +4,4 @@ from students.erasure import scrubbing
 
 @task(scrubbing.TASK, queue=LONG)
 def scrub(run: Run) -> None:
-    scrubbing.scrub()
+    scrubbing.scrub(run.payload.get("patience", 0))

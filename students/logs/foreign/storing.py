@@ -1,23 +1,19 @@
 """Storing a converted table, with its deck if that is new."""
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from cards import store
 from cards.models import DeckVersion, StoredDeck
 from students.logs.foreign.converting import Conversion
-from students.logs.importing import ImportedLog, store_log
+from students.logs.importing import GivenDeck, ImportedLog, store_log
 
 
-@transaction.atomic
 def store_table(
-    table: Conversion, deck: DeckVersion | None, *, user: User | None, title: str = "", prefix: str = ""
+    table: Conversion, deck: GivenDeck | None, *, user: User | None, title: str = "", prefix: str = ""
 ) -> ImportedLog:
     """`deck` is the one that it was converted with, if any."""
-    deck = deck or _stored_deck(table, user)
-    imported = store_log(table.sittings, table.name, user=user, decks=[deck], title=title, prefix=prefix)
-    transaction.set_rollback(not imported.rows)  # so that no deck is left over
-    return imported
+    decks = [deck or (lambda: _stored_deck(table, user))]
+    return store_log(table.sittings, table.name, user=user, decks=decks, title=title, prefix=prefix)
 
 
 def _stored_deck(table: Conversion, user: User | None) -> DeckVersion:

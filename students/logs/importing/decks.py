@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from cards import bundled, store
 from cards.blocks.sides import OWN_SIDES
@@ -110,9 +111,8 @@ class DeckChooser:
         """The very version that the log names, then the decks given, then the named deck's versions."""
         if name in bundled.NAMES:
             store.stored_version(name)
-        usable = (
-            DeckVersion.objects.filter(deck__in=self._usable).order_by("-pk").values_list("pk", flat=True)
-        )
+        allowed = Q(deck__in=self._usable) | Q(pk__in=self._given)  # which may still be hidden
+        usable = DeckVersion.objects.filter(allowed).order_by("-pk").values_list("pk", flat=True)
         exact = None
         if len(version) > VERSION_DIGITS:
             same = usable.filter(checksum__startswith=version[1:].lower())

@@ -1,36 +1,41 @@
 """An import: each session of the file is new, already here, a continuation, or a conflict."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import IntegrityError
 
 from cards.errors import InputError
 from cards.models import DeckVersion
+from cards.short_writes import ShortWrites
 from cards.tables import row_error
 from cards.text import split_cell
 from students.access import visible_sessions
 from students.erasure.erasing import erased_among
-from students.history import rewritten
+from students.erasure.models import Erasure
 from students.logs.cells import LONGEST_LABEL
 from students.logs.files import first_difference
+from students.logs.importing.additions import Additions
 from students.logs.importing.decks import DeckChooser, Fitted
+from students.logs.importing.hiding import SESSIONS_PER_WRITE, changing_imports, hidden_if_new, show_hidden
 from students.logs.importing.writing import Writer
 from students.logs.rows import LogRow, Setting
 from students.logs.spool import ROWS_IN_MEMORY, Sitting, batches
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, qualified_label
 from students.models import AuditRecord, Cohort, Learner, Session, new_label
 
-SITTINGS_PER_BATCH = 200  # chosen by judgement
+SITTINGS_PER_BATCH = SESSIONS_PER_WRITE
 # For a log with no session column. It is the same on every site, so their exports of that log agree.
 _ONLY_SESSION = "main"
-_IMPORT_LOCK = int.from_bytes(b"import")
 _APART = "Nothing was imported. If these are other people, give their ids a prefix."
+
+# A deck, or what stores one. If that is new, it comes with the log's rows or not at all.
+GivenDeck = DeckVersion | Callable[[], DeckVersion]
 
 
 @dataclass
@@ -70,44 +75,53 @@ class Stored(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
-def lock_imports() -> None:
-    """Until the transaction ends. SQLite's one writer already keeps a double click from storing twice."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
-
-
-@transaction.atomic
 def store_log(
     sittings: Sequence[Sitting],
     name: str,
     *,
     user: User | None = None,
-    decks: Sequence[DeckVersion] = (),
+    decks: Sequence[GivenDeck] = (),
     title: str = "",
     prefix: str = "",
 ) -> ImportedLog:
     """Store all of a file's sessions, or none. With no user this has an admin's rights.
 
     The file is compared only with what the user may see, so it neither touches nor reveals others' data.
+    Call it outside a transaction, or on SQLite answers wait until it ends.
     """
-    lock_imports()
-    run = _Run(name, user, decks, title, prefix)
-    if erased := erased_among({sitting.learner for sitting in sittings}):
-        run.result.warnings.append(
-            f"{name}: left out the rows of {len(erased):,} learner(s) who withdrew or were erased here."
-        )
-    sized = ((each, each.size) for each in sittings if each.learner not in erased)
-    for batch in batches(sized, SITTINGS_PER_BATCH, ROWS_IN_MEMORY):
-        run.store([sitting for sitting, _ in batch])
-    if run.result.rows:
-        AuditRecord.objects.create(
-            actor=user.get_username() if user else "command line",
-            action="import",
-            cohort=next(iter(run.result.cohorts.values()), None),
-            detail={"rows": run.result.rows, "sessions": run.result.sessions},
-        )
+    with changing_imports():
+        versions = [hidden_if_new(each) if callable(each) else each for each in decks]
+        run = _Run(name, user, versions, title, prefix)
+        erased = _Erased({sitting.learner for sitting in sittings}, name)
+        run.result.warnings += erased.warnings()
+        sized = ((each, each.size) for each in sittings if each.learner not in erased.labels)
+        try:
+            for batch in batches(sized, SITTINGS_PER_BATCH, ROWS_IN_MEMORY):
+                run.store([sitting for sitting, _ in batch])
+        except IntegrityError:
+            erased.refuse_more()
+            raise
+        with run.writes.atomic():
+            erased.refuse_more()
+            run.finish()
     return run.result
+
+
+class _Erased:
+    """The learners of a file who were erased here."""
+
+    def __init__(self, learners: set[str], name: str) -> None:
+        self._learners, self._name, self._marks = learners, name, Erasure.objects.count()
+        self.labels = erased_among(learners)
+
+    def warnings(self) -> list[str]:
+        who = f"{len(self.labels):,} learner(s) who withdrew or were erased here"
+        return [f"{self._name}: left out the rows of {who}."] if self.labels else []
+
+    def refuse_more(self) -> None:
+        if Erasure.objects.count() != self._marks and erased_among(self._learners) != self.labels:
+            cause = "one of its learners was erased while it was being imported"
+            raise InputError(f"{self._name}: {cause}. Nothing was imported. Import it again.")
 
 
 def _origin(setting: Setting) -> dict[str, Any]:
@@ -131,7 +145,7 @@ class _Run:
         self.name, self.user, self.title, self.prefix = name, user, title, prefix
         self.chooser = DeckChooser(name, user, decks)
         self.learners: dict[str, Learner] = {}
-        self.result = ImportedLog()
+        self.result, self.writes, self.additions = ImportedLog(), ShortWrites(), Additions()
         # An id means the same person again only in one's own imports. The admins' are one pool.
         imports = Cohort.objects.filter(kind=Cohort.Kind.IMPORT)
         if user and not user.is_superuser:
@@ -153,11 +167,31 @@ class _Run:
             self.result.already_here += len(fitted.rows) - len(new)
             self.result.rows += len(new)
             self.result.sessions += bool(new)
-            session = match.session if match else self._new_session(sitting, fitted, own)
-            if session.token is None:
-                writer.add_events(session, new)
-                writer.add_scores(session, fitted.rows)
-        rewritten.send(Writer, sessions=writer.write())
+            if not match:
+                writer.add_events(self._new_session(sitting, fitted, own), new)
+            elif match.session.token is None:
+                self.additions.add_scores(match.session, fitted.rows)
+                if new:
+                    writer.add_events(self._sequel(sitting, match.session), new)
+        writer.write(self.writes)
+
+    def finish(self) -> None:
+        """Everything comes into sight at once."""
+        self.additions.join()
+        if self.result.rows:
+            show_hidden()
+            AuditRecord.objects.create(
+                actor=self.user.get_username() if self.user else "command line",
+                action="import",
+                cohort=next(iter(self.result.cohorts.values()), None),
+                detail={"rows": self.result.rows, "sessions": self.result.sessions},
+            )
+
+    def _sequel(self, sitting: Sitting, stored: Session) -> Session:
+        if self.additions.continues(stored):
+            cause = "another learner id in this file continues the same session. Keep one of them."
+            raise row_error(self.name, sitting.line, cause)
+        return self.additions.sequel_to(stored)
 
     def _known_sessions(self, labels: set[str]) -> dict[str, dict[str, list[Stored]]]:
         """By the learner's id in the file, then by the session's label."""
@@ -226,11 +260,15 @@ class _Run:
             deck_version_id=fitted.version,
             direction=fitted.direction,
             origin=_origin(setting),
+            is_hidden=True,
         )
 
     def _cohort(self, name: str) -> Cohort:
         if name not in self.result.cohorts:
-            cohort = Cohort.objects.create(name=name[:LONGEST_LABEL], kind=Cohort.Kind.IMPORT)
-            cohort.members.set([self.user] if self.user else [])
+            with self.writes.atomic():
+                cohort = Cohort.objects.create(
+                    name=name[:LONGEST_LABEL], kind=Cohort.Kind.IMPORT, is_hidden=True
+                )
+                cohort.members.set([self.user] if self.user else [])
             self.result.cohorts[name] = cohort
         return self.result.cohorts[name]

@@ -1,63 +1,88 @@
-"""Writing imported rows in bulk. On SQLite answers wait for an import, so this has to be quick."""
+"""Writing new sessions and their rows in bulk. Rows are made ready between the transactions."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import Any
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC
+from functools import lru_cache
+from itertools import chain, islice, repeat
+from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import F, QuerySet
 
 from cards.deck import OPPOSITE
 from cards.kinds import KINDS
+from cards.short_writes import ShortWrites
 from cards.steps import QUIZ
 from cards.text import join_cell
 from students.logs.details import ABOUT, Details
-from students.logs.rows import LogRow, Scored
+from students.logs.importing.hiding import ROWS_PER_WRITE
+from students.logs.rows import LogRow
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
-ROWS_PER_STATEMENT = 500  # chosen by judgement
-_FIELDS = ("session_id", "sequence", "item", *ATTEMPT_FIELDS, *Details._fields, "particulars")
+T = TypeVar("T")
+Columns = dict[str, Sequence[Any]]
+
+# What a session keeps of its rows.
+SUMMARY = ("step", "cards_done", "active_at", "finished_at", "origin")
 _TIMES, _JSON = ([name for name, about in ABOUT.items() if about.kind == kind] for kind in ("time", "json"))
-_SUMMARY = ("step", "cards_done", "active_at", "finished_at", "origin")
+_SCORES_PER_WRITE = ROWS_PER_WRITE // 10  # since they go through the ORM
+_joined = lru_cache(maxsize=1024)(join_cell)
 
 
 class Writer:
-    """Gathers the new events and scores of a batch of sessions, and writes them together."""
+    """Gathers a batch of sessions that are not yet saved, and writes them together."""
 
     def __init__(self) -> None:
-        self._events: list[tuple[Session, int, Sequence[LogRow]]] = []
-        self._scores: list[tuple[Session, dict[tuple[int, int], Scored]]] = []
+        self._sessions: list[tuple[Session, int, Sequence[LogRow]]] = []
 
     def add_events(self, session: Session, rows: Sequence[LogRow]) -> None:
-        if rows:
-            self._events.append((session, session.step, rows))
-            _sum_up(session, rows)
+        self._sessions.append((session, session.step, rows))
+        _sum_up(session, rows)
 
-    def add_scores(self, session: Session, rows: Sequence[LogRow]) -> None:
-        """Rows that were imported before their score was ready get it now."""
-        if scores := {row.place: row.score for row in rows if row.score}:
-            self._scores.append((session, scores))
+    def write(self, writes: ShortWrites) -> None:
+        if not (sessions := [session for session, *_ in self._sessions]):
+            return
+        people = (session.learner for session in sessions if not session.learner_id)
+        learners = {id(learner): learner for learner in people if not learner.pk}
+        with writes.atomic():
+            Learner.objects.bulk_create(learners.values())
+            Session.objects.bulk_create(sessions)
+        placed = (
+            zip(repeat(session), range(first, session.step), rows) for session, first, rows in self._sessions
+        )
+        for batch in _batched(chain.from_iterable(placed), ROWS_PER_WRITE):
+            columns = _columns(*zip(*batch, strict=True))
+            with writes.atomic():
+                _insert(columns)
+        scores = (score for session, _, rows in self._sessions for score in scores_for(session, rows))
+        for some in _batched(scores, _SCORES_PER_WRITE):
+            with writes.atomic():
+                Score.objects.bulk_create(some)
 
-    def write(self) -> QuerySet[Session]:
-        """Returns the sessions that changed."""
-        sessions = [session for session, *_ in self._events]
-        Session.objects.bulk_update([session for session in sessions if session.pk], _SUMMARY)
-        new = [session for session in sessions if not session.pk]
-        learners = {id(session.learner): session.learner for session in new if not session.learner.pk}
-        Learner.objects.bulk_create(learners.values())
-        Session.objects.bulk_create(new)
-        _insert(chain.from_iterable(_rows(*each) for each in self._events))
-        Score.objects.bulk_create(chain.from_iterable(_missing_scores(*each) for each in self._scores))
-        scored = [session.pk for session, _ in self._scores]
-        Session.objects.filter(pk__in=scored).update(scorings=F("scorings") + 1)
-        return Session.objects.filter(pk__in=[*scored, *(session.pk for session in sessions)])
+
+def scores_for(session: Session, rows: Sequence[LogRow]) -> list[Score]:
+    """Those that the rows give to its events that have none. They are not yet saved."""
+    if not (given := {row.place: row.score for row in rows if row.score}):
+        return []
+    return [
+        Score(event_id=pk, **{name.removeprefix("score_"): value for name, value in scored._asdict().items()})
+        for pk, card, attempt in session.events.filter(scores=None).values_list("pk", "card", "attempt")
+        if (scored := given.get((card, attempt)))
+    ]
+
+
+def _batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(things)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
     first, last = rows[0].details, rows[-1].details
-    if not session.pk:
-        session.started_at = first.served_at or first.answered_at or session.started_at
+    session.started_at = first.served_at or first.answered_at or session.started_at
     session.step += len(rows)
     if columns := {name: None for row in rows for name in row.further or ()}:
         session.origin["columns"] = list(dict.fromkeys(session.origin.get("columns", ())) | columns)
@@ -72,42 +97,49 @@ def _sum_up(session: Session, rows: Sequence[LogRow]) -> None:
 
 
 def _correct(row: LogRow) -> bool | None:
-    kind = KINDS[row.kind]
     if row.details.correct is not None:
         return row.details.correct
+    kind = KINDS[row.kind]
     return kind.correct(kind.read_logged(row.response, row.answer, row.feedback).outcome)
 
 
-def _rows(session: Session, first_step: int, rows: Sequence[LogRow]) -> Iterator[tuple[Any, ...]]:
-    time, json = connection.ops.adapt_datetimefield_value, connection.ops.adapt_json_value
-    for sequence, row in enumerate(rows, first_step):
-        cells, details = row._asdict(), row.details._asdict()
-        cells["options"] = join_cell(row.options)
-        details["correct"] = _correct(row)
-        details["block"] = details["block"] or row.phase
-        if row.is_turned:  # which way that is follows from how the session fitted its deck
-            details["direction"] = OPPOSITE[session.direction]
-        details["particulars"] = row.further or None
-        for name in (*_JSON, "particulars"):
-            if details[name] is not None:
-                details[name] = json(details[name], None)
-        for name in _TIMES:
-            details[name] = time(details[name])
-        yield session.pk, sequence, row.item, *map(cells.get, ATTEMPT_FIELDS), *details.values()
+def _columns(sessions: Sequence[Session], sequences: Sequence[int], rows: Sequence[LogRow]) -> Columns:
+    """By `Event`'s fields, without the empty ones. Working by column spares most cells a step in Python."""
+    given: Columns = dict(zip(LogRow._fields, zip(*rows, strict=True), strict=True))
+    columns = {name: given[name] for name in ("item", *ATTEMPT_FIELDS)}
+    columns.update(zip(Details._fields, zip(*given["details"], strict=True), strict=True))
+    columns |= {
+        "session_id": [session.pk for session in sessions],
+        "sequence": sequences,
+        "options": list(map(_joined, given["options"])),
+        "correct": list(map(_correct, rows)),
+        "block": [row.details.block or row.phase for row in rows],
+        # Which way a turned card asks follows from how its session fitted the deck.
+        "direction": [
+            OPPOSITE[session.direction] if way in OPPOSITE else way
+            for session, way in zip(sessions, columns["direction"], strict=True)
+        ],
+        "particulars": [further or None for further in given["further"]],
+    }
+    for name in (*_JSON, "particulars"):
+        columns[name] = [None if value is None else json.dumps(value) for value in columns[name]]
+    zone = "+00:00" if connection.vendor == "sqlite" else ""  # which Django leaves out there
+    for name in _TIMES:
+        columns[name] = [at and at.astimezone(UTC).isoformat(" ").removesuffix(zone) for at in columns[name]]
+    return {name: cells for name, cells in columns.items() if cells.count(None) < len(rows)}
 
 
-def _insert(rows: Iterator[tuple[Any, ...]]) -> None:
-    """`bulk_create` spends several times as long on building and compiling each row."""
-    quote = connection.ops.quote_name
-    head = f"INSERT INTO {quote(Event._meta.db_table)} ({', '.join(map(quote, _FIELDS))}) VALUES "
-    marks = f"({', '.join(['%s'] * len(_FIELDS))})"
-    with connection.cursor() as cursor:
-        while batch := list(islice(rows, ROWS_PER_STATEMENT)):
-            cursor.execute(head + ", ".join([marks] * len(batch)), list(chain.from_iterable(batch)))
-
-
-def _missing_scores(session: Session, scores: dict[tuple[int, int], Scored]) -> Iterator[Score]:
-    for pk, card, attempt in session.events.filter(scores=None).values_list("pk", "card", "attempt"):
-        if scored := scores.get((card, attempt)):
-            values = {column.removeprefix("score_"): value for column, value in scored._asdict().items()}
-            yield Score(event_id=pk, **values)
+def _insert(columns: Columns) -> None:
+    """`bulk_create` spends many times as long on building and compiling each row."""
+    quote, rows = connection.ops.quote_name, zip(*columns.values(), strict=True)
+    into = f"{quote(Event._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            csv.writer(text := io.StringIO()).writerows(rows)
+            text.seek(0)
+            # There an empty cell is NULL, but for these.
+            filled = (field.column for field in Event._meta.concrete_fields if not field.null)
+            names = ", ".join(quote(name) for name in filled if name in columns)
+            cursor.copy_expert(f"COPY {into} FROM STDIN (FORMAT csv, FORCE_NOT_NULL ({names}))", text)
+        else:
+            cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(columns))})", rows)

@@ -3,13 +3,13 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
-from django.db import transaction
 from django.http import Http404
 
 from cards.errors import InputError
@@ -108,9 +108,8 @@ class Command(BaseCommand):
                 raise InputError("Import Melil's own logs one at a time, or name this table's columns.", FLAG)
             files[0].stream.seek(0)
             sittings, warnings = read_sittings(files[0].stream, log[0], settings.SECRET_KEY, encoding)
-        with transaction.atomic():  # a failed import leaves no deck behind either
-            imported = store_log(sittings, log[0], decks=[stored_version(each) for each in decks], **how)
-        self._report(imported, warnings)
+        given = [partial(stored_version, each) for each in decks]
+        self._report(store_log(sittings, log[0], decks=given, **how), warnings)
 
     def _import_table(
         self, source: Source, choices: Choices, decks: list[str], preview: bool, how: dict[str, Any]
@@ -126,9 +125,7 @@ class Command(BaseCommand):
         if preview:
             _print_first_rows(table)
             return
-        with transaction.atomic():
-            imported = store_table(table, stored_version(decks[0]) if decks else None, **how)
-        self._report(imported, [])
+        self._report(store_table(table, partial(stored_version, decks[0]) if decks else None, **how), [])
 
     def _report(self, imported: ImportedLog, warnings: list[str]) -> None:
         for warning in warnings + imported.warnings:
