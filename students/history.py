@@ -19,6 +19,7 @@ from cards.skills import skill
 from cards.steps import NO_ITEM, Turn, numbered
 from cards.text import split_cell
 from students.models import Amendment, Cohort, Event, Session
+from students.prepared import named_rows
 from students.scores import with_scores
 
 # SQLite takes 32,766 values in a statement, and this many sessions of the paper's are some 20,000 rows.
@@ -193,14 +194,18 @@ class History:
 
 def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
     """One sitting's own, from that step up to the one at which it was read. An undo since does not show."""
-    events = Event.objects.filter(session__in=session.parts, sequence__range=(first_step, session.step - 1))
-    if session.spent_steps or not session.token:  # else none was undone
-        undone = Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk"))
-        events = events.exclude(Exists(undone.exclude(step__gte=session.step)))
     turns: list[Turn] = []
-    for pk, rows in groupby(_rows(events).order_by("sequence"), attrgetter("session_id")):
-        turns += filter(None, _turns(rows, _Respelling(session.deck, session.parts[pk], session.direction)))
+    for pk, version in sorted(session.parts.items()):
+        rows = named_rows(_rows_of_steps, pk, first_step, session.step)
+        turns += filter(None, _turns(rows, _Respelling(session.deck, version, session.direction)))
     return numbered(turns) if session.spent_steps else turns
+
+
+def _rows_of_steps(session: int, first: int, waiting: int) -> QuerySet[Any, Any]:
+    """Built once, since a web process reads these for each answer that another took."""
+    events = Event.objects.filter(session=session, sequence__gte=first, sequence__lt=waiting)
+    undone = Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk"))
+    return _rows(events.exclude(Exists(undone.exclude(step__gte=waiting)))).order_by("sequence")
 
 
 def asked_in(direction: str) -> Q:

@@ -13,7 +13,7 @@ from django.db.models import NOT_PROVIDED, DateTimeField, Field, FloatField, JSO
 
 from cards.models import DeckVersion
 from students.models import Event, Learner, Session
-from students.sessions.prepared import prepared
+from students.prepared import converted, prepared
 
 _SESSION_FIELDS = {field.attname: field for field in Session._meta.concrete_fields}
 _EVENT_FIELDS = {field.attname: field for field in Event._meta.concrete_fields if not field.primary_key}
@@ -49,10 +49,7 @@ def read_session(token: str) -> Session | None:
         row = cursor.fetchone()
     if row is None:
         return None
-    *values, fingerprint, account = row
-    for position, (converters, column) in _session_converters().items():
-        for convert in converters:
-            values[position] = convert(values[position], column, database)
+    *values, fingerprint, account = converted(row, _session_converters(), database)
     session = Session.from_db(DEFAULT_DB_ALIAS, _SESSION_FIELDS, values)
     session.deck_fingerprint, session.account_id = fingerprint, account
     return session

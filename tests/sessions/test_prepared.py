@@ -8,7 +8,10 @@ from django.db import OperationalError
 from django.db.utils import ConnectionHandler
 
 from benchmarks.servers import NotInstalled, PgBouncer
-from students.sessions.prepared import MOST_PREPARED, prepared
+from students.models import Event
+from students.prepared import MOST_PREPARED, named_rows, prepared
+from students.sessions.start import start_session
+from tests.playing import play_to_the_end
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
@@ -82,3 +85,18 @@ def test_nothing_is_prepared_behind_a_pooler(postgres):
     with pooler, connected(pooler) as database:
         assert [run(database, SUM, 1, "b") for _ in range(3)] == [(2, "ab")] * 3
         assert prepared(SUM, database) == SUM
+
+
+def test_a_query_that_is_built_once_gives_what_the_orm_does(verbs):
+    built = []
+
+    def events(session, last):
+        built.append(session)
+        found = Event.objects.filter(session=session, sequence__lte=last, attempt=1).order_by("sequence")
+        return found.values_list("sequence", "answered_at", "correct", "reason", named=True)
+
+    first, second = (play_to_the_end(start_session(verbs, seed=seed)).pk for seed in (1, 2))
+    read = [named_rows(events, first, 9), named_rows(events, second, 4)]
+    assert len(built) == 1
+    assert read == [list(events(first, 9)), list(events(second, 4))]
+    assert read[0][0].answered_at.tzname() == "UTC"
