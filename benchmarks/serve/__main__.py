@@ -5,6 +5,7 @@ import asyncio
 import json
 import statistics
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -118,8 +119,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=everything, default=everything)
     make_room(threads=1)  # each learner holds a connection here too
-    results = {}
+    results, start = {}, time.monotonic()
     for key, value in measure(parser.parse_args().only):
-        print(f"{key}: {value}", file=sys.stderr)
+        print(f"{time.monotonic() - start:4.0f} s  {key}: {value}", file=sys.stderr)
         results[key] = value
     print(json.dumps(results))
