@@ -188,6 +188,13 @@ def _row(name: str, line: int, keys: list[str], cells: list[str]) -> Row:
     if "".join(cells[len(keys) :]).strip():
         cause = f"there are {len(cells)} cells under {len(keys)} headings."
         raise row_error(name, line, f"{cause} Put a cell that holds the separator in quotation marks.")
-    exact = dict(zip(keys, cells + [""] * (len(keys) - len(cells)), strict=False))
-    exact.pop("", None)
-    return Row(name, line, {key: cell.strip() for key, cell in exact.items()}, exact)
+    cells += [""] * (len(keys) - len(cells))
+    stripped = list(map(str.strip, cells))
+    by_key = _by_key(keys, stripped)
+    return Row(name, line, by_key, by_key if stripped == cells else _by_key(keys, cells))
+
+
+def _by_key(keys: list[str], cells: list[str]) -> dict[str, str]:
+    by_key = dict(zip(keys, cells, strict=False))
+    by_key.pop("", None)
+    return by_key

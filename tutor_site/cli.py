@@ -1,5 +1,6 @@
 """The `melil` command: Django's command line, with plain errors and a database that sets itself up."""
 
+import gc
 import io
 import os
 import sys
@@ -43,7 +44,10 @@ def _run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
         print(version("melil"))
         return
+    gc.disable()  # what is loaded here stays for good, so searching it for garbage only takes time
     django.setup()
+    gc.freeze()
+    gc.enable()
     own = {name: app for name, app in get_commands().items() if not app.startswith(_LIBRARIES)}
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         _print_commands(own)

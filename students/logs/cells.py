@@ -17,6 +17,7 @@ DEEPEST_REASON = 20  # chosen by judgement
 
 _ROUND = re.compile(r"\d(?:\.\d+)?[eE]\+0\d")  # R writes 100000 as 1e+05
 _WHOLE = re.compile(r"\+?(\d{1,18}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4})(?:[.,]0{1,2})?")
+_FRACTION = re.compile(r"\d{3}\.\d{3}")
 _DECIMAL = re.compile(r"(.{1,24})[.,](\d{1,30})")
 # Unix time from 2001 to 2286, in seconds, milliseconds, microseconds or nanoseconds. No two have one length.
 _EPOCH = re.compile(r"([1-9]\d{9})((?:\d{3}){0,3})(?:[.,](\d{1,9}))?")
@@ -51,6 +52,8 @@ def boolean(cell: str) -> bool:
 
 
 def whole(cell: str) -> int:
+    if cell.isdecimal() and len(cell) <= 18:
+        return int(cell)
     if _ROUND.fullmatch(cell) and Decimal(cell) % 1 == 0:
         return int(Decimal(cell))
     if not (match := _WHOLE.fullmatch(cell)):
@@ -60,7 +63,7 @@ def whole(cell: str) -> int:
 
 def milliseconds(cell: str) -> int:
     """Browsers measure fractions, such as 873.125. Nobody answers in 1.234, so that is over a thousand."""
-    if not re.fullmatch(r"\d{3}\.\d{3}", cell):
+    if not _FRACTION.fullmatch(cell):
         with suppress(ValueError):
             return whole(cell)
     if not (match := _DECIMAL.fullmatch(cell)):
@@ -92,10 +95,11 @@ def probability(cell: str) -> float:
 
 def moment(cell: str) -> datetime:
     """A time with no zone is in UTC."""
-    if epoch := _EPOCH.fullmatch(cell):
+    may_be_number = ":" not in cell
+    if may_be_number and (epoch := _EPOCH.fullmatch(cell)):
         fraction = float(f"0.{epoch[2]}{epoch[3] or 0}")
         return datetime.fromtimestamp(int(epoch[1]), UTC) + timedelta(seconds=fraction)
-    if _ONLY_A_NUMBER.fullmatch(cell):  # a spreadsheet's day number, or a Unix time that it has rounded
+    if may_be_number and _ONLY_A_NUMBER.fullmatch(cell):  # a spreadsheet's day, or a rounded Unix time
         raise ValueError("a time such as 2025-03-14T09:30:00Z, or a Unix time with all its digits")
     try:
         value = datetime.fromisoformat(cell)

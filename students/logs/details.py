@@ -34,8 +34,9 @@ class About(NamedTuple):
     reader: Callable[[str], Any] | None = None
     in_trials: bool = True
 
-    def read(self, cell: str) -> Any:
-        return (self.reader or _READERS[self.kind])(cell)
+    @property
+    def read(self) -> Callable[[str], Any]:
+        return self.reader or _READERS[self.kind]
 
 
 _LogOnly = partial(About, in_trials=False)

@@ -180,7 +180,7 @@ def _gather(rows: Iterable[LogRow], name: str) -> list[list[Sitting]]:
         sitting = own[label]
         if row.setting != sitting.setting:
             raise row_error(name, row.line, _changed_setting(sitting, row))
-        spool.add(sitting, row._replace(setting=sitting.setting))  # one copy, to save memory
+        spool.add(sitting, row)
         if count > limits.MOST_ROWS:  # stray quotation marks can hide rows from the first count
             raise limits.too_large(name, f"{limits.MOST_ROWS:,} rows")
         if sitting.size > (most := limits.MOST_ROWS_IN_A_SESSION):
@@ -228,9 +228,10 @@ def _by_time(sittings: list[Sitting], repeats: _Repeats) -> list[Sitting]:
     """A spreadsheet's sort may have shuffled a learner's sessions. With no times, the file's order stands."""
     timed: list[tuple[datetime, int]] = []
     for index, sitting in enumerate(sittings):
-        repeats.check(rows := sitting.as_written())
-        if start := min(rows, key=lambda row: row.place).details.served_at:
-            timed.append((start, index))
+        if not sitting.is_in_order:
+            repeats.check(sitting.as_written())
+        if sitting.start:
+            timed.append((sitting.start, index))
     return [sittings[index] for _, index in sorted(timed)] if len(timed) == len(sittings) else sittings
 
 

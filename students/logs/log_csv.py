@@ -1,7 +1,8 @@
 """The columns of the log CSV, and how each is read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
+from operator import getitem, itemgetter
 from sys import intern
 from typing import IO, Any
 
@@ -56,7 +57,10 @@ _IF_EMPTY = {
     **Details._field_defaults,
 }
 _NEVER_EMPTY = [column for column in REQUIRED if column not in _IF_EMPTY]
-_LONG_CELL = 1000  # characters; the cache must not keep a file of such cells; chosen by judgement
+# For each column. Both bound the memory that a file of unique cells takes, and were chosen by judgement.
+_CELLS_REMEMBERED, _LONG_CELL = 4096, 200
+_core, _details, _setting = (itemgetter(*names) for names in (CORE_COLUMNS, Details._fields, _SETTING))
+_shared_setting = lru_cache(maxsize=1024)(Setting._make)  # one copy, to save memory
 # What R, JavaScript, Python and SQL write for an empty cell. A learner might type one.
 MISSING = {"NA", "null", "undefined", "NaN", "nan", "None", "<NA>", "NaT", "NULL"}
 _FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
@@ -70,12 +74,11 @@ def read_rows(stream: IO[bytes], name: str, encoding: str) -> Iterator[LogRow]:
 
 def log_rows(rows: Iterable[Row]) -> Iterator[LogRow]:
     """From rows that all have the same columns, under the log's names."""
-    kept: dict[str, str] | None = None
+    columns: _Columns | None = None
     directions: dict[tuple[str, str], str] = {}
     for row in rows:
-        if kept is None:
-            kept = kept_names(key for key in row.cells if key not in KNOWN)
-        values = _values(row)
+        columns = columns or _Columns(row.cells)
+        values = _checked(row, columns.values(row))
         own = values["direction"]
         if not values["session_direction"]:  # then it is the first row's
             first = own if own in OPPOSITE else ""
@@ -84,51 +87,69 @@ def log_rows(rows: Iterable[Row]) -> Iterator[LogRow]:
             values["direction"] = ""
         yield LogRow._make(
             (
-                *map(values.get, CORE_COLUMNS),
+                *_core(values),
                 intern(row.cells.get("item", "")[: ID_LENGTH + 1]),
-                Details._make(map(values.get, Details._fields)),
-                Setting._make(map(values.get, _SETTING)),
+                Details._make(_details(values)),
+                _shared_setting(_setting(values)),
                 _score(row, values),
                 row.line,
-                _further(row, kept) or None,
+                columns.further(row),
             )
         )
 
 
-def _further(row: Row, kept: dict[str, str]) -> dict[str, str]:
-    """A factor may have a level named None."""
-    return {
-        name: unshield(cell)
-        for name, key in kept.items()
-        if (cell := row.cells[key]) and (cell not in MISSING or (name == key and cell != "NA"))
-    }
+class _Readings(dict[str, Any]):
+    """From a column's cells to their values. Most cells repeat, and then cost no step in Python."""
+
+    def __init__(self, column: str) -> None:
+        self.column, self._read = column, _READERS[column]
+        empty = () if column in _FREE_TEXT else ("NA",) if column in _NAMES else MISSING
+        self.update(dict.fromkeys(("", *empty), _IF_EMPTY.get(column)))
+
+    def __missing__(self, cell: str) -> Any:
+        try:
+            value = self._read(unshield(cell))
+        except ValueError as wanted:
+            raise InputError(f"{self.column} must be {wanted}, not {quoted(cell)}.") from None
+        if len(self) < _CELLS_REMEMBERED and len(cell) < _LONG_CELL:
+            self[cell] = value
+        return value
 
 
-def _read(column: str, cell: str) -> Any:
-    return _READERS[column](unshield(cell))
+class _Columns:
+    """Those of one file."""
+
+    def __init__(self, keys: Collection[str]) -> None:
+        self._known = [key for key in keys if key in _READERS]
+        self._cells, self._readings = itemgetter(*self._known), list(map(_Readings, self._known))
+        self._kept = kept_names(key for key in keys if key not in KNOWN)
+
+    def values(self, row: Row) -> dict[str, Any]:
+        """A cell that is empty and has no default is None."""
+        values = _IF_EMPTY.copy()
+        try:
+            values.update(zip(self._known, map(getitem, self._readings, self._cells(row.cells)), strict=True))
+        except InputError as cause:
+            raise row.error(str(cause)) from None
+        return values
+
+    def further(self, row: Row) -> dict[str, str] | None:
+        """A factor may have a level named None."""
+        cells = row.cells
+        return {
+            name: unshield(cell)
+            for name, key in self._kept.items()
+            if (cell := cells[key]) and (cell not in MISSING or (name == key and cell != "NA"))
+        } or None
 
 
-_read_again = lru_cache(maxsize=8192)(_read)  # most cells repeat
-
-
-def _is_text(column: str, cell: str) -> bool:
-    return column in _FREE_TEXT or (column in _NAMES and cell != "NA")
-
-
-def _values(row: Row) -> dict[str, Any]:
-    values = _IF_EMPTY.copy()
-    for column, cell in row.cells.items():
-        if cell and column in _READERS and (cell not in MISSING or _is_text(column, cell)):
-            try:
-                values[column] = (_read_again if len(cell) < _LONG_CELL else _read)(column, cell)
-            except ValueError as wanted:
-                raise row.error(f"{column} must be {wanted}, not {quoted(cell)}.") from None
-    if isinstance(KINDS.get(values.get("kind", "")), Unjudged):
+def _checked(row: Row, values: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(KINDS.get(values["kind"]), Unjudged):
         values["direction"] = OTHER
     if values["direction"] == OTHER:
-        values = {"prompt": "", "answer": ""} | values
+        values |= {side: values[side] or "" for side in ("prompt", "answer")}
     for column in _NEVER_EMPTY:
-        if column not in values:
+        if values[column] is None:
             raise row.error(f"{column} is empty.")
     if values["log_format"] > FORMAT_VERSION:
         raise row.error(f"this is log format {values['log_format']}, from a newer Melil. Upgrade to read it.")
@@ -146,8 +167,8 @@ def _values(row: Row) -> dict[str, Any]:
 
 
 def _score(row: Row, values: dict[str, Any]) -> Scored | None:
-    if "score_level" not in values:
+    if values.get("score_level") is None:
         return None
-    if missing := [column for column in Scored._fields if column not in values]:
+    if missing := [column for column in Scored._fields if values.get(column) is None]:
         raise row.error(f"there is a score_level, but {missing[0]} is empty.")
     return Scored._make(map(values.get, Scored._fields))

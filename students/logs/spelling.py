@@ -112,8 +112,12 @@ class Speller:
             graded = grade(deck, index, response, STRICT)
             is_near_miss = graded.correct and row.feedback == INCORRECT and response == row.details.typed
             response = graded.response if graded.in_deck and not is_near_miss else response
-        options = tuple(self._option(deck, index, option) for option in row.options)
-        options = row.options if options == row.options else options  # shared between rows, to save memory
+        options = row.options
+        if not self._answers.issuperset(options):
+            options = tuple(self._option(deck, index, option) for option in options)
+        spelled = item.id, item.prompt, item.answer, options, response
+        if spelled == (row.item, row.prompt, row.answer, row.options, row.response):  # as in any export
+            return row
         return row._replace(
             item=item.id, prompt=item.prompt, answer=item.answer, options=options, response=response
         )

@@ -6,6 +6,7 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import IO, TypeVar
 
@@ -34,10 +35,8 @@ class Spool:
             self._flush()
         if not sitting.held:
             self._holders.append(sitting)
-        sitting.held.append(row)
-        sitting.size += 1
+        sitting.add(row)
         self._held += 1
-        sitting.has_turned |= row.is_turned
         if row.item and not row.details.direction and len(self.item_ids) < ROWS_IN_MEMORY:
             self.item_ids[row.answer] = row.item
 
@@ -70,6 +69,8 @@ class Sitting:
         offsets: Where its earlier rows are in `spool`.
         held: Its latest rows, which are still in memory.
         has_turned: Whether any of its rows asks the other way round.
+        first, start: The earliest place among its rows, and when that row was served.
+        last, is_in_order: The place of the row that came last, and whether each came after the one before.
         only: Where this is a part of a session, the direction in its rows' details.
     """
 
@@ -82,7 +83,22 @@ class Sitting:
     offsets: list[int] = field(default_factory=list)
     held: list[LogRow] = field(default_factory=list)
     has_turned: bool = False
+    first: tuple[int, int] | None = None
+    start: datetime | None = None
+    last: tuple[int, int] = (0, 0)
+    is_in_order: bool = True
     only: str | None = None
+
+    def add(self, row: LogRow) -> None:
+        """It notes what would otherwise take a reading of its rows from disk."""
+        self.held.append(row)
+        self.size += 1
+        self.has_turned |= row.is_turned
+        place = row.place
+        if self.first is None or place < self.first:
+            self.first, self.start = place, row.served_at
+        self.is_in_order &= place > self.last
+        self.last = place
 
     def by_direction(self) -> list["Sitting"]:
         """Its rows on the deck's own sides, as a session for each direction."""
@@ -97,8 +113,10 @@ class Sitting:
 
     def rows(self) -> list[LogRow]:
         """In order, and of a row that is there twice only the first."""
-        first = {row.place: row for row in reversed(self.as_written())}
-        rows = [first[place] for place in sorted(first)]
+        rows = self.as_written()
+        if not self.is_in_order:
+            first = {row.place: row for row in reversed(rows)}
+            rows = [first[place] for place in sorted(first)]
         if self.only is None:
             return rows
         own = [row for row in rows if row.details.direction == self.only]

@@ -1,4 +1,5 @@
 import csv
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -24,6 +25,9 @@ from students.logs.foreign.tables import File, Source, read_source, tool_of
 from students.logs.importing import ImportedLog, store_log
 from studies.exports.formats import FORMATS, start_export
 from studies.exports.selection import FilterForm, Selection, Switch, choices_of
+
+# Rows are many tuples and no cycles. At Python's usual rate, looking for cycles took a tenth of the time.
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 class Command(BaseCommand):
@@ -81,10 +85,12 @@ class Command(BaseCommand):
             exporting.add_argument(f"--{name.replace('_', '-')}", help=str(field.label), **how)
 
     def handle(self, *, action: str, **options: Any) -> None:
-        if action == "import":
-            self._import(**options)
-        else:
-            self._export(**options)
+        usual = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        try:
+            (self._import if action == "import" else self._export)(**options)
+        finally:
+            gc.set_threshold(*usual)
 
     def _import(self, *, log: list[str], owner: str | None, encoding: str, **options: Any) -> None:
         user = User.objects.filter(username=owner, is_staff=True).first() if owner else None
