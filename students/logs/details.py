@@ -142,8 +142,18 @@ class Details(NamedTuple):
     prior_wait_ms: Annotated[
         int | None, _Length("Milliseconds spent waiting for the network since the answer in the row before.")
     ] = None
+    withdrawn: Annotated[
+        bool,
+        _LogOnly(
+            "boolean",
+            "Whether the learner took it back with Undo. It counts nowhere, "
+            "and the card is asked again under the next number.",
+        ),
+    ] = False
 
 
 ABOUT: dict[str, About] = {
     name: hint.__metadata__[0] for name, hint in get_type_hints(Details, include_extras=True).items()
 }
+# The others are worked out from amendments.
+EVENT_FIELDS = tuple(name for name in Details._fields if name != "withdrawn")

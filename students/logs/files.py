@@ -45,9 +45,10 @@ def read_log(
 ) -> Log:
     """What a model can read of the log CSV or the authors' layout, from a path or a binary stream.
 
-    Pages, ratings and cards on other columns are passed over. With a deck, every row is checked against it
-    and spelled as it is, also where its `item` has since been corrected. Where an export holds several decks
-    or directions, the others are left out with a warning, unless `direction` has chosen.
+    Pages, ratings, cards on other columns and answers that were undone are passed over. With a deck, every
+    row is checked against it and spelled as it is, also where its `item` has since been corrected. Where an
+    export holds several decks or directions, the others are left out with a warning, unless `direction` has
+    chosen.
     `key` is the secret that hides worker ids. The file is UTF-8 unless `encoding` names another.
     """
     name = name or str(source)

@@ -101,7 +101,7 @@ class Sitting:
         self.last = place
 
     def by_direction(self) -> list["Sitting"]:
-        """Its rows on the deck's own sides, as a session for each direction."""
+        """Its rows on the deck's own sides that were not undone, as a session for each direction."""
         parts = [replace(self, only="")]
         if self.has_turned:
             other = OPPOSITE[self.setting.direction or RECOGNITION]
@@ -119,7 +119,7 @@ class Sitting:
             rows = [first[place] for place in sorted(first)]
         if self.only is None:
             return rows
-        own = [row for row in rows if row.details.direction == self.only]
+        own = [row for row in rows if row.details.direction == self.only and not row.details.withdrawn]
         return [row._replace(details=row.details._replace(direction="")) for row in own] if self.only else own
 
 

@@ -10,11 +10,11 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import connection
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Subquery
 
 from students.logs.rows import CORE_COLUMNS
 from students.logs.spool import batches
-from students.models import Event, Learner, Session
+from students.models import Amendment, Event, Learner, Session
 
 ROWS_PER_BATCH = 4000  # chosen by judgement
 SESSIONS_PER_BATCH = 500  # chosen by judgement
@@ -58,6 +58,13 @@ class Snapshot:
             for pk in sizes:
                 if pk in found and pk in rows:  # unless its learner was erased meanwhile
                     yield found[pk], rows[pk]
+
+
+def counted_so_far() -> QuerySet[Event]:
+    """For a `Snapshot` without undone answers. An undo after this moment must not take a row from it."""
+    last = Amendment.objects.aggregate(last=Max("pk", default=0))["last"]
+    undone = Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk"), pk__lte=last)
+    return Event.objects.filter(~Exists(undone))
 
 
 def _fetch(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

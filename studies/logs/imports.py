@@ -12,9 +12,9 @@ from studies.models import Study
 
 
 def extent(sessions: QuerySet[Session]) -> dict[str, int]:
-    """The `learners` and `rows` of these sessions, without previews."""
+    """The `learners` and `rows` of these sessions, without previews and what was undone here."""
     return sessions.filter(preview=False).aggregate(
-        learners=Count("learner", distinct=True), rows=Sum(F("step") - 1, default=0)
+        learners=Count("learner", distinct=True), rows=Sum(F("step") - 1 - F("spent_steps"), default=0)
     )
 
 

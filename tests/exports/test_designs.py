@@ -19,7 +19,7 @@ from knowledge.forms import FitForm
 from knowledge.observations import log_of
 from practice.exporting import personal_archive
 from students.history import History
-from students.logs.details import Details
+from students.logs.details import EVENT_FIELDS
 from students.logs.further import column_names
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Session
@@ -106,7 +106,7 @@ def column(rows, name, block):
 
 def test_every_field_of_an_event_is_exported():
     fields = {field.name for field in Event._meta.fields} - {"id", "session", "sequence", "particulars"}
-    assert fields == {"item", *ATTEMPT_FIELDS, *Details._fields}
+    assert fields == {"item", *ATTEMPT_FIELDS, *EVENT_FIELDS}
 
 
 def test_the_log_places_each_row_in_the_design(study):
@@ -129,7 +129,7 @@ def test_the_log_places_each_row_in_the_design(study):
 
 def test_such_a_log_imports_back_without_loss(study):
     Event.objects.filter(block="learn").update(steps_ms=[517, None], timed_out=True, first_key_ms=1234)
-    fields = "item", *ATTEMPT_FIELDS, *Details._fields
+    fields = "item", *ATTEMPT_FIELDS, *EVENT_FIELDS
     exported, events = export(), list(Event.objects.order_by("sequence").values_list(*fields))
     assert store(exported).rows == 0
     forget_learners()

@@ -9,7 +9,7 @@ from cards.deck import Deck
 from cards.errors import InputError
 from cards.item import Item
 from scoring.verdict import Note, Verdict
-from students.logs.details import Details
+from students.logs.details import EVENT_FIELDS
 from students.logs.log_csv import _READERS
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event
@@ -40,7 +40,7 @@ TYPED = [
 
 def stored_events():
     events = Event.objects.order_by("session__learner__label", "sequence")
-    return list(events.values_list("session__learner__label", *ATTEMPT_FIELDS, *Details._fields))
+    return list(events.values_list("session__learner__label", *ATTEMPT_FIELDS, *EVENT_FIELDS))
 
 
 def assert_round_trip():

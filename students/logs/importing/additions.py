@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from django.db import connection
-from django.db.models import F
 
-from students.history import rewritten
-from students.logs.importing.writing import SUMMARY, scores_for
+from students.amendments import mark_withdrawn, note_change
+from students.logs.importing.writing import SUMMARY, batched, scores_for, withdrawn_in
 from students.logs.rows import LogRow
 from students.models import Amendment, Event, Score, Session
 
@@ -25,12 +24,13 @@ _JOINING = (
 
 
 class Additions:
-    """A session's later rows are written to a hidden sequel, and late scores wait in memory."""
+    """A session's later rows are written to a hidden sequel. News of its earlier rows waits in memory."""
 
     def __init__(self) -> None:
         self._sequels: dict[int, Session] = {}
         self._scores: list[Score] = []
         self._scored: set[int] = set()
+        self._withdrawn: list[int] = []
 
     def continues(self, stored: Session) -> bool:
         return stored.pk in self._sequels
@@ -42,8 +42,9 @@ class Additions:
         self._sequels[stored.pk] = sequel
         return sequel
 
-    def add_scores(self, stored: Session, rows: Sequence[LogRow]) -> None:
-        """Rows that were imported before their score was ready get it now."""
+    def catch_up(self, stored: Session, rows: Sequence[LogRow]) -> None:
+        """Rows that were imported before they were scored or undone are so now."""
+        self._withdrawn += withdrawn_in(stored, rows)
         if scores := scores_for(stored, rows):
             self._scores += scores
             self._scored.add(stored.pk)
@@ -54,8 +55,7 @@ class Additions:
             for statement in _JOINING if pairs else ():
                 cursor.executemany(statement, pairs)
         Score.objects.bulk_create(self._scores, ignore_conflicts=True)  # one that was given meanwhile stands
-        changed = sorted({*self._sequels, *self._scored})
-        for start in range(0, len(changed), _IDS_PER_STATEMENT):
-            sessions = Session.objects.filter(pk__in=changed[start : start + _IDS_PER_STATEMENT])
-            sessions.update(scorings=F("scorings") + 1)
-            rewritten.send(Additions, sessions=sessions)
+        for ids in batched(self._withdrawn, _IDS_PER_STATEMENT):
+            mark_withdrawn(Event.objects.filter(pk__in=ids))
+        for ids in batched({*self._sequels, *self._scored}, _IDS_PER_STATEMENT):
+            note_change(ids)

@@ -170,7 +170,7 @@ class _Run:
             if not match:
                 writer.add_events(self._new_session(sitting, fitted, own), new)
             elif match.session.token is None:
-                self.additions.add_scores(match.session, fitted.rows)
+                self.additions.catch_up(match.session, fitted.rows)
                 if new:
                     writer.add_events(self._sequel(sitting, match.session), new)
         writer.write(self.writes)

@@ -16,7 +16,8 @@ from cards.kinds import KINDS
 from cards.short_writes import ShortWrites
 from cards.steps import QUIZ
 from cards.text import join_cell
-from students.logs.details import ABOUT, Details
+from students.amendments import mark_withdrawn
+from students.logs.details import ABOUT, EVENT_FIELDS, Details
 from students.logs.importing.hiding import ROWS_PER_WRITE
 from students.logs.rows import LogRow
 from students.logs.stored import ATTEMPT_FIELDS
@@ -28,7 +29,7 @@ Columns = dict[str, Sequence[Any]]
 # What a session keeps of its rows.
 SUMMARY = ("step", "cards_done", "active_at", "finished_at", "origin")
 _TIMES, _JSON = ([name for name, about in ABOUT.items() if about.kind == kind] for kind in ("time", "json"))
-_SCORES_PER_WRITE = ROWS_PER_WRITE // 10  # since they go through the ORM
+_OBJECTS_PER_WRITE = 100  # scores and amendments, which go through the ORM
 _joined = lru_cache(maxsize=1024)(join_cell)
 
 
@@ -53,14 +54,18 @@ class Writer:
         placed = (
             zip(repeat(session), range(first, session.step), rows) for session, first, rows in self._sessions
         )
-        for batch in _batched(chain.from_iterable(placed), ROWS_PER_WRITE):
+        for batch in batched(chain.from_iterable(placed), ROWS_PER_WRITE):
             columns = _columns(*zip(*batch, strict=True))
             with writes.atomic():
                 _insert(columns)
         scores = (score for session, _, rows in self._sessions for score in scores_for(session, rows))
-        for some in _batched(scores, _SCORES_PER_WRITE):
+        for some in batched(scores, _OBJECTS_PER_WRITE):
             with writes.atomic():
                 Score.objects.bulk_create(some)
+        undone = (pk for session, _, rows in self._sessions for pk in withdrawn_in(session, rows))
+        for ids in batched(undone, _OBJECTS_PER_WRITE):
+            with writes.atomic():
+                mark_withdrawn(Event.objects.filter(pk__in=ids))
 
 
 def scores_for(session: Session, rows: Sequence[LogRow]) -> list[Score]:
@@ -74,7 +79,15 @@ def scores_for(session: Session, rows: Sequence[LogRow]) -> list[Score]:
     ]
 
 
-def _batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
+def withdrawn_in(session: Session, rows: Sequence[LogRow]) -> list[int]:
+    """The ids of its events that the rows say were undone, and that still count here."""
+    if not (places := {row.place for row in rows if row.details.withdrawn}):
+        return []
+    events = session.events.counted().values_list("pk", "card", "attempt")
+    return [pk for pk, card, attempt in events if (card, attempt) in places]
+
+
+def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(things)
     while batch := list(islice(rest, size)):
         yield batch
@@ -106,8 +119,8 @@ def _correct(row: LogRow) -> bool | None:
 def _columns(sessions: Sequence[Session], sequences: Sequence[int], rows: Sequence[LogRow]) -> Columns:
     """By `Event`'s fields, without the empty ones. Working by column spares most cells a step in Python."""
     given: Columns = dict(zip(LogRow._fields, zip(*rows, strict=True), strict=True))
-    columns = {name: given[name] for name in ("item", *ATTEMPT_FIELDS)}
-    columns.update(zip(Details._fields, zip(*given["details"], strict=True), strict=True))
+    given.update(zip(Details._fields, zip(*given["details"], strict=True), strict=True))
+    columns = {name: given[name] for name in ("item", *ATTEMPT_FIELDS, *EVENT_FIELDS)}
     columns |= {
         "session_id": [session.pk for session in sessions],
         "sequence": sequences,

@@ -15,8 +15,8 @@ from django.utils.text import slugify
 from cards.kinds import KINDS
 from cards.outcomes import Outcome
 from cards.text import shield
-from students.logs.stored import Snapshot
-from students.models import Event, Session
+from students.logs.stored import Snapshot, counted_so_far
+from students.models import Session
 from students.scores import VERDICT, with_scores
 from studies.exports.selection import Selection
 from studies.exports.tables.further import FurtherColumns
@@ -80,7 +80,7 @@ def _lemma(session: Session, item: str, prompt: str) -> str:
 
 def pybkt_table(selection: Selection) -> Table:
     """First attempts that were right or wrong. A retry is no new chance to learn."""
-    snapshot = Snapshot(selection.sessions, Event.objects.filter(attempt=1, correct__isnull=False))
+    snapshot = Snapshot(selection.sessions, counted_so_far().filter(attempt=1, correct__isnull=False))
     origins, order, places = Origins(selection), count(1), _Places(selection)
 
     def batches() -> Iterator[list[Row]]:
@@ -100,7 +100,7 @@ def pybkt_table(selection: Selection) -> Table:
 
 def datashop_table(selection: Selection) -> Table:
     """Without pages, which are no problems."""
-    snapshot = Snapshot(selection.sessions, Event.objects.exclude(item=""))
+    snapshot = Snapshot(selection.sessions, counted_so_far().exclude(item=""))
     origins, places = Origins(selection), _Places(selection)
     people = samples.with_standing(Participant.objects.filter(study__in=selection.studies))
     standings = dict(people.values_list("learner", "standing"))

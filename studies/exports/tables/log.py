@@ -15,7 +15,7 @@ from students.logs.log_csv import FORMAT_VERSION
 from students.logs.rows import Scored
 from students.logs.stored import ATTEMPT_FIELDS, Snapshot, sessions_by_id
 from students.models import Event, Refusal, Score, Session
-from students.scores import VERDICT, with_scores
+from students.scores import VERDICT, WITHDRAWN, with_scores
 from studies.exports.selection import Selection
 from studies.exports.tables.further import FurtherColumns
 from studies.exports.tables.origins import Origins
@@ -90,6 +90,7 @@ _AS_TEXT: dict[str, Callable[[str], Expression]] = {
 }
 _SELECTED: dict[str, Expression] = {
     "correct": VERDICT,
+    "withdrawn": WITHDRAWN,
     **{name: _AS_TEXT[about.kind](name) for name, about in ABOUT.items() if about.kind in _AS_TEXT},
     "particulars": Cast("particulars", TextField()),
 }

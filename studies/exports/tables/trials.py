@@ -11,7 +11,7 @@ from django.db.models import OuterRef, Subquery
 
 from cards.outcomes import Outcome
 from students.logs.details import ABOUT
-from students.logs.stored import Snapshot
+from students.logs.stored import Snapshot, counted_so_far
 from students.models import Event
 from students.scores import with_scores
 from studies.exports.selection import Selection
@@ -76,7 +76,7 @@ def trial_rows(study: Study) -> Iterator[dict[str, Any]]:
 
 def trial_table(selection: Selection) -> Table:
     """First attempts. Pages and retries are in the log."""
-    snapshot = Snapshot(selection.sessions, Event.objects.filter(attempt=1).exclude(item=""))
+    snapshot = Snapshot(selection.sessions, counted_so_far().filter(attempt=1).exclude(item=""))
     logged = LogRows(selection, _FROM_THE_LOG)
     names = [column.name for column in logged.columns]
     columns = (*TRIAL_COLUMNS, *logged.columns[len(_FROM_THE_LOG) :])
