@@ -150,7 +150,8 @@ class Conversion:
             "phase": QUIZ if self._map.is_of("quiz", trial.record) else TRAIN,
         }
         if self._is_example(trial):
-            return cells | {"kind": EX.code, "revealed": "true", "response": "", "typed": ""}
+            unanswered = dict.fromkeys(("correct", "response", "typed", "options"), "")
+            return cells | {"kind": EX.code, "revealed": "true"} | unanswered
         right = normalise(trial.response) in accepted if trial.correct is None else trial.correct
         response = answer if right else trial.response
         is_choice = answer in trial.options and response in ("", *trial.options)
