@@ -68,7 +68,7 @@ class Recap:
 
     @property
     def missed_part(self) -> Part:
-        return Part.of_items(self.to_practise, "What you missed")
+        return Part.of_items(self.to_practise, "Items that you missed")
 
     @cached_property
     def put_right(self) -> list[Item]:
@@ -121,7 +121,8 @@ class Recap:
 
 def recaps_of_day(today: Today) -> list[Recap]:
     """One for each course that was practised. Homework is left out, since a test may withhold its answers."""
-    sittings = [each for each in today.sittings if may_amend(each) and not each.is_scripted]
+    practised = (each for each in today.sittings if may_amend(each) and not each.is_scripted)
+    sittings = {each.continues_id or each.pk: each for each in practised}.values()  # an edit splits one
     versions = DeckVersion.objects.filter(pk__in={each.deck_version_id for each in sittings})
     deck_of = dict(versions.values_list("pk", "deck"))
     courses = {(course.stored.pk, course.direction): course for course in today.courses}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from cards.ids import ID_COLUMN
 from practice.courses import Course
 from practice.parts.mistakes import last_occasions
 from practice.parts.offers import Offer
@@ -23,6 +24,11 @@ class PartChoice(NamedTuple):
 
 def label_of(value: str) -> str:
     return "My mistakes" if value == MISTAKES else Part.from_value(value).label
+
+
+def is_drill(value: str) -> bool:
+    """Whether it lists its items one by one."""
+    return value != MISTAKES and ID_COLUMN in Part.from_value(value).items
 
 
 def narrowed(course: Course, value: str) -> Course:

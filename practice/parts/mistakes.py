@@ -37,7 +37,8 @@ def last_occasions(history: History, only: Q | None = None) -> LastOccasions:
         if count.outcome.is_judged:
             latest = rights if count.outcome.is_right else misses
             latest[count.item] = max(latest[count.item], count.latest or _UNTIMED)
-    starts = sorted(history.sessions.values_list("started_at", flat=True)) if misses else []
+    sittings = history.sessions.filter(continues=None)
+    starts = sorted(sittings.values_list("started_at", flat=True)) if misses else []
 
     def is_put_right(item: int) -> bool:
         missed, right = misses[item], rights.get(item, _UNTIMED)

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from practice.courses import Course, course_of
 from practice.ending.recap import Recap, recaps_of_day
 from practice.ending.returning import come_back
-from practice.parts.choosing import choice_of
+from practice.parts.choosing import choice_of, is_drill
 from practice.today import Today, today_of
 from practice.today.choices import is_left_out
 from students.amendments import may_amend
@@ -35,7 +35,9 @@ def render_ending(
     course, part = course_of(session), session.setup.plan.part
     assert course is not None
     today = _day_led_by(request, session, course)
-    recaps = (today and not today.next and recaps_of_day(today)) or [Recap(course, [session])]
+    ends_day = today and not today.next and not part
+    recaps = (recaps_of_day(today) if today and ends_day else []) or [Recap(course, [session])]
+    chosen = choice_of(course, part) if part else None
     looks = whole(request.GET.get("looks", "")) or 0
     own = {
         "session": session,
@@ -46,7 +48,9 @@ def render_ending(
         "counts": {name: sum(len(getattr(recap, name)) for recap in recaps) for name in _COUNTED},
         "has_improved": any(recap.has_improved for recap in recaps),
         "come_back": come_back(course, session),
-        "part": choice_of(course, part) if part else None,
+        "part": chosen,
+        # A second look at some items is an aside, from which the day goes on.
+        "stays_on_part": chosen and chosen.size and not is_drill(part),
         "next_look": looks + 1 if looks < MOST_LOOKS else None,
     }
     return render(request, template, own | (context or {}))
@@ -54,9 +58,7 @@ def render_ending(
 
 def _day_led_by(request: HttpRequest, session: Session, course: Course) -> Today | None:
     """If this is Today's latest sitting. A guest's address alone shows nothing of their other decks."""
-    if session.setup.plan.part or session.is_scripted or is_left_out(course):
-        return None
-    if find_learner(request) != session.learner:
+    if session.is_scripted or is_left_out(course) or find_learner(request) != session.learner:
         return None
     today = today_of(session.learner, course.now)
     own = [each for each in today.sittings if not each.is_scripted]

@@ -57,7 +57,9 @@ def test_a_mistake_made_several_times_is_told_once_and_overruled_at_once(guest):
 def test_one_tap_practises_what_was_missed(guest):
     session = guest.sit(missing("hablo", "hablé"))
     value = buttons(guest, session.get_absolute_url())["Practise these 2"]
-    assert prompts(guest.sit(part=value)) == {"yo hablo", "yo hablé"}
+    assert prompts(drill := guest.sit(part=value)) == {"yo hablo", "yo hablé"}
+    assert texts(guest, drill, ".primary")[0].startswith("Carry on")
+    assert buttons(guest, drill.get_absolute_url())["Practise the same again"] == value
 
 
 def test_nothing_is_praised_where_all_was_wrong(guest):
@@ -69,10 +71,10 @@ def test_nothing_is_praised_where_all_was_wrong(guest):
 def test_what_improved_is_new_each_time_and_stays_as_it_was(guest):
     first = guest.sit(missing("hablo"), first=1, last=2)
     assert improved(guest, first) == "Right for the first time | tú hablas"
-    assert improved(guest, second := guest.sit(first=1, last=2)) == "Missed last time, right now | yo hablo"
+    assert improved(guest, second := guest.sit(first=1, last=2)) == "Missed last time, and right this time | yo hablo"
     assert improved(guest, guest.sit(first=1, last=2)) == ""
     assert improved(guest, first) == "Right for the first time | tú hablas"
-    assert improved(guest, second) == "Missed last time, right now | yo hablo"
+    assert improved(guest, second) == "Missed last time, and right this time | yo hablo"
 
 
 def test_an_ending_is_named_once_it_is_right_on_two_words_and_missed_on_none(guest):
@@ -86,11 +88,11 @@ def test_when_to_come_back_names_one_day_of_their_own(guest, clock):
     guest.start(first=1, last=2)
     Learner.objects.update(time_zone="Pacific/Auckland")  # where it is Tuesday morning
     address = guest.sit(missing("hablo"), first=1, last=2).get_absolute_url()
-    assert "Come back tomorrow, Wednesday 5 March" in guest.read(address)
+    assert "Come back tomorrow. This deck’s next review is on Wednesday 5 March" in guest.read(address)
     clock.wait(days=1)
-    assert "Come back today, Wednesday 5 March" in guest.read(address)
+    assert "Come back today. This deck’s next review is on Wednesday 5 March" in guest.read(address)
     clock.wait(days=9)
-    assert "was set for Wednesday 5 March. 2 reviews due now." in guest.read(address)
+    assert "2 reviews due now. This deck’s next review was set for Wednesday 5 March." in guest.read(address)
 
 
 def test_today_goes_on_to_the_next_deck_and_ends_with_the_whole_day(guest, clock):
