@@ -24,6 +24,7 @@ def said(text, trials=TRIALS):
 @pytest.mark.parametrize(
     ("settings", "setting", "words_said"),
     [
+        ("items = { list = [] }", "items", "gives an empty list for list"),
         ('items = { list = "C" }', "items", "whose list is “C”, and none is. That column has “A”, “B”"),
         (
             'items = { lists = "A" }',

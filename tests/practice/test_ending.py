@@ -71,7 +71,10 @@ def test_nothing_is_praised_where_all_was_wrong(guest):
 def test_what_improved_is_new_each_time_and_stays_as_it_was(guest):
     first = guest.sit(missing("hablo"), first=1, last=2)
     assert improved(guest, first) == "Right for the first time | tú hablas"
-    assert improved(guest, second := guest.sit(first=1, last=2)) == "Missed last time, and right this time | yo hablo"
+    assert (
+        improved(guest, second := guest.sit(first=1, last=2))
+        == "Missed last time, and right this time | yo hablo"
+    )
     assert improved(guest, guest.sit(first=1, last=2)) == ""
     assert improved(guest, first) == "Right for the first time | tú hablas"
     assert improved(guest, second) == "Missed last time, and right this time | yo hablo"

@@ -115,7 +115,9 @@ def _of_items(where: Located, dealings: Sequence[Columns]) -> Iterator[Finding]:
         ("fillers", block.fillers),
         *(("also", each.items) for each in block.also),
     ]
-    for setting, wanted in [*filters, ("by", {block.by: ()} if block.by else {})]:
+    if block.by and (lacking := _lacking([block.by], dealings[0])):
+        yield Finding((*where.place, "by"), f"{where.title} {lacking}")
+    for setting, wanted in filters:
         if lacking := _lacking(wanted, dealings[0]):
             yield Finding((*where.place, setting), f"{where.title} {lacking}")
         elif wanted and not block.is_switched_off and (mismatch := _mismatch(wanted, dealings)):
