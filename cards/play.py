@@ -111,6 +111,12 @@ class Play:
             return self._trial_card(turn.number, turn.item)
         return Card(turn.number, 1, turn.phase, turn.kind, turn.item, turn.options, context=turn.context)
 
+    def redrawn(self, card: Card) -> Card:
+        """A policy's card, once the deck has been edited: its kind and options may suit no longer."""
+        choice = Choice(card.item, card.kind, 1, context=card.context)
+        fresh = _as_chosen(card.number, card.phase, self.setup, choice, self._generator("card"))
+        return card._replace(kind=fresh.kind, options=fresh.options)
+
     def aside(self, item: int, step: int) -> Aside:
         """What to add to the plan, for that item to be on no further card."""
         number = self.turns[-1].number + 1 if self.turns else 1

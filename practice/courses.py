@@ -27,7 +27,7 @@ from practice import policy
 from practice.models import Classroom, Membership
 from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, select, select_of_part
 from students.amendments import added_answers, own_answers
-from students.asides import SUSPENDED, set_aside_items
+from students.asides import KNOWN, SUSPENDED, set_aside_items
 from students.days import Calendar, calendar_of
 from students.history import History
 from students.models import USUAL_TARGET, Amendment, Cohort, Learner, Session
@@ -153,10 +153,9 @@ class Course:
     def schedule(self) -> "Schedule":
         from practice.schedule import Schedule
 
-        typing = self.style.typing
-        return Schedule(
-            self.deck, self.recall, self.now, self.calendar, self.target, typing, self.suspended, self.items
-        )
+        learner = self.calendar, self.target, self.style.typing
+        known = self._set_aside[KNOWN]
+        return Schedule(self.deck, self.recall, self.now, *learner, self.suspended, self.items, known)
 
     @cached_property
     def items(self) -> Sequence[int]:
@@ -170,6 +169,11 @@ class Course:
     def suspended(self) -> frozenset[int]:
         return frozenset(self._set_aside[SUSPENDED])
 
+    @property
+    def set_aside(self) -> list[int]:
+        """Those that are suspended or resting, in the deck's order."""
+        return sorted({*self.suspended, *self.schedule.resting})
+
     @cached_property
     def _set_aside(self) -> dict[str, dict[int, datetime]]:
         return set_aside_items(self.learner, self.stored, self.direction)
@@ -177,6 +181,10 @@ class Course:
     @property
     def is_all_suspended(self) -> bool:
         return bool(self.suspended) and self.suspended.issuperset(self.items)
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.learner and self.learner.user_id and self.learner.user_id == self.stored.owner_id)
 
     @property
     def target(self) -> int:
@@ -285,6 +293,7 @@ def start_sitting(
             guessable=guessable,
             model=model,
             promised=True,
+            owns_deck=course.is_own,
             part=course.part,
             own_answers=own_answers(course.sessions, course.deck, {*review, *new} or course.deck.training),
         ),

@@ -40,12 +40,16 @@ def under_way(learner: Learner, now: datetime) -> QuerySet[Session]:
 
 def unseen_answers(seat: Membership) -> int:
     """How many cards were answered in the class's time and on its decks, in sittings that began before."""
-    return Event.objects.filter(
-        session__learner=seat.learner_id,
-        session__started_at__lt=seat.joined_at,
-        session__deck_version__deck__in=seat.classroom.class_decks.filter(
-            added_at__lte=seat.joined_at
-        ).values("deck"),
-        answered_at__gte=seat.joined_at,
-        attempt=1,
-    ).count()
+    return (
+        Event.objects.counted()
+        .filter(
+            session__learner=seat.learner_id,
+            session__started_at__lt=seat.joined_at,
+            session__deck_version__deck__in=seat.classroom.class_decks.filter(
+                added_at__lte=seat.joined_at
+            ).values("deck"),
+            answered_at__gte=seat.joined_at,
+            attempt=1,
+        )
+        .count()
+    )

@@ -1,8 +1,8 @@
 """What is due of one learner's items, by the knowledge model. No database and no clock."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from knowledge.unlocking import unlocked
 from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
+from students.asides import KNOWN_FOR
 from students.days import Calendar
 from students.models import TARGETS
 
@@ -33,6 +34,7 @@ class Schedule:
         typing: Whether they are asked to type.
         suspended: The items that are never due.
         part: The items to keep to, in the deck's order. None is all that are trained.
+        known: When they said of each of some items that they know it. The model hears nothing of that.
     """
 
     deck: Deck
@@ -43,6 +45,7 @@ class Schedule:
     typing: bool
     suspended: frozenset[int] = frozenset()
     part: Sequence[int] | None = None
+    known: Mapping[int, datetime] = field(default_factory=dict)
 
     @property
     def items(self) -> Sequence[int]:
@@ -56,8 +59,13 @@ class Schedule:
     @cached_property
     def unmet(self) -> list[int]:
         """Those that may be taught, in the deck's order."""
-        passed_over = {*self._met.tolist(), *self.suspended}
+        passed_over = {*self._met.tolist(), *self.suspended, *self._claims}
         return [item for item in self.items if item not in passed_over]
+
+    @cached_property
+    def resting(self) -> dict[int, datetime]:
+        """The items that are said to be known and are not asked today, each with when its rest ends."""
+        return {item: end for item, end in self._claims.items() if end >= self._start_in(1)}
 
     @cached_property
     def met_today(self) -> int:
@@ -87,7 +95,8 @@ class Schedule:
     def weakest(self) -> list[int]:
         # Judged a day ahead, since all that was answered today is equally fresh.
         chances = standing.chances(self.recall, self._reviewed, self._moment + DAY)
-        return self._reviewed[np.argsort(chances, kind="stable")].tolist()
+        items = self._reviewed[np.argsort(chances, kind="stable")].tolist()
+        return [item for item in items if item not in self.resting] or items
 
     @cached_property
     def guessable(self) -> set[int]:
@@ -95,8 +104,8 @@ class Schedule:
 
     @cached_property
     def tally(self) -> Tally:
-        fading = self._due_by(self._met, self._moment + LASTING_DAYS * DAY)
-        return Tally(len(self._met), count_recalled(self.recall, self._met), len(self._met) - len(fading))
+        lasting = self._by_model(self._met, self._moment + LASTING_DAYS * DAY) > self.target / 100
+        return Tally(len(self._met), count_recalled(self.recall, self._met), int(lasting.sum()))
 
     def due_in_a_week(self) -> Counter[int]:
         """How many would be due by then under each target, if none were answered."""
@@ -148,7 +157,26 @@ class Schedule:
 
     @cached_property
     def _reviewed(self) -> np.ndarray:
-        return self._met[~np.isin(self._met, list(self.suspended))]
+        items = np.union1d(self._met, np.array(list(self._claims), np.intp)) if self._claims else self._met
+        return items[~np.isin(items, list(self.suspended))]
+
+    @cached_property
+    def _claims(self) -> dict[int, datetime]:
+        """When each rest ends. An answer given since says more than the learner's word."""
+        record, date, own = self._record, self.recall.traces.date, set(self.items if self.known else ())
+        return {
+            item: since + KNOWN_FOR
+            for item, since in self.known.items()
+            if item in own and not (record.stability[item] and (date(record.asked_at[item]) or since) > since)
+        }
+
+    @cached_property
+    def _held_until(self) -> np.ndarray:
+        """For each of the deck's items, the moment before which it is not due."""
+        moments = np.full(len(self.deck.items), -np.inf)
+        for item, end in self._claims.items():
+            moments[item] = self._moment + (end - self.now).total_seconds()
+        return moments
 
     @cached_property
     def _record(self) -> ItemRecord:
@@ -164,7 +192,7 @@ class Schedule:
         return self._moment + np.array(waits)
 
     def _rested_at(self, items: np.ndarray) -> np.ndarray:
-        seen = self._record.seen_at[items]
+        seen = np.where(self._record.met[items], self._record.seen_at[items], -np.inf)
         return np.where(seen < self._day_starts[0], seen + _REST.total_seconds(), self._day_starts[1])
 
     @cached_property
@@ -189,8 +217,12 @@ class Schedule:
         return items[self._lowest_targets(items, at) <= self.target / 100]
 
     def _lowest_targets(self, items: np.ndarray, at: float) -> np.ndarray:
+        return np.where(self._held_until[items] >= at, 1, self._by_model(items, at))
+
+    def _by_model(self, items: np.ndarray, at: float) -> np.ndarray:
         return standing.due_from_target(self.recall, items, at, never_typed(self.deck, self.typing)[items])
 
     def _due_moments(self, items: np.ndarray) -> np.ndarray:
         chosen = never_typed(self.deck, self.typing)[items]
-        return standing.due_moments(self.recall, items, self.target / 100, chosen)
+        moments = standing.due_moments(self.recall, items, self.target / 100, chosen)
+        return np.maximum(moments, self._held_until[items])

@@ -1,7 +1,7 @@
 """Items that a learner has set aside, in one direction of a deck: those they know, and those suspended."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,6 +11,7 @@ from students.models import Amendment, Learner
 from students.scores import standing
 
 KNOWN, SUSPENDED = Amendment.Kind.KNOWN, Amendment.Kind.SUSPENDED
+KNOWN_FOR = timedelta(days=30)  # before an item that is said to be known is asked; chosen by judgement
 
 
 def set_aside_items(

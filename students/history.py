@@ -198,7 +198,7 @@ def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
     for pk, version in sorted(session.parts.items()):
         rows = named_rows(_rows_of_steps, pk, first_step, session.step)
         turns += filter(None, _turns(rows, _Respelling(session.deck, version, session.direction)))
-    return numbered(turns) if session.spent_steps else turns
+    return numbered(turns) if session.spent_steps or session.continues_id else turns
 
 
 def _rows_of_steps(session: int, first: int, waiting: int) -> QuerySet[Any, Any]:

@@ -204,6 +204,9 @@ class Session(models.Model):
         return dict(parts.values_list("pk", "deck_version"))
 
 
+CONTINUED = models.Q(state__has_key="continued")  # of sessions: another `continues` its sitting
+
+
 class SessionScript(models.Model):
     """The blocks that a session runs. They stand apart, since an answer and a list of sessions need none."""
 
@@ -356,6 +359,7 @@ class Amendment(models.Model):
         WITHDRAWN = "withdrawn"  # the event counts nowhere
         KNOWN = "known"  # the item needs no teaching, and rests
         SUSPENDED = "suspended"  # the item stays out of practice; `text` is "anki" if a package said so
+        EDITED = "edited"  # its owner corrected the item from a card; `text` names the deck's new version
         UNDONE = "undone"
 
     learner = models.ForeignKey(Learner, models.CASCADE, related_name="amendments")

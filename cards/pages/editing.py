@@ -36,20 +36,19 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
     base = version_of(stored, request.POST.get("version"))
     deck = store.load(base.pk)
     page = page_of_items(request, deck)
-    columns, files = _edited_columns(deck), _uploaded(request, stored)
+    columns, files = edited_columns(deck), uploaded(request, stored)
     rows = {item: ItemForm(posted, f"item{n}", item, columns, files) for n, item in enumerate(page)}
     blanks = [ItemForm(posted, f"new{n}", None, columns, files) for n in range(_BLANK_ROWS)]
     error = ""
     if posted is not None:
         author(request)
         try:
-            edited = _edited(stored, rows, blanks)
+            changed = edited(stored, rows, blanks)
             if files.warnings:
                 raise InputError("Nothing was saved.")
-            _save(request, stored, edited, files)
+            _save(request, stored, changed, files)
         except InputError as refusal:
-            again = ["Choose your pictures and sounds again."] * bool(request.FILES)  # a form keeps none
-            error = " ".join([str(refusal), *files.warnings, *again])
+            error = refusal_of(request, refusal, files)
         else:
             place = urlencode({"q": request.GET.get("q", ""), "page": str(page.number)})
             return redirect(f"{reverse('cards:edit', args=[name])}?{place}")
@@ -57,13 +56,18 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
     return deck_page(request, stored, "edit", version=base, page=page, **context)
 
 
-def _uploaded(request: HttpRequest, stored: StoredDeck) -> MediaFiles:
+def refusal_of(request: HttpRequest, refusal: InputError, files: MediaFiles) -> str:
+    again = ["Choose your pictures and sounds again."] * bool(request.FILES)  # a form keeps none
+    return " ".join([str(refusal), *files.warnings, *again])
+
+
+def uploaded(request: HttpRequest, stored: StoredDeck) -> MediaFiles:
     files = MediaFiles(names_of(stored))
     files.offer({str(each.name): each.open for each in request.FILES.getlist("files")})
     return files
 
 
-def _edited_columns(deck: Deck) -> list[str]:
+def edited_columns(deck: Deck) -> list[str]:
     """Those that cards show come first."""
     has_sentences = deck.sentence_share or "definition" in deck.columns
     named = dict.fromkeys([*deck.with_prompt, *deck.after_answer, *deck.columns])
@@ -71,7 +75,7 @@ def _edited_columns(deck: Deck) -> list[str]:
     return ["definition", "high_context", "low_context"] * bool(has_sentences) + others[:_MOST_COLUMNS]
 
 
-def _edited(stored: StoredDeck, rows: dict[Item, ItemForm], blanks: list[ItemForm]) -> Deck:
+def edited(stored: StoredDeck, rows: dict[Item, ItemForm], blanks: list[ItemForm]) -> Deck:
     # A row that was not sent is not one that was emptied.
     sent = {old: form for old, form in rows.items() if form.add_prefix("prompt") in form.data}
     if not all(form.is_valid() for form in (*sent.values(), *blanks)):

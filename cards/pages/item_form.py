@@ -93,7 +93,7 @@ class ItemForm(forms.Form):
             "answers": distinct(cell.text for cell in answers),
             "answer_html": answers[0].html if answers else "",
             "tags": split_tags(tidy(typed["tags"])),
-            "quiz": typed["quiz"],
+            "quiz": typed.get("quiz", self.old.quiz),
             "columns": tuple((name, cell) for name, cell in columns.items() if cell.text),
         }
         return Item(**vars(self.old) | changed)

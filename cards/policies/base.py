@@ -65,6 +65,7 @@ class Plan(NamedTuple):
         promised: Whether the learner was told that the session would get to every item of the pool.
         amendments: How often they have changed its record or its plan since it started.
         asides: The fields of an `Aside`, for each item that they have set aside since.
+        owns_deck: Whether its cards offer to be edited.
     """
 
     pool: Sequence[int] = ()
@@ -75,6 +76,7 @@ class Plan(NamedTuple):
     amendments: int = 0
     promised: bool = False
     asides: Sequence[Sequence[int]] = ()
+    owns_deck: bool = False
     part: str = ""
 
 
@@ -104,6 +106,11 @@ class Setup:
     @property
     def asides(self) -> list[Aside]:
         return [Aside(*each) for each in self.plan.asides]
+
+    @property
+    def cards(self) -> int:
+        """Its protocol's training cards, less those that were spared."""
+        return self.protocol.cards - sum(aside.spared for aside in self.asides)
 
     def is_own_answer(self, item: int, typed: str) -> bool:
         added = (text for position, text in self.plan.own_answers or () if position == item)

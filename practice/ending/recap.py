@@ -16,8 +16,10 @@ from practice.parts.mistakes import LastOccasions, last_occasions
 from practice.parts.part import MOST_IDS, Part
 from practice.today import Today
 from students.amendments import may_amend
+from students.asides import KNOWN, SUSPENDED
 from students.history import History
 from students.models import Session
+from students.scores import standing
 
 _FEWEST_WORDS = 2  # one word alone shows no rule
 _MOST_NAMED = 5000  # items in a query. With more, it reads the whole history
@@ -54,6 +56,20 @@ class Recap:
     @cached_property
     def right(self) -> list[ItemAnswers]:
         return [each for each in self.all if each.is_right]
+
+    @property
+    def known(self) -> list[str]:
+        return [kind for kind in self._set_aside if kind == KNOWN]
+
+    @property
+    def suspended(self) -> list[str]:
+        return [kind for kind in self._set_aside if kind == SUSPENDED]
+
+    @cached_property
+    def _set_aside(self) -> list[str]:
+        """The kind of each amendment that did so."""
+        own = [pk for each in self.sessions if each.setup.asides for pk in each.parts]
+        return list(standing(KNOWN, SUSPENDED).filter(session__in=own).values_list("kind", flat=True))
 
     @property
     def unscored(self) -> list[ItemAnswers]:

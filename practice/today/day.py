@@ -13,7 +13,7 @@ from practice.reach import practisable_decks
 from practice.today import choices, pace
 from practice.today.sharing import Share, deal_new, deal_reviews
 from students.days import Calendar, calendar_of
-from students.models import Learner, Session
+from students.models import CONTINUED, Learner, Session
 
 MOST_COURSES = 24  # each takes some queries, and a pass over the items that were met
 _MOST_SITTINGS = 50
@@ -107,7 +107,7 @@ class Today:
     @cached_property
     def sittings(self) -> list[Session]:
         """Those that were answered today, the earliest first."""
-        answered = self._sessions.filter(step__gt=1, active_at__gte=self._start)
+        answered = self._sessions.filter(step__gt=1, active_at__gte=self._start).exclude(CONTINUED)
         return list(answered.order_by("-active_at")[:_MOST_SITTINGS])[::-1]
 
     @property

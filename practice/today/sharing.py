@@ -23,7 +23,7 @@ class Share:
     def begun(self) -> int:
         """Cards that its unfinished sitting has yet to ask."""
         session = self.course.unfinished
-        return max(1, session.setup.protocol.cards - session.cards_done) if session else 0
+        return max(1, session.setup.cards - session.cards_done) if session else 0
 
     @cached_property
     def due(self) -> list[tuple[float, int]]:

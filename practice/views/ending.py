@@ -14,10 +14,11 @@ from practice.today.choices import is_left_out
 from students.amendments import may_amend
 from students.learners import find_learner
 from students.models import Session
+from students.sessions.acting import may_undo
 from students.sessions.timing import whole
 
 MOST_LOOKS = 20  # for scores that are still to come, before the page stops asking
-_COUNTED = ("all", "right", "missed", "marked_wrong", "unscored")
+_COUNTED = ("all", "right", "missed", "marked_wrong", "unscored", "known", "suspended")
 
 
 def ending(request: HttpRequest, session: Session) -> HttpResponse | None:
@@ -42,6 +43,7 @@ def render_ending(
     own = {
         "session": session,
         "course": course,
+        "may_undo": may_undo(session),
         "today": today,
         "recaps": recaps,
         "sittings": sum(len(recap.sessions) for recap in recaps),

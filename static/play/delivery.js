@@ -1,7 +1,7 @@
 // Talking to the server, for as long as it takes.
 const [form, screen, connection] = ["play", "screen", "connection"].map((id) => document.getElementById(id));
 const SLOW_MS = 2500;
-let isSending = false;
+export let isSending = false;
 
 function warn(message) {
   connection.hidden = false;

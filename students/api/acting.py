@@ -1,15 +1,21 @@
 """What a learner may do in practice beside answering, as JSON."""
 
+from django.http import QueryDict
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from cards.ids import ID_LENGTH
+from cards.media.collecting import MediaFiles
+from cards.media_store.storing import names_of
+from cards.pages.common import version_of
 from students.amendments import WISHES, amend
 from students.api.play import ByToken, replies, state
 from students.models import Session
 from students.sessions.acting import KNOW, SUSPEND, UNDO
 from students.sessions.amending import act, limit_amendments
+from students.sessions.mending import item_form, own_deck, save_item
 from students.sessions.opening import open_session
 
 _REPLIES = replies(200, 400, 404, 409, 429)
@@ -28,6 +34,12 @@ class SuspensionSerializer(StepSerializer):
 class CorrectionSerializer(serializers.Serializer):
     step = serializers.IntegerField(min_value=1, max_value=10**9, help_text="That of the typed answer.")
     wish = serializers.ChoiceField(list(WISHES), default="right")
+
+
+class EditSerializer(serializers.Serializer):
+    item = serializers.CharField(max_length=ID_LENGTH, help_text="As a card of your own deck gives it.")
+    prompt = serializers.CharField(required=False, help_text="As the deck has it, whichever way it is asked.")
+    answer = serializers.CharField(required=False, help_text="Accepted answers, joined by |.")
 
 
 def _act(request: Request, token: str, action: str, body: type[StepSerializer] = StepSerializer) -> Response:
@@ -70,4 +82,21 @@ class Corrections(ByToken):
         given.is_valid(raise_exception=True)
         limit_amendments(session)
         amend(session, **given.validated_data)
+        return Response(state(open_session(request._request, token)))
+
+
+class Edits(ByToken):
+    @extend_schema(request=EditSerializer, responses=replies(200, 400, 403, 404, 429), tags=["play"])
+    def post(self, request: Request, token: str) -> Response:
+        """Correct an item of your own deck, and go on with the new text. Sending it again is safe."""
+        session, given = open_session(request._request, token), EditSerializer(data=request.data)
+        stored = own_deck(session)
+        given.is_valid(raise_exception=True)
+        limit_amendments(session)
+        changes, posted = dict(given.validated_data), QueryDict(mutable=True)
+        form = item_form(posted, version_of(stored, None), changes.pop("item"), MediaFiles(names_of(stored)))
+        posted.update({**form.initial, **changes})
+        if not form.is_valid():
+            return Response(form.errors, status=400)
+        save_item(session, stored, form)
         return Response(state(open_session(request._request, token)))

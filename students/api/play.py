@@ -61,6 +61,7 @@ class CardSerializer(serializers.Serializer):
     prompt = serializers.CharField()
     options = serializers.ListField(child=serializers.CharField())
     answer = serializers.CharField(required=False, help_text="Only on a kind of card that shows it.")
+    item = serializers.CharField(required=False, help_text="Its id, in practice on your own deck.")
     sentence = serializers.CharField(required=False, allow_blank=True, help_text="On SYN cards only.")
     text = serializers.CharField(required=False, help_text="A page's Markdown.")
     rating = serializers.CharField(required=False, help_text="The question, where a trial asks for a rating.")
@@ -111,6 +112,7 @@ def _card(session: Session) -> dict[str, Any] | None:
         "options": [items[option].answer for option in card.options] or list(asked),
         **card.kind.face(items[card.item], card.context),
         **of_card(session, scene.deck, card),
+        **({"item": items[card.item].id} if session.setup.plan.owns_deck else {}),
         **({"text": scene.slot.block.text} if scene.slot.block.text else {}),
         **({"rating": scene.trial.rating, "scale": scene.trial.scale} if scene.trial and question else {}),
     }

@@ -32,22 +32,26 @@ _TRACES = {UNDO: (Amendment.Kind.WITHDRAWN, Amendment.Kind.UNDONE), KNOW: (KNOWN
 _NOT_HERE = "That can be done only on a card of your own practice, and not in a test."
 
 
-def is_open_to_actions(session: Session, shown: Card | Turn | None) -> bool:
+def is_open_to_actions(session: Session, shown: Card | Turn) -> bool:
     """Whether this card, answered or waiting, may be acted on."""
-    if not (shown and may_amend(session)) or shown.item == NO_ITEM or shown.phase == QUIZ:
-        return False
-    if session.finished_at:
-        return not session.exit_path and timezone.now() - session.finished_at < UNDOABLE_FOR
-    return session.card is not None and session.card.phase != QUIZ
+    return _is_open(session) and shown.item != NO_ITEM and shown.phase != QUIZ
 
 
 def may_undo(session: Session) -> bool:
-    if not may_amend(session):
+    if not _is_open(session):
         return False
     turns = as_it_stands(session)[1]
-    if turns and not is_open_to_actions(session, turns[-1]):
+    return is_open_to_actions(session, turns[-1]) if turns else bool(session.setup.asides)
+
+
+def _is_open(session: Session) -> bool:
+    if not may_amend(session):
         return False
-    return bool(turns) or bool(session.setup.asides)
+    if card := session.card:
+        return card.phase != QUIZ
+    return (
+        not session.exit_path and timezone.now() - (session.finished_at or session.active_at) < UNDOABLE_FOR
+    )
 
 
 def was_done(session: Session, action: str, step: int) -> bool:
@@ -143,6 +147,9 @@ def _withdraw(session: Session, attempts: list[Event], play: Play, first: Turn) 
     chosen = {name: getattr(attempts[-1], name) for name in ("policy", "probability", "reason")}
     counts = {"card_offset": session.card_offset + 1, "cards_done": first.number - 1}
     spent = session.spent_steps + len(attempts) + 1
-    spend_step(session, play.again(first)._replace(**chosen), UNDO, {}, spent_steps=spent, **counts)
+    card = play.again(first)._replace(**chosen)
+    if attempts[-1].session_id != session.pk:
+        card = play.redrawn(card)
+    spend_step(session, card, UNDO, {}, spent_steps=spent, **counts)
     take_back_verdicts(session, attempts)
     note_change({event.session_id for event in attempts})

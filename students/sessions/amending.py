@@ -37,7 +37,10 @@ def amend_step(request: HttpRequest, token: str, step: int) -> HttpResponse:
 @require_POST
 def act_on_step(request: HttpRequest, token: str, action: str, step: int) -> HttpResponse:
     session, is_done = act(open_session(request, token), action, step, "answered" in request.POST)
-    return redirect(session.get_absolute_url() + ("" if is_done else "?behind"))
+    page = session.get_absolute_url() + ("" if is_done else "?behind")
+    if "HTTP_HX_REQUEST" in request.META:
+        return HttpResponse(headers={"Melil-Step": session.step, "Melil-Next": page})
+    return redirect(page)
 
 
 def act(session: Session, action: str, step: int, answered: bool = False) -> tuple[Session, bool]:

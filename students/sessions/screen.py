@@ -17,6 +17,7 @@ from students.sessions.amending import overruling
 from students.sessions.drawing import DrawnCell, DrawnItem
 from students.sessions.feedback import last_feedback
 from students.sessions.playing import as_it_stands
+from students.sessions.toolbar import toolbar
 
 SHORTEST_COUNTED_DOWN = 3  # seconds; chosen by judgement
 
@@ -60,13 +61,13 @@ def screen(
     if feedback and with_feedback and not feedback.retry:
         stage = _stage(session, feedback.scene, turns, feedback.turn, feedback.answer)
         stage |= {"feedback": feedback, "typed": feedback.turn.response, "timed_out": timed_out}
-        stages.append(stage | overruling(session, feedback.turn))
+        stages.append(stage | overruling(session, feedback.turn) | toolbar(session, feedback.turn))
     elif with_feedback and turns and not feedback and play.scene(turns[-1]).feedback_seconds(turns[-1].kind):
         stage = _stage(session, play.scene(turns[-1]), turns, turns[-1], None)
         stages.append(stage | {"partial": "kinds/pause.jinja", "timed_out": timed_out})
     if card:
         stage = _stage(session, play.scene(card), turns, card, None)
-        stage |= {"notice": notice, "typed": typed, "hidden": bool(stages)}
+        stage |= {"notice": notice, "typed": typed, "hidden": bool(stages)} | toolbar(session, card)
         stage |= {"timed_out": timed_out and not (stages or feedback or notice)}
         stages.append(stage | {"withholds_back": session.is_scripted and not is_turned})
     parts = [f'<input type="hidden" name="step" value="{session.step}">']

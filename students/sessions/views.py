@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from cards.errors import InputError
 from students.access import participant_page
+from students.amendments import may_amend
 from students.learners import own_learner
 from students.models import Session
 from students.rates import limit_starts
@@ -22,8 +23,13 @@ from students.sessions.results import results
 from students.sessions.screen import Screen, screen
 from students.sessions.start import start_session, version_for_guest
 from students.sessions.timing import milliseconds, observed_in, whole
+from students.sessions.toolbar import last_action
 
 PAGE_VERSION = "3"  # raise it when a card's markup changes in a way that the script must follow
+_NOT_DONE = {
+    "behind": "This page was behind, so nothing was changed.",
+    "wait": "That is a great many corrections. Wait a minute.",
+}
 
 
 @require_POST
@@ -51,7 +57,9 @@ def play(request: HttpRequest, token: str) -> HttpResponse:
             request, session, screen(session, with_feedback=False, is_turned=turned == session.step)
         )
     # The page notes in its address which feedback was read, so a reload neither repeats nor loses it.
-    return _page(session, screen(session, with_feedback=_number(request.GET, "seen") != session.step))
+    is_new = _number(request.GET, "seen") != session.step
+    told = next((text for name, text in _NOT_DONE.items() if name in request.GET), "")
+    return _page(session, screen(session, with_feedback=is_new), told or last_action(session) * is_new)
 
 
 def _turn_away(request: HttpRequest) -> HttpResponse:
@@ -91,12 +99,14 @@ def _reply(request: HttpRequest, session: Session, shown: Screen) -> HttpRespons
     return reply
 
 
-def _page(session: Session, shown: Screen) -> HttpResponse:
+def _page(session: Session, shown: Screen, told: str = "") -> HttpResponse:
     context = {
         "session": session,
         "screen": shown,
         "version": PAGE_VERSION,
         "stage": shown.first,
+        "has_actions": may_amend(session),
+        "last_action": told,
         "preload": preload_of(session),
         # What a browser stores must not lead the next person at it to this session.
         "memory": f"melil-{sha256(str(session.token).encode()).hexdigest()[:16]}",

@@ -102,7 +102,7 @@ def test_a_suspended_card_stays_out_until_it_is_brought_back(user, ada):
     bring(user)
     course = ada.course("es")
     assert not course.due and not ada.course("es", "production").suspended
-    assert "2 suspended cards stay out" in ada.read(course.get_absolute_url())
+    assert "2 cards are set aside" in ada.read(course.get_absolute_url())
     assert set(ada.sit(deck="es").events.values_list("prompt", flat=True)) == {"sol"}
 
     address = reverse("practice:suspended", args=["es"])

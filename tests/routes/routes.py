@@ -20,7 +20,7 @@ class For(Enum):
     OWNER = auto()  # not shared along with a study
     PUPIL = auto()
     ADMINS = auto()
-    NOBODY = auto()  # once the site has an admin
+    NOBODY = auto()  # on a site such as this one, which has an admin
     LINK = auto()  # whoever has the secret in its address
 
 
@@ -151,6 +151,8 @@ def _learning(site):
         *_group(For.LINK, "students", "undo know suspend", site.participant.session.token, 1),
         *_group(For.LINK, "students", "api-undo api-know api-suspend", site.participant.session.token),
         *_group(For.LINK, "students", "api-corrections", site.participant.session.token),
+        *_group(For.NOBODY, "students", "mend", site.participant.session.token, "i0123456789"),  # in a study
+        *_group(For.NOBODY, "students", "api-edits", site.participant.session.token),
         *_group(For.ITS_VIEWER, "cards", "list"),
         *_group(For.ANYONE, "cards", "new"),
         *_group(For.OWNER, "cards", f"{of_a_deck} find-endings", DECK),

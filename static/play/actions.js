@@ -1,0 +1,79 @@
+// Undo, and a card's menu. Each action uses up the waiting step, so sending one again does it once.
+import { isSending, persist } from "./delivery.js";
+import { keep, recall } from "./memory.js";
+import { field, typing } from "./typing.js";
+
+const DOUBLE_CLICK_MS = 500; // from the click that loaded this page
+const form = document.getElementById("play");
+const inView = (selector) => form.querySelector(`.stage:not([hidden]) .card-actions ${selector}`);
+let isBusy = false;
+
+document.getElementById("amend").addEventListener("submit", async (event) => {
+  const button = event.submitter;
+  if (!button?.closest(".card-actions")) return;
+  event.preventDefault();
+  // While an answer is on its way, Undo would overtake it and take back the one before.
+  if (isBusy || isSending || performance.now() < DOUBLE_CLICK_MS) return;
+  form.inert = isBusy = true;
+  const body = new URLSearchParams(button.name && `${button.name}=`);
+  const post = async () => {
+    const reply = await fetch(button.formAction, { method: "POST", body, headers: { "HX-Request": "true" } });
+    return (reply.headers.has("Melil-Step") || (reply.status >= 400 && reply.status < 500)) && reply;
+  };
+  const { ok, status, headers } = await persist(post, "Saving…");
+  // So that the next page does not take its card for one that was interrupted.
+  if (ok) keep(recall(Number(headers.get("Melil-Step"))));
+  location.replace(ok ? headers.get("Melil-Next") : `${form.action}?${status === 429 ? "wait" : "behind"}`);
+});
+
+// The second half of a double click would close the menu again, and a tap beside it would answer the card.
+let wasOpen;
+document.addEventListener("pointerdown", () => (wasOpen = inView(":popover-open")), true);
+document.addEventListener(
+  "click",
+  (event) => {
+    const isBeside = wasOpen && event.detail && !event.target.closest(".card-actions");
+    if (!isBeside && !(event.detail > 1 && event.target.closest(".more"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
+
+form.addEventListener(
+  "beforetoggle",
+  ({ target }) => {
+    if (!target.popover) return;
+    const { bottom, right } = target.previousElementSibling.getBoundingClientRect();
+    target.style.cssText = `--below: ${bottom}px; --beside: ${Math.max(innerWidth - right, 12)}px`;
+  },
+  true,
+);
+
+// Letters count only while the menu is open, since they may be the start of an answer.
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const [menu, hasControl] = [inView(":popover-open"), event.ctrlKey || event.metaKey];
+    if (menu || isBusy) event.stopPropagation();
+    if (event.repeat || event.isComposing || event.altKey || isBusy) return;
+    // A layout with no Latin letters has them by their place.
+    const letter = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace("Key", "");
+    let wanted;
+    if (hasControl) {
+      if (letter === "Z" && !event.shiftKey && (typing.hidden || !field.value)) wanted = inView(".undo");
+    } else if (menu) {
+      wanted = [...menu.children].find((each) => each.getAttribute("aria-keyshortcuts") === letter);
+    } else if (event.key === "Escape") {
+      wanted = inView(".more");
+    }
+    if (!wanted) return;
+    event.preventDefault();
+    wanted.click();
+    if (event.key === "Escape") inView(":popover-open > *").focus();
+  },
+  true,
+);
+
+// It is about the step before this card, so it goes when this card does.
+form.addEventListener("htmx:afterSwap", () => document.getElementById("last-action")?.remove());
