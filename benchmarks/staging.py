@@ -8,29 +8,67 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import Max, Model
 from django.test import Client
+from django.utils import timezone
 
 from cards import store
 from cards.blocks.parts import Block
 from cards.blocks.script import Script
 from cards.blocks.trials import Step, Trial
+from cards.deck import RECOGNITION
 from cards.models import DeckVersion, MediaFile
 from jobs.models import Job
 from knowledge import fits
 from knowledge.models import Fit
-from students.models import Event, Learner, Session
+from practice.courses import Course, Style, start_sitting
+from students.models import Amendment, Cohort, Event, Learner, Session
 from students.sessions.start import start_session
 from studies.design import lifecycle
 from studies.enrolment import arrival, steps
+from studies.logs.imports import delete_import
 from studies.models import Study
 from studies.schema import Design
 
 
 def enrol(name: str, people: int, deck: str = "verbs", **protocol: Any) -> dict[str, Any]:
     """People at their first card, in a study that is opened if it is new."""
+    condition = {"name": "only", "deck": deck, "protocol": protocol}
+    return _enrol(name, people, {"format": 1, "conditions": [condition]})
+
+
+def enrol_for_visits(name: str, people: int, cards: int) -> dict[str, Any]:
+    """In a study of three visits with no wait between them. Each has so many cards, and half are flips."""
+    trials = {"shown": {"respond": "none"}, "flipped": {"respond": "flip"}, "chosen": {"respond": "choose"}}
+    trials["typed"] = {"respond": "type"}
+    visits = [
+        {"name": visit, "blocks": [{"name": each, "trial": each, "sample": cards // 2} for each in both]}
+        for visit, both in (
+            ("first", ("shown", "flipped")),
+            ("second", ("flipped", "chosen")),
+            ("third", ("typed", "flipped")),
+        )
+    ]
+    conditions = [{"name": "only", "deck": "verbs"}]
+    return _enrol(name, people, {"format": 2, "conditions": conditions, "trials": trials, "visits": visits})
+
+
+def start_practice(people: int) -> dict[str, str]:
+    """Guests at the first card of a sitting. Every other one flips their cards."""
+    stored, paths = store.stored_version("verbs").deck, {}
+    with transaction.atomic():
+        for number in range(people):
+            learner = Learner.objects.create()
+            course = Course(learner, stored, RECOGNITION, timezone.now())
+            paths[learner.label] = start_sitting(course, Style(flips=number % 2 == 1)).get_absolute_url()
+    return paths
+
+
+def undos_stored() -> int:
+    return Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN).count()
+
+
+def _enrol(name: str, people: int, design: dict[str, Any]) -> dict[str, Any]:
     if not (study := Study.objects.filter(name=name).first()):
-        condition = {"name": "only", "deck": deck, "protocol": protocol}
-        design = Design.parse({"format": 1, "title": name, "consent": "Agree?", "conditions": [condition]})
-        study = lifecycle.create_study(name, design)
+        study = lifecycle.create_study(name, Design.parse({"title": name, "consent": "Agree?", **design}))
         lifecycle.change_status(study, Study.Status.OPEN, "benchmark")
     paths = {}
     first = study.participants.count()
@@ -43,7 +81,8 @@ def enrol(name: str, people: int, deck: str = "verbs", **protocol: Any) -> dict[
                 paths[participant.learner.label] = session.get_absolute_url()
     if len(paths) != people:
         raise RuntimeError(f"Only {len(paths)} of {people} people got a card.")
-    return {"id": study.pk, "cohort": study.cohort_id, "paths": paths}
+    visits = list(participant.attendances.order_by("number").values_list("name", flat=True))
+    return {"id": study.pk, "cohort": study.cohort_id, "paths": paths, "visits": visits}
 
 
 def admin_cookies() -> dict[str, str]:
@@ -78,6 +117,11 @@ def queue_fit(study: str, models: list[str]) -> None:
 def cancel_fits() -> None:
     for fit in Fit.objects.filter(finished_at=None):
         fits.cancel_fit(fit)
+
+
+def delete_imports(most: int) -> None:
+    for cohort in Cohort.objects.filter(kind=Cohort.Kind.IMPORT)[:most]:
+        delete_import(cohort, "benchmark")
 
 
 def job_counts() -> dict[str, int]:

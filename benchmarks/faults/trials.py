@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.faults.bots import Bots
+from benchmarks.faults.bots import Bots, Person
 from benchmarks.faults.disk import filled, small_disk
 from benchmarks.serve.crowd import CARDS
 from benchmarks.servers import Postgres, Redis, Server, Site, wait_until
@@ -22,6 +22,7 @@ Figures = dict[str, Any]
 Trouble = Callable[[threading.Event, Random], Counter[str]]
 # So that a killed worker's job is soon free again.
 SHORT_LEASE = {"MELIL_JOB_LEASE_SECONDS": "5"}
+VISIT_CARDS, SITTING_ANSWERS = 12, 25  # the second is about what a first sitting comes to
 
 
 def on_postgres(answers: int, seed: int = 0, pause: float = 0.1) -> Figures:
@@ -73,11 +74,8 @@ def _filling(disk: Path) -> Trouble:
 
 
 def _trial(site: Site, trouble: Trouble, answers: int, seed: int, pause: float) -> Figures:
-    people = math.ceil(answers / CARDS)
-    # Every answer to a synonym card queues a job.
-    paths = site.call("enrol", "synonyms", math.ceil(people / 20), "rare-words", policy="synonyms")["paths"]
-    paths |= site.call("enrol", "paper", people)["paths"]
-    bots, over = Bots(site.url, paths, seed, pause), threading.Event()
+    people = _people(site, answers)
+    bots, over = Bots(site.url, people, seed, pause), threading.Event()
     with ThreadPoolExecutor() as background:
         troubles = background.submit(trouble, over, Random(seed))
         fit = background.submit(_fit_midway, site, lambda: len(bots.ledger.acknowledged) > answers / 3, over)
@@ -88,8 +86,23 @@ def _trial(site: Site, trouble: Trouble, answers: int, seed: int, pause: float) 
     fit.result()
     wait_until(lambda: _queues_are_empty(site), "the jobs to finish", seconds=600)
     jobs = site.call("job_counts")
-    outcome = {"sessions": len(paths), "jobs": sum(jobs.values()), "jobs_done": jobs.get("done", 0)}
+    sessions = sum(len(person.visits) or 1 for person in people)
+    outcome = {"sessions": sessions, "jobs": sum(jobs.values()), "jobs_done": jobs.get("done", 0)}
     return bots.ledger.check(site)._asdict() | outcome | bots.seen | troubles.result()
+
+
+def _people(site: Site, answers: int) -> list[Person]:
+    """About a third of the answers each: the paper's study, one of three visits, and practice."""
+    share = answers / 3
+    studies = [
+        # Every answer to a synonym card queues a job.
+        site.call("enrol", "synonyms", math.ceil(answers / CARDS / 20), "rare-words", policy="synonyms"),
+        site.call("enrol", "paper", math.ceil(share / CARDS)),
+        site.call("enrol_for_visits", "visits", math.ceil(share / (3 * VISIT_CARDS)), VISIT_CARDS),
+    ]
+    people = [Person(*each, study["visits"]) for study in studies for each in study["paths"].items()]
+    sittings = site.call("start_practice", math.ceil(share / SITTING_ANSWERS))
+    return people + [Person(*each) for each in sittings.items()]
 
 
 def _fit_midway(site: Site, is_time: Callable[[], bool], over: threading.Event) -> None:
