@@ -1,6 +1,6 @@
-"""How quickly the log is exported, and what a large download costs the server and its participants.
+"""How quickly the log is exported and imported, and what that costs the server and its participants.
 
-The log is made of sessions played on the card page, copied under other ids, so every column is filled.
+The log is made of sessions played on the card page, copied under other ids and with other times.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import statistics
 import sys
 import time
 from collections.abc import Awaitable
+from datetime import datetime, timedelta
 from itertools import cycle, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -24,6 +25,7 @@ from benchmarks.learners import Learner, browser
 from benchmarks.servers import Postgres, Site
 
 PLAYED_SESSIONS, REPEATS = 20, 3
+DELETED = 3  # of the imports
 FORMATS = ("csv", "jsonl", "psych-ds")
 # Together, 20 answers a second: as many as 100 participants give.
 ANSWERING, PAUSE_SECONDS, QUIET_SECONDS = 10, 0.5, 10
@@ -69,8 +71,15 @@ def write_log(site: Site, rows: int) -> Path:
     header, *played = csv.reader(io.StringIO(site.run("log", "export")))
     sessions = cycle([list(own) for _, own in groupby(played, itemgetter(0))])
     copies: list[list[str]] = []
-    while len(copies) < rows:
-        copies += [[f"p{len(copies)}", *row[1:]] for row in next(sessions)]
+    rng, length = Random(0), header.index("client_ms")
+    times = [header.index(name) for name in ("served_at", "answered_at", "client_at")]
+    while (first := len(copies)) < rows:
+        for row in map(list, next(sessions)):  # times that repeated would flatter every cache
+            row[0], row[length] = f"p{first}", str(rng.randrange(500, 10_000))
+            for place in times:
+                moved = datetime.fromisoformat(row[place]) + timedelta(seconds=len(copies) - rows)
+                row[place] = f"{moved:%Y-%m-%dT%H:%M:%S.%fZ}"
+            copies.append(row)
     with (path := site.folder / "log.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *copies[:rows]])
     return path
@@ -101,27 +110,32 @@ def download(site: Site, token: str, rows: int) -> Figures:
 
 def measure(site: Site, rows: int, times: int) -> Figures:
     token, log = site.run("shell", "-v0", "-c", _NEW_TOKEN).strip(), write_log(site, rows)
-    figures = {"import_seconds": timed(site, "log", "import", log, "--name", "copies")[0]}
+    seconds, own = timed(site, "log", "import", log, "--name", "copies")
+    figures = {"import_seconds": seconds, "import_cpu": own}
     for name in FORMATS:
         arguments = "log", "export", "--study", "copies", "--format", name, "--out", os.devnull
         clock, cpu = zip(*(timed(site, *arguments) for _ in range(REPEATS)), strict=True)
         figures |= {f"{name}_seconds": statistics.median(clock), f"{name}_cpu": statistics.median(cpu)}
     figures |= {f"download_{name}": value for name, value in download(site, token, rows).items()}
 
-    for copy in range(1, times):
-        site.run("log", "import", log, "--name", "copies", "--prefix", f"c{copy}-")
+    def import_more() -> None:
+        for copy in range(1, times):
+            site.run("log", "import", log, "--name", "copies", "--prefix", f"c{copy}-")
 
     def download_all() -> None:
         figures.update(
             {f"large_{name}": value for name, value in download(site, token, rows * times).items()}
         )
 
-    for name, work in (
-        ("quiet", asyncio.sleep(QUIET_SECONDS)),
-        ("exporting", asyncio.to_thread(download_all)),
-    ):
-        waits = asyncio.run(waits_during(site.url, work))
-        figures |= {f"{name}_answers": len(waits), f"{name}_p95_ms": statistics.quantiles(waits, n=20)[-1]}
+    for name, work in {
+        "quiet": lambda: time.sleep(QUIET_SECONDS),
+        "importing": import_more,
+        "exporting": download_all,
+        "deleting": lambda: site.call("delete_imports", DELETED),
+    }.items():
+        waits = asyncio.run(waits_during(site.url, asyncio.to_thread(work)))
+        figures[f"{name}_answers"], figures[f"{name}_slowest_ms"] = len(waits), max(waits)
+        figures[f"{name}_p95_ms"] = statistics.quantiles(waits, n=20, method="inclusive")[-1]
     return {name: round(value, 2) for name, value in figures.items()}
 
 
@@ -129,7 +143,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument(
-        "--times", type=int, default=10, help="the large download has this many times the rows"
+        "--times", type=int, default=10, help="it is imported so often for the large download (2 or more)"
     )
     parser.add_argument("--only", choices=("sqlite", "postgres"))
     options, results = parser.parse_args(), {}
