@@ -166,6 +166,7 @@ async function turnOver() {
 }
 
 stayAboveKeyboard();
+visualViewport.addEventListener("resize", () => stage && showVerdict(stage));
 listen(proceed, turnOver);
 guard(() => {
   // The rest of a word that time cut short does not belong to the next card.

@@ -26,7 +26,7 @@ export function draw(stage, part, own, isResumed) {
 }
 
 export function showVerdict(stage) {
-  bringIntoView(stage.querySelector(".verdict:has(> :not(.meaning))"), ".face");
+  bringIntoView(stage.querySelector(".review .verdict, .verdict:has(> .bad, > .refusal)"), ".face");
   bringIntoView(stage.querySelector(".options .right") ?? stage.querySelector(".options .wrong"), ".options");
 }
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from cards.cells import Cell
 from cards.deck import Deck
 from cards.item import Item
-from tests.sessions.test_card_page import enter, open_cards, settle, stage
+from tests.sessions.test_card_page import enter, open_cards, responses, settle, stage
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
@@ -170,6 +170,9 @@ def test_long_text_scrolls_and_hides_neither_controls_nor_feedback(page):
     expect(stage(page)).to_contain_text("Passed")
     for part in ".bad", ".right", ".continue":
         assert stage(page).locator(part).evaluate(IS_UNCOVERED)
+    resize(page, SMALL)
+    expect(stage(page).locator(".bad")).to_be_in_viewport(ratio=1)
+    resize(page, UPRIGHT)
     press(page, "Continue")
     press(page, "Show the answer")
     assert stage(page).locator(".meaning").evaluate(IS_UNCOVERED)
@@ -178,3 +181,14 @@ def test_long_text_scrolls_and_hides_neither_controls_nor_feedback(page):
     page.wait_for_timeout(300)
     assert box(stage(page).locator(".after"))["end"] <= box(button(page, "Good"))["y"]
     assert_no_page_scroll(page)
+
+
+def test_a_double_tap_turns_a_card_and_does_not_grade_it(page):
+    page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    open_cards(page, "FLIP FLIP")
+    page.evaluate("for (const each of ['summary', '[value=good]']) document.querySelector(each).click()")
+    expect(stage(page).get_by_text("cat")).to_be_visible()
+    page.wait_for_timeout(400)
+    button(page, "Again").click()
+    expect(stage(page)).to_contain_text("perro")
+    assert responses() == ["again"]
