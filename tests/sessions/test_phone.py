@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from cards.cells import Cell
 from cards.deck import Deck
 from cards.item import Item
+from students.models import Session
 from tests.sessions.test_card_page import enter, open_cards, responses, settle, stage
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
@@ -192,3 +193,11 @@ def test_a_double_tap_turns_a_card_and_does_not_grade_it(page):
     button(page, "Again").click()
     expect(stage(page)).to_contain_text("perro")
     assert responses() == ["again"]
+
+
+def test_a_participant_sees_the_way_out_in_words_beside_their_progress(page):
+    open_cards(page, "TP")
+    Session.objects.update(exit_path="/")
+    page.reload()
+    heading, link = box(stage(page).locator(".heading")), box(page.get_by_text("Instructions, or withdraw"))
+    assert heading["x"] + heading["width"] < link["x"] and link["height"] >= TARGET

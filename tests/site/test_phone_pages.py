@@ -107,3 +107,11 @@ def test_no_row_of_links_wraps_and_no_page_scrolls_sideways(page, log_in, learne
             assert page.evaluate("document.documentElement.scrollWidth") == width, path
             if user != admin_user:
                 assert page.locator(".sections").evaluate("row => row.scrollWidth == row.clientWidth"), path
+
+
+def test_pages_without_a_masthead_lead_back_to_learning(client, db):
+    """From the home screen there is no Back button."""
+    sessions = start_scripted("TP"), play_to_the_end(start_scripted("TP"))
+    for address in "/nowhere/", *(session.get_absolute_url() for session in sessions):
+        links = {link.attributes["href"] for link in LexborHTMLParser(client.get(address).text).css("a")}
+        assert links & {"/", reverse("practice:home")}, address
