@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django import template
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from practice import addresses, codes, joining, passwords
@@ -18,8 +19,7 @@ register.filter("site_address", lambda request: addresses.SiteAddress(request))
 
 
 @register.simple_tag
-def last_reset(user: User, within_days: int = 0) -> PasswordCode | None:
-    used = user.password_codes.exclude(used_at=None).select_related("made_by").order_by("used_at")
-    if within_days:
-        used = used.filter(used_at__gt=timezone.now() - timedelta(days=within_days))
-    return used.last()
+def past_resets(user: User, within_days: int = 0) -> QuerySet[PasswordCode]:
+    """Not just the latest: whoever used one code themselves could give the pupil the next."""
+    used = user.password_codes.exclude(used_at=None).select_related("made_by").order_by("-used_at")
+    return used.filter(used_at__gt=timezone.now() - timedelta(days=within_days)) if within_days else used

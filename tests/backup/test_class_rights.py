@@ -2,6 +2,7 @@
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.utils import timezone
 
 from cards import store
@@ -39,3 +40,14 @@ def test_codes_resets_and_decks_that_were_ended_stay_ended(staff, tmp_path):
     assert list(Classroom.objects.values_list("is_open", flat=True)) == [False, False]
     restored = Classroom.objects.get(cohort__name="kept")
     assert (restored.short_code, restored.listed_decks) == (kept.short_code, [kept_deck])
+
+
+def test_an_upgrade_keeps_each_link_and_adds_a_code_but_no_right_to_reset(staff):
+    deck = store.save_deck(ANIMALS, "animals", owner=staff).deck
+    opened = [classes.open_class(staff, deck, name) for name in "ab"]
+    admit(opened[0], Learner.objects.create(user=User.objects.create_user("ana")), made_account=True)
+    call_command("migrate", "practice", "0004", verbosity=0)
+    call_command("migrate", verbosity=0)
+    links, codes = zip(*Classroom.objects.order_by("pk").values_list("code", "short_code"), strict=True)
+    assert list(links) == [each.code for each in opened] and len(set(codes)) == 2
+    assert not Membership.objects.get().may_reset_password

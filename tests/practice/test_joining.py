@@ -190,10 +190,11 @@ def test_a_sitting_goes_on_unseen_and_both_sides_are_told(open_deck_class, teach
         sitting.get_absolute_url(), {"step": 2, "response": ""}, headers={"HX-Request": "1"}
     )
     assert in_the_tab["Melil-Step"] == "3"
+    assert "that class sees none of its answers" in ana.read("/learn/decks/five/")
     assert ana.sit() == sitting and not visible_sessions(teacher).exists()
     since = Session.objects.get().cards_done - 1
     page = f"{open_deck_class.get_absolute_url()}learners/{Membership.objects.get().pk}/"
-    assert f"also done {since} cards" in Person(teacher).read(page)
+    assert f"has done {since} cards" in Person(teacher).read(page)
     assert [ana.sit()] == list(visible_sessions(teacher))
 
 
@@ -201,6 +202,7 @@ def test_a_sitting_with_no_answer_yet_counts_for_the_class(open_deck_class, teac
     ana = Person()
     sitting, _ = ana.start(), ana.start(deck="verbs")
     ana.sign_up("ana", open_deck_class.join_path)
+    assert "sees none" not in ana.read("/learn/decks/five/")
     assert ana.sit() == sitting == visible_sessions(teacher).get()
 
 

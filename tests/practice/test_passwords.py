@@ -79,6 +79,12 @@ def test_the_pupil_picks_a_password_once_and_is_told_and_logged_out_elsewhere(sc
     assert json.loads(own.read("account.json"))["password_codes"][0]["teacher"] == "teacher"
 
 
+def test_a_second_code_does_not_hide_that_the_teacher_used_the_first(school):
+    for _ in ("the teacher", "the pupil"):
+        (holder := school.holder()).post("/accounts/new-password/", NEW)
+    assert "reset 2 times" in holder.read("/learn/")
+
+
 def test_an_account_made_elsewhere_is_not_the_classs(school):
     other = school.other_class(school.teacher)
     for name, address in ("ben", "/learn/sign-up/"), ("cai", other.join_path):
