@@ -98,7 +98,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["tutor_site.templatetags.assets", "django.contrib.humanize.templatetags.humanize"],
         },
     },
     {"BACKEND": "django.template.backends.jinja2.Jinja2", "DIRS": [_ASSETS / "templates"]},

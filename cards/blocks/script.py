@@ -1,5 +1,6 @@
 """One person's visit, with all that is settled before its first card."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -60,10 +61,16 @@ class Script:
         if stored["format"] > FORMAT:
             raise InputError("This session was begun by a newer Melil. Upgrade to go on with it.")
         given = {name: value for name, value in stored.items() if name != "format"}
-        given["blocks"] = [read(Block, each) for each in stored["blocks"]]
-        given["trials"] = {name: read(Trial, each) for name, each in stored["trials"].items()}
+        given["blocks"], given["trials"] = _parts(json.dumps([stored["blocks"], stored["trials"]]))
         given["past"] = [Met._make([*where, Outcome(outcome)]) for *where, outcome in stored["past"]]
         return cls(**given)
+
+
+@lru_cache(maxsize=128)
+def _parts(text: str) -> tuple[Sequence[Block], Mapping[str, Trial]]:
+    """Checked once, since the people of a condition have the same."""
+    blocks, trials = json.loads(text)
+    return [read(Block, each) for each in blocks], {name: read(Trial, each) for name, each in trials.items()}
 
 
 def paper_script(protocol: Protocol) -> Script:

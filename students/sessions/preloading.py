@@ -1,12 +1,14 @@
 """The pictures and sounds that a visit may show, for its page to load before the first card."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cards.blocks.filters import Columns
 from cards.blocks.parts import Block
+from cards.deck import Deck
 from cards.media.formats import is_sound
-from cards.media.naming import files_of
+from cards.media.naming import files_in, files_of
 from students.models import Session
 from students.sessions.playing import as_it_stands
 
@@ -28,7 +30,7 @@ class Preload(NamedTuple):
 
 def preload_of(session: Session) -> Preload | None:
     """None outside a study, and for a visit that is all text."""
-    if not session.is_scripted:
+    if not (session.is_scripted and _has_files(session.deck)):
         return None
     run, items = as_it_stands(session)[0].run, session.deck.items
     reached = set(_reached(run.script.blocks, range(len(items)), run.columns))
@@ -37,6 +39,11 @@ def preload_of(session: Session) -> Preload | None:
     listed = names if len(names) <= MOST_PRELOADED else []
     pictures = [name for name in listed if not is_sound(name)]
     return Preload(pictures, list(filter(is_sound, listed)), any(map(is_sound, names)))
+
+
+@lru_cache(maxsize=16)
+def _has_files(deck: Deck) -> bool:
+    return bool(files_in(deck))
 
 
 def _reached(blocks: Sequence[Block], pool: Sequence[int], columns: Columns) -> Iterator[int]:
