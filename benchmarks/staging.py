@@ -35,6 +35,16 @@ def enrol(name: str, people: int, deck: str = "verbs", **protocol: Any) -> dict[
     return _enrol(name, people, {"format": 1, "conditions": [condition]})
 
 
+def seat(name: str, people: int, **protocol: Any) -> list[str]:
+    """Sessions like a participant's, each with a seed of its own. Joining takes five times as long."""
+    like = Session.objects.filter(cohort=enrol(name, 1, **protocol)["cohort"]).latest("pk")
+    version, setup = like.deck_version, like.setup
+    same = {field: getattr(like, field) for field in ("cohort", "condition", "script", "exit_path")}
+    with transaction.atomic():
+        sessions = [start_session(version, setup.protocol, plan=setup.plan, **same) for _ in range(people)]
+    return [session.get_absolute_url() for session in sessions]
+
+
 def enrol_for_visits(name: str, people: int, cards: int) -> dict[str, Any]:
     """In a study of three visits with no wait between them. Each has so many cards, and half are flips."""
     trials = {"shown": {"respond": "none"}, "flipped": {"respond": "flip"}, "chosen": {"respond": "choose"}}

@@ -21,19 +21,15 @@ ROUNDS = 3
 ANSWERS_EACH = 8
 
 
-def paths(site: Site, study: str, people: int, **protocol: Any) -> list[str]:
-    return list(site.call("enrol", study, people, **protocol)["paths"].values())
-
-
 def cards_per_second(site: Site, study: str, **protocol: Any) -> float:
     """The median of several rounds, each with new participants."""
-    everyone = paths(site, study, ROUNDS * RACERS, **protocol)
+    everyone = list(site.call("enrol", study, ROUNDS * RACERS, **protocol)["paths"].values())
     rounds = (crowd.cards_per_second(site.url, everyone[start::ROUNDS]) for start in range(ROUNDS))
     return round(statistics.median(map(asyncio.run, rounds)), 1)
 
 
 def latency(site: Site, study: str, people: int, **protocol: Any) -> Figures:
-    everyone = paths(site, study, people, **protocol)
+    everyone = site.call("seat", study, people, **protocol)
     with staff.fitting_and_exporting(site, "race") as downloads:
         waits = asyncio.run(crowd.latency(site.url, everyone, ANSWERS_EACH))
     return waits._asdict() | {"rows_exported": sum(downloads)}
