@@ -25,7 +25,7 @@ from knowledge.planning import policy as planner
 from knowledge.serving import ServedModel, model_for
 from practice import policy
 from practice.models import Classroom, Membership
-from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, select, select_of_part
+from practice.selection import SittingItems, select, select_of_part
 from students.amendments import added_answers, own_answers
 from students.asides import KNOWN, SUSPENDED, set_aside_items
 from students.days import Calendar, calendar_of
@@ -256,15 +256,6 @@ class Course:
     def cards_for(self, items: SittingItems, style: Style | None = None) -> int:
         too_long = [item for item in items.new if not self.deck.items[item].can_be_offered]
         return items.cards((style or self.style).teaches_by_typing, too_long, self.schedule.miss_share)
-
-    @cached_property
-    def cards_a_review(self) -> float:
-        """With its share of the spare ones."""
-        return 1 + max(1 / ITEMS_PER_REPEAT, min(self.schedule.miss_share, MOST_SPARE_SHARE))
-
-    @property
-    def cards_a_new_item(self) -> float:
-        return policy.cards_to_teach(self.style.teaches_by_typing) - 1 + self.cards_a_review
 
 
 def start_sitting(

@@ -14,6 +14,7 @@ from knowledge.unlocking import unlocked
 from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
+from practice.catching_up import Outlook
 from students.asides import KNOWN_FOR
 from students.days import Calendar
 from students.models import TARGETS
@@ -118,6 +119,17 @@ class Schedule:
         counts = np.bincount(days, minlength=LASTING_DAYS).tolist()
         counts[0] += len(self._due_now)
         return [*counts, len(self._reviewed) - sum(counts)]
+
+    def outlook(self) -> Outlook:
+        items = self._reviewed
+        due_at = self._due_moments(items)
+        days = np.floor((due_at - self._day_starts[0]) / DAY).clip(1)
+        days[np.isin(items, self._due_now)] = 0
+        gaps = (due_at - self._record.seen_at[items]).clip(DAY / 2) / DAY
+        usual = np.full(len(items), min(self.target / 100, 1 - self.miss_share))
+        chances = np.where(days == 0, standing.chances(self.recall, items, self._moment), usual)
+        ages = (self._record.seen_at - self._record.first_at)[items] / DAY
+        return Outlook(days, gaps, ages, chances, usual)
 
     @cached_property
     def next_review(self) -> timedelta | None:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +19,12 @@ from models_pkt.personal import starter
 from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY
+from practice.catching_up import LONGEST, days_to_catch_up
+from practice.schedule import Schedule
+from students.days import Calendar
 
 BEFORE, AWAY, AFTER, LEARNERS = 40, 30, 21, 3
-CARDS_A_DAY = (40, 80)
+CARDS_A_DAY = (40, 80, 120)
 _START = datetime(2026, 1, 1, tzinfo=UTC)
 _LEFT_OF_DAY = DAY * 2 / 3
 
@@ -52,35 +56,43 @@ def _before(transfer: bool, seed: int) -> tuple[Pupil, Recall]:
     return pupil, recall
 
 
-def _after(pupil: Pupil, recall: Recall, order: Order, room: int) -> list[float]:
-    """Mean true recall; the backlog in days' work; days until it was all asked, and until one day fits."""
-    met, known, first = standing.met_items(recall).tolist(), [], BEFORE + AWAY
-    waiting, reviews = set(_due(recall, first).tolist()), room * 4 // 5  # the other cards go to mistakes
-    work, asked_by, fits_by = len(waiting) / reviews, AFTER, AFTER
-    for day in range(AFTER):
+def _after(pupil: Pupil, recall: Recall, order: Order, room: int, days: int) -> tuple[float, int | None]:
+    """Mean true recall, and after how many days one first had room for all that was due."""
+    met, known, fits = standing.met_items(recall).tolist(), [], []
+    pupil, recall = deepcopy((pupil, recall), {id(recall.model): recall.model})
+    for day in range(days):
         pupil.clock += IDLE_RATE * DAY
         known.append(np.mean([pupil.chance(item) for item in met]))
-        due, now = _due(recall, first + day), _START + timedelta(first + day)
+        due, now = _due(recall, BEFORE + AWAY + day), _START + timedelta(BEFORE + AWAY + day)
         worth = order(*(standing.chances(recall, due, recall.moment(now) + wait) for wait in (0, 7 * DAY)))
-        asked = due[np.argsort(-worth, kind="stable")][:reviews].tolist()
+        asked = due[np.argsort(-worth, kind="stable")][: _reviews(room)].tolist()
         recall.extend(sit(pupil, [(item, TP) for item in asked], now, room))
-        waiting = waiting.intersection(due.tolist()).difference(asked)
-        asked_by = asked_by if waiting else min(asked_by, day + 1)
-        fits_by = fits_by if len(due) > reviews else min(fits_by, day + 1)
-    return [float(np.mean(known[1:])), work, asked_by, fits_by]
+        fits.append(len(due) <= _reviews(room))
+    return float(np.mean(known[1:])), fits.index(True) if any(fits) else None
 
 
-def compared() -> dict[str, list[float]]:
-    found = {}
+def _reviews(cards: int) -> int:
+    return cards * 4 // 5  # the others go to mistakes
+
+
+def _said_and_taken(pupil: Pupil, recall: Recall, room: int) -> list[int | None]:
+    """Days to catch up: as Today says on the first, and as it turns out. None is over a month."""
+    schedule = Schedule(DECK, recall, _START + timedelta(BEFORE + AWAY), Calendar("Etc/GMT-12"), 90, True)
+    said = days_to_catch_up([schedule.outlook()], _reviews(room), _reviews(room))
+    return [said, _after(pupil, recall, ORDERS["weakest"], room, LONGEST + 1)[1]]
+
+
+def compared() -> dict[str, Any]:
+    found: dict[str, Any] = {}
     for transfer in True, False:
         learners = [_before(transfer, seed) for seed in range(LEARNERS)]
         for room in CARDS_A_DAY:
-            for name, order in ORDERS.items():
-                lives = [
-                    _after(*deepcopy(each, {id(each[1].model): each[1].model}), order, room)
-                    for each in learners
-                ]
-                found[f"transfer={transfer} cards={room} {name}"] = np.mean(lives, axis=0).round(3).tolist()
+            recall = {
+                name: np.mean([_after(*each, order, room, AFTER)[0] for each in learners]).round(3)
+                for name, order in ORDERS.items()
+            }
+            days = [_said_and_taken(*each, room) for each in learners]
+            found[f"transfer={transfer} cards={room}"] = {"recall": recall, "days_said_and_taken": days}
     return found
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from statistics import fmean
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import QuerySet
@@ -52,12 +53,12 @@ class Today:
     def shares(self) -> list[Share]:
         """In the order in which they are run: sittings under way, then reviews, then what is only new."""
         shares, seconds = self._shares, 60 * self.daily_minutes - self._seconds_done
-        room = seconds / self.pace if seconds >= _LEAST_SECONDS else 0
-        deal_reviews(shares, room - sum(share.begun for share in shares))
+        seconds = seconds if seconds >= _LEAST_SECONDS else 0
+        deal_reviews(shares, seconds - sum(share.seconds for share in shares))
         if all(len(share.reviews) == len(share.due) for share in shares):
             allowance = choices.daily_new(self.learner) - self.new_done - sum(s.new_in_begun for s in shares)
-            deal_new(shares, max(0, allowance), max(0, room - sum(share.cards for share in shares)))
-        busy = (share for share in shares if share.cards)
+            deal_new(shares, max(0, allowance), seconds - sum(share.seconds for share in shares))
+        busy = (share for share in shares if share.begun or share.reviews or share.new)
         return sorted(
             busy, key=lambda share: (not share.begun, share.due[0][0] if share.reviews else math.inf)
         )
@@ -81,28 +82,28 @@ class Today:
 
     @property
     def seconds(self) -> float:
-        return self.pace * sum(share.cards for share in self.shares)
+        return sum(share.seconds for share in self.shares)
 
     @property
     def minutes(self) -> int:
         return _minutes(self.seconds)
-
-    @cached_property
-    def pace(self) -> float:
-        return pace.seconds_a_card(self._sessions)
 
     @property
     def backlog(self) -> int:
         """Reviews that are due, and for which today has no room."""
         return sum(len(share.due) for share in self._shares) - self.reviews
 
-    @property
-    def days_to_catch_up(self) -> int:
-        """After today, and at the least: others fall due meanwhile, and what is missed comes back."""
+    @cached_property
+    def days_to_catch_up(self) -> int | None:
+        """An estimate, after today. None is over a month."""
+        from practice.catching_up import days_to_catch_up  # it loads NumPy
+
         if not self.backlog:
             return 0
-        cards = sum((len(s.due) - len(s.reviews)) * s.course.cards_a_review for s in self._shares)
-        return math.ceil(cards * self.pace / (60 * self.daily_minutes))
+        seconds = fmean(share.seconds_a_review for share in self._shares for _ in share.due)
+        today = self.reviews + sum(len(share.course.due) - len(share.due) for share in self._shares)
+        outlooks = [course.schedule.outlook() for course in self.included]
+        return days_to_catch_up(outlooks, today, int(60 * self.daily_minutes / seconds))
 
     @cached_property
     def sittings(self) -> list[Session]:
@@ -151,7 +152,8 @@ class Today:
 
     @cached_property
     def _shares(self) -> list[Share]:
-        return [Share(course) for course in self.included]
+        own = pace.pace_of(self._sessions)
+        return [Share(course, own) for course in self.included]
 
     @property
     def _sessions(self) -> QuerySet[Session]:

@@ -27,7 +27,7 @@ class SettingsForm(forms.Form):
         ],
         coerce=int,
         show_hidden_initial=True,
-        help_text="Today stops at about this. Reviews come first, and any that do not fit wait their turn.",
+        help_text="Reviews come first. Those that do not fit wait for later days.",
     )
     daily_new = forms.TypedChoiceField(
         label="New items a day",
@@ -48,7 +48,7 @@ class SettingsForm(forms.Form):
         "A higher target means more reviews.",
     )
     time_zone = forms.ChoiceField(
-        label="Time zone", show_hidden_initial=True, help_text="Your day begins at 4 in the morning there."
+        label="Time zone", show_hidden_initial=True, help_text="Each day begins at 4 in the morning."
     )
 
     def __init__(self, data: Any, today: Today, device_zone: str) -> None:

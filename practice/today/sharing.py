@@ -1,4 +1,4 @@
-"""Sharing out the cards that a day has room for, among a learner's courses."""
+"""Sharing out the time of a day among a learner's courses."""
 
 import math
 from collections.abc import Sequence
@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from practice.courses import Course
-from practice.selection import SittingItems, first_sitting
+from practice.policy import cards_to_teach
+from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, first_sitting
+from practice.today.pace import Pace
 
+_FEWEST_CARDS = 9  # that are worth a sitting
 _FEWEST_NEW = 3  # items for one course, or a sitting would show one and ask it straight away
 
 
@@ -16,6 +19,7 @@ class Share:
     """A course's part in the rest of the day: its unfinished sitting, then `reviews` and `new` items."""
 
     course: Course
+    pace: Pace
     reviews: list[int] = field(default_factory=list)
     new: list[int] = field(default_factory=list)
 
@@ -44,13 +48,42 @@ class Share:
         return self.course.schedule.met_today + self.new_in_begun + len(self.new)
 
     @property
-    def cards(self) -> int:
+    def seconds(self) -> float:
         guessable = [item for item in self.new if item in self.course.schedule.guessable]
-        return self.begun + self.course.cards_for(SittingItems(self.reviews, self.new, guessable))
+        cards = self.begun + self.course.cards_for(SittingItems(self.reviews, self.new, guessable))
+        teaching = min(
+            cards, self._cards_before_recall * (self.new_in_begun + len(self.new) - len(guessable))
+        )
+        return (cards - teaching) * self._seconds_a_question + teaching * self.pace.teaches
+
+    @cached_property
+    def seconds_a_review(self) -> float:
+        """With its part of the spare cards."""
+        spare = max(1 / ITEMS_PER_REPEAT, min(self.course.schedule.miss_share, MOST_SPARE_SHARE))
+        return (1 + spare) * self._seconds_a_question
+
+    @property
+    def seconds_a_new_item(self) -> float:
+        return self._cards_before_recall * self.pace.teaches + self.seconds_a_review
 
     @property
     def sitting(self) -> SittingItems:
-        return first_sitting(self.course.schedule, self.reviews, self.new)
+        """Its next. That takes a few more than usual, where they would be left to a sitting of their own."""
+        schedule = self.course.schedule
+        usual = first_sitting(schedule, self.reviews, self.new)
+        whole = SittingItems(
+            self.reviews, self.new, [item for item in self.new if item in schedule.guessable]
+        )
+        return whole if self.course.cards_for(whole) - self.course.cards_for(usual) < _FEWEST_CARDS else usual
+
+    @property
+    def _seconds_a_question(self) -> float:
+        style = self.course.style
+        return self.pace.recall if style.typing or style.flips else self.pace.teaches
+
+    @property
+    def _cards_before_recall(self) -> int:
+        return cards_to_teach(self.course.style.teaches_by_typing) - 1
 
     @cached_property
     def _begun(self) -> set[int]:
@@ -61,28 +94,29 @@ class Share:
         return {self.course.deck.position_of[each] for each in ids if each in self.course.deck.position_of}
 
 
-def deal_reviews(shares: Sequence[Share], room: float) -> None:
-    """The likeliest to be forgotten come first, whichever their course, until the cards run out.
+def deal_reviews(shares: Sequence[Share], seconds: float) -> None:
+    """The likeliest to be forgotten come first, whichever their course, until the time runs out.
 
     `benchmarks/days/backlog.py` simulates a month away, and three weeks of catching up in five orders. Mean
     recall under this one was within 0.2 points of the best where forms share parts, and the best where not.
     """
     ranked = sorted((chance, at, item) for at, share in enumerate(shares) for chance, item in share.due)
     for _, at, item in ranked:
-        if (room := room - shares[at].course.cards_a_review) < 0:
+        if (seconds := seconds - shares[at].seconds_a_review) < 0:
             return
         shares[at].reviews.append(item)
 
 
-def deal_new(shares: Sequence[Share], allowance: int, room: float) -> None:
+def deal_new(shares: Sequence[Share], allowance: int, seconds: float) -> None:
     """Evenly over the whole day, so that the deal stands after each sitting.
 
     Where there are too few for every course, they go to those that have waited longest for any.
     """
     waiting = [share for share in shares if share.unmet]
     waiting.sort(key=lambda share: (not share.new_in_day, share.course.schedule.last_new_at))
-    dearest = max((share.course.cards_a_new_item for share in waiting), default=math.inf)
-    count = min(allowance, int(room / dearest))
+    dearest = max((share.seconds_a_new_item for share in waiting), default=math.inf)
+    fitting = int(seconds / dearest)
+    count = min(allowance, fitting if fitting >= min(allowance, _FEWEST_NEW) else 0)
     takers = max(1, (count + sum(share.new_in_day for share in waiting)) // _FEWEST_NEW)
     for _ in range(count):
         if able := [share for share in waiting if len(share.new) < len(share.unmet)]:
