@@ -28,13 +28,10 @@ class StyleForm(forms.Form):
 
 class TargetForm(forms.Form):
     target = forms.TypedChoiceField(
-        label="Your target, in all your decks",
         choices=[(target, f"{target}%") for target in TARGETS],
         coerce=int,
         # So that a page which was open before the target changed does not change it back.
         show_hidden_initial=True,
-        help_text="An item comes back by the time your chance of getting it right falls to this, "
-        "though never within 12 hours of your last answer to it.",
     )
 
 

@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.days import accuracy
+from benchmarks.days.backlog import catching_up
 from benchmarks.days.logs import FOLDER, real_logs
 from benchmarks.days.reviewing import simulated_saving
 from benchmarks.days.shipping import release_file
 from benchmarks.days.veteran import veterans_cost
 
 ON_REAL_LOGS = {"cloze": accuracy.cloze, "reviews": accuracy.reviews, "left_out": accuracy.left_out}
-SIMULATED = {"saving": simulated_saving, "veteran": veterans_cost}
+SIMULATED = {"saving": simulated_saving, "veteran": veterans_cost, "backlog": catching_up}
 PARTS = (*ON_REAL_LOGS, *SIMULATED)
 
 

@@ -1,15 +1,16 @@
 """Simulated catching up: which reviews to ask first when a day has no room for all that are due.
 
 A learner meets items of `spanish` for 40 days, stays away for 30, and then has a few reviews a day.
-Run it with `python -m benchmarks.days.backlog`.
+It also checks how long Today says that catching up will take.
 """
 
-import json
+import os
 from collections.abc import Callable
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import django
 import numpy as np
 
 from benchmarks.days.pupil import IDLE_RATE, Pupil
@@ -20,8 +21,6 @@ from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY
 from practice.catching_up import LONGEST, days_to_catch_up
-from practice.schedule import Schedule
-from students.days import Calendar
 
 BEFORE, AWAY, AFTER, LEARNERS = 40, 30, 21, 3
 CARDS_A_DAY = (40, 80, 120)
@@ -77,12 +76,17 @@ def _reviews(cards: int) -> int:
 
 def _said_and_taken(pupil: Pupil, recall: Recall, room: int) -> list[int | None]:
     """Days to catch up: as Today says on the first, and as it turns out. None is over a month."""
+    from practice.schedule import Schedule  # once Django is set up
+    from students.days import Calendar
+
     schedule = Schedule(DECK, recall, _START + timedelta(BEFORE + AWAY), Calendar("Etc/GMT-12"), 90, True)
     said = days_to_catch_up([schedule.outlook()], _reviews(room), _reviews(room))
     return [said, _after(pupil, recall, ORDERS["weakest"], room, LONGEST + 1)[1]]
 
 
-def compared() -> dict[str, Any]:
+def catching_up() -> dict[str, Any]:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tutor_site.settings")
+    django.setup()
     found: dict[str, Any] = {}
     for transfer in True, False:
         learners = [_before(transfer, seed) for seed in range(LEARNERS)]
@@ -94,7 +98,3 @@ def compared() -> dict[str, Any]:
             days = [_said_and_taken(*each, room) for each in learners]
             found[f"transfer={transfer} cards={room}"] = {"recall": recall, "days_said_and_taken": days}
     return found
-
-
-if __name__ == "__main__":
-    print(json.dumps(compared()))

@@ -6,36 +6,28 @@ from django import template
 from django.conf import settings
 from django.db.models import Max, Sum
 from django.http import HttpRequest
-from django.utils import timezone
 
 from cards import skills
 from cards.errors import InputError
 from cards.models import StoredDeck
 from cards.store import readable_decks
 from knowledge.grid import Head
-from practice.courses import Course, course_of, courses_of
+from practice.courses import Course, course_of
 from practice.parts import Part
 from practice.reach import practisable_decks
 from practice.templatetags.today import day_in_words
 from students.days import in_words
-from students.learners import find_learner, unclaimed_guest
+from students.learners import unclaimed_guest
 
 register = template.Library()
 
 _MOST_POINTS = 40  # of a line: about one for every seven pixels of a phone
-FRONT_PAGE_COURSES = 3
 _SERIES = {"met": "Met", "recalled": "Right last time", "lasting": "Should last a week"}
 
 
 @register.simple_tag
 def guest_practice() -> bool:
     return settings.GUEST_PRACTICE
-
-
-@register.simple_tag
-def recent_courses(request: HttpRequest) -> list[Course]:
-    decks = practisable_decks(request.user)
-    return courses_of(find_learner(request), decks, timezone.now())[:FRONT_PAGE_COURSES]
 
 
 @register.simple_tag

@@ -7,7 +7,7 @@ from django.utils import timezone
 from practice import today
 from practice.today import choices
 from students import days
-from students.learners import browser_zone
+from students.learners import browser_zone, find_learner
 from students.models import Learner
 
 register = template.Library()
@@ -17,6 +17,11 @@ register.filter(choices.is_left_out)
 @register.simple_tag
 def today_of(learner: Learner | None) -> today.Today:
     return today.today_of(learner, timezone.now())
+
+
+@register.simple_tag
+def visitors_today(request: HttpRequest) -> today.Today:
+    return today_of(find_learner(request))
 
 
 @register.filter
@@ -30,4 +35,4 @@ def other_zone(request: HttpRequest, day: today.Today) -> str:
     if not (day.learner and (zone := browser_zone(request))):
         return ""
     differs = days.Calendar(zone).local(day.now).utcoffset() != day.calendar.local(day.now).utcoffset()
-    return zone.replace("_", " ") if differs else ""
+    return zone if differs else ""

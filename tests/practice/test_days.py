@@ -103,4 +103,4 @@ def test_the_first_browser_gives_the_zone_and_a_later_one_is_only_mentioned(five
     person.cookies["zone"] = "Asia/Tokyo"
     assert "this device" not in person.read("/learn/")
     person.cookies["zone"] = "America/New_York"
-    assert "the time in Asia/Tokyo, but this device is in America/New York" in person.read("/learn/")
+    assert "the time in Asia/Tokyo, but this device is in America/New_York" in person.read("/learn/")

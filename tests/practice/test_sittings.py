@@ -42,7 +42,7 @@ def test_the_next_day_every_due_item_is_asked_before_it_is_shown(guest):
     guest.sit()
     wait(days=1)
     assert "6 reviews due now" in guest.read("/learn/")
-    assert "6 reviews due now" in guest.read("/")
+    assert "6 reviews, 12 new" in guest.read("/")
     session = guest.sit()
     assert prompts(session, ["TP"]) > FIRST_SIX
     assert not prompts(session, ["EX", "MC"]) & FIRST_SIX

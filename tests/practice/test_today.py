@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
@@ -12,6 +13,7 @@ from django.test.utils import CaptureQueriesContext
 from cards import store
 from cards.deck import PRODUCTION, Deck
 from cards.item import Item
+from practice.catching_up import Outlook, days_to_catch_up
 from students.models import Event, Learner, Session
 from students.sessions.answers import submit_answer
 from tests.playing import play_to_the_end, right_answer
@@ -131,11 +133,29 @@ def test_after_a_month_the_backlog_is_spread_out_with_the_weakest_first(guest):
     choose(guest, daily_minutes=5), take_seconds(10), wait(days=30)
     plan, page = today(guest), guest.read("/learn/")
     assert (plan.reviews, plan.backlog, plan.new, plan.minutes) == (24, 42, 0, 5)
-    assert "at least 2 more days" in page and "60 reviews" not in page
+    assert f"roughly {plan.days_to_catch_up} more days" in page and "60 reviews" not in page
+    assert plan.days_to_catch_up > plan.backlog / plan.reviews + 1  # since what is reviewed comes back
     assert plan.next.course.deck.items[plan.next.reviews[0]].prompt == "yo hablé"
     run(guest, seconds=10)
     assert "Done for today" in guest.read("/learn/") and today(guest).minutes_done == 5
     assert press(guest, more="").plan["pool"]
+
+
+@pytest.mark.parametrize(("chance", "each_day", "days"), [(1, 10, 9), (1, 50, 1), (0, 50, None)])
+def test_catching_up_takes_longer_with_less_time_or_more_misses(chance, each_day, days):
+    outlook = Outlook(*(np.full(100, each, float) for each in (0, 20, 20, chance, chance)))
+    assert days_to_catch_up([outlook], each_day, each_day) == days
+
+
+def test_reviews_are_timed_by_the_cards_that_were_typed(ana):
+    choose(ana, daily_new=0)
+    Event.objects.filter(kind="TP").update(served_at=F("answered_at") - timedelta(seconds=30))
+    assert today(ana).minutes == 6  # for 14 cards. At the mean of all cards it would be 4
+
+
+def test_a_few_items_are_not_left_to_a_sitting_of_their_own(guest):
+    add_words("words"), guest.sit(deck="words"), choose(guest, daily_new=20), wait(days=1)
+    assert [len(each.plan["pool"]) for each in run(guest)] == [12, 6, 8]
 
 
 def test_a_learner_who_misses_everything_still_comes_to_the_end(ana):
