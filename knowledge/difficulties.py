@@ -1,6 +1,7 @@
 """What a group finds hard, counted from its first attempts. No model is involved."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -8,8 +9,8 @@ from django.db.models import QuerySet
 
 from cards.deck import Deck
 from knowledge.hard_parts import given_answer, hard_parts
-from knowledge.morphemes import ENDING, Morpheme, morphology
-from students.history import History
+from knowledge.morphemes import ENDING, Morpheme, Morphology, morphology
+from students.history import History, TurnCount
 from students.models import Session
 
 MOST_DECKS = 4  # chosen by judgement
@@ -57,27 +58,39 @@ def difficulties_of(sessions: QuerySet[Session]) -> list[Difficulties]:
     return [each for each in found if each.attempts]
 
 
+def taken_for(deck: Deck, count: TurnCount) -> int | None:
+    """The item whose answer was wrongly given, if it was one's."""
+    return deck.item_showing.get(given) if (given := _wrong_answer(deck, count)) else None
+
+
+def swapped(parts: Morphology, asked: int, given: int) -> Iterator[tuple[Morpheme, Morpheme]]:
+    """Each part of the item that was asked, with the one of its kind that stood in its place."""
+    for morpheme, other in product(parts.of_item[asked], parts.of_item[given]):
+        is_alike = len(morpheme.items) > 1 and other.kind == morpheme.kind
+        if is_alike and other.answers.isdisjoint(morpheme.answers):
+            yield morpheme, other
+
+
+def _wrong_answer(deck: Deck, count: TurnCount) -> str:
+    """Empty also where the deck has since been corrected to accept it."""
+    given = given_answer(deck, count) if count.outcome.is_miss else ""
+    return "" if given in deck.items[count.item].answers else given
+
+
 def _count(history: History) -> Difficulties:
     deck = history.deck
-    parts, item_of = morphology(deck), deck.item_showing
+    parts = morphology(deck)
     counts = [count for count in history.first_attempts() if count.outcome.is_judged]
     asked, shown = Counter[Morpheme](), Counter[int]()
     phrases, swaps = Counter[tuple[int, str]](), Counter[tuple[Morpheme, str]]()
     for count in counts:
-        index, given, times = count.item, given_answer(deck, count), count.times
+        index, given, times = count.item, _wrong_answer(deck, count), count.times
         shown[index] += times
         asked.update(dict.fromkeys(parts.of_item[index], times))
-        if not given or count.outcome.is_right or given in deck.items[index].answers:  # or corrected since
-            continue
-        phrases[index, given] += times
-        for morpheme, other in product(
-            parts.of_item[index], parts.of_item[item_of[given]] if given in item_of else ()
-        ):
-            if (
-                len(morpheme.items) > 1
-                and other.kind == morpheme.kind
-                and other.answers.isdisjoint(morpheme.answers)
-            ):
+        if given:
+            phrases[index, given] += times
+        if (mistaken := taken_for(deck, count)) is not None:
+            for morpheme, other in swapped(parts, index, mistaken):
                 by_meaning = other.kind == ENDING and not parts.forms_are_answers
                 swaps[morpheme, other.gloss if by_meaning else other.text] += times
 
@@ -93,7 +106,7 @@ def _count(history: History) -> Difficulties:
             {
                 "label": f"{part.text} ({part.gloss})" if part.gloss else part.text,
                 "value": part.missed / part.asked,
-                "text": f"{part.missed / part.asked:.0%} of {part.asked:,}",
+                "text": f"{part.missed:,} of {part.asked:,} wrong",
             }
             for part in hardest
         ],

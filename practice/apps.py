@@ -9,10 +9,10 @@ class PracticeConfig(AppConfig):
 
         from cards import policies
         from practice import policy
-        from practice.views.ending import ending
+        from practice.views import ending, homework
         from students import learners
         from students.sessions import results
 
         policies.register(policy.NAME, policy.ReviewPolicy)
-        results.endings.append(ending)
+        results.endings.extend([ending.ending, homework.ending])
         user_logged_in.connect(learners.keep_guest_progress)

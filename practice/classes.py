@@ -46,6 +46,7 @@ def remove_deck(classroom: Classroom, deck: StoredDeck) -> None:
     if not classroom.class_decks.exclude(deck=deck).exists():
         raise InputError("A class needs a deck. Add another before you remove this one.")
     classroom.class_decks.filter(deck=deck).delete()
+    classroom.assignments.filter(deck=deck).delete()
     _hand_on(classroom, Session.objects.filter(deck_version__deck=deck))
     delete_orphaned_decks()
 

@@ -80,6 +80,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         *("label", "direction", "started_at", "finished_at", "protocol"),
         deck_name=F("deck_version__deck__name"),
         class_name=F("cohort__name"),
+        homework_name=F("homework__assignment__title"),
     )
     named = _direction_names()
     refits = learner.refits.order_by("pk").values(

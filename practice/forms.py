@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from cards.models import StoredDeck
 from cards.store import readable_decks
 from practice.courses import offered_policies
+from practice.models import Classroom
 from students.models import TARGETS
 
 
@@ -57,6 +58,22 @@ class ClassForm(forms.Form):
     def __init__(self, teacher: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["deck"].queryset = readable_decks(teacher)  # type: ignore[attr-defined]
+
+
+class AddDeckForm(forms.Form):
+    deck = forms.ModelChoiceField(
+        StoredDeck.objects.none(),
+        label="Add a deck",
+        to_field_name="name",
+        empty_label=None,
+        help_text="You will see the sittings that your learners begin on it from now on. Their home page "
+        "lists it among the class’s decks.",
+    )
+
+    def __init__(self, teacher: User, classroom: Classroom, data: Any = None) -> None:
+        super().__init__(data)
+        self.decks = readable_decks(teacher).exclude(classrooms=classroom)
+        self.fields["deck"].queryset = self.decks  # type: ignore[attr-defined]
 
 
 class PasswordCheckForm(forms.Form):

@@ -1,4 +1,4 @@
-"""Classes. Schedules and progress are derived from the log, by `knowledge`."""
+"""Classes and their homework. Schedules and progress are derived from the log."""
 
 from collections.abc import Iterable
 
@@ -82,6 +82,55 @@ class PasswordCode(models.Model):
 
     def __str__(self) -> str:
         return f"for account {self.user_id}"
+
+
+class Assignment(models.Model):
+    """Homework for a class, on one of its decks.
+
+    Attributes:
+        part, sample: What the teacher chose: a `Part`, and how many of its items if not all.
+        items: Their ids as they then were, so that a deck's new words undo nobody's finished work.
+        goal: A key of `practice.assignments.goals.GOALS`.
+        contrasts: A drill's pairs of ids.
+        is_untaught: Whether it tests forms that nobody in the class had been shown.
+        due_on, time_zone: Its last day, and where.
+    """
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, related_name="assignments")
+    deck = models.ForeignKey("cards.StoredDeck", models.CASCADE, related_name="+")
+    title = models.CharField(max_length=120)
+    direction = models.CharField(max_length=12)
+    part = models.JSONField(default=dict)
+    sample = models.PositiveSmallIntegerField(null=True)
+    items = models.JSONField(default=list)
+    goal = models.CharField(max_length=10)
+    contrasts = models.JSONField(default=list)
+    is_untaught = models.BooleanField(default=False)
+    due_on = models.DateField()
+    time_zone = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("practice:assignment", args=[self.classroom_id, self.pk])
+
+
+class HomeworkSitting(models.Model):
+    """Says which homework a session is. The rest is derived from its log, by `assignments/marks.py`.
+
+    Attributes:
+        read_at: The session's step and scorings, added up, when that was last done.
+    """
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="homework")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="sittings")
+    marks = models.JSONField(default=dict)
+    met_before = models.JSONField(default=list)
+    read_at = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Session {self.pk} of {self.assignment}"
 
 
 def _made_as_a_pupil(cohorts: Iterable[Cohort]) -> models.Q:

@@ -13,6 +13,7 @@ from cards.models import StoredDeck
 from knowledge.hard_parts import HardPart, hard_parts
 from practice.courses import Course
 from practice.models import Classroom, Membership
+from practice.own_word import OwnWord, own_word
 from students.history import History, TurnCount
 from students.models import Session
 
@@ -32,11 +33,12 @@ class PupilCourse(Course):
 
 @dataclass
 class PupilRecord:
-    """One row of the roster: a `seat`, its `course`, and the `counts` of its first attempts."""
+    """A row of the roster: a `seat`, its `course`, the `counts` of its first attempts, its `own_word`."""
 
     seat: Membership
     course: PupilCourse
     counts: list[TurnCount]
+    own_word: OwnWord
 
     @property
     def met(self) -> int:
@@ -86,11 +88,13 @@ def standings(
     counts: defaultdict[int, list[TurnCount]] = defaultdict(list)
     for count in History(listed, deck.current_id, direction).first_attempts(by_learner=True):
         counts[count.learner].append(count)
+    said = own_word(listed)
     return [
         PupilRecord(
             seat,
             PupilCourse(seat.learner, deck, direction, now, sessions),
             counts[seat.learner_id],
+            said.get(seat.learner_id, OwnWord()),
         )
         for seat in seats
     ]

@@ -23,6 +23,7 @@ from jobs.running import run_pending
 from knowledge.fits import queue_fit
 from knowledge.models import Fit, RecallRefit
 from practice import classes, joining, passwords
+from practice.assignments.sittings import go_on
 from practice.models import Membership
 from scoring.verdict import Verdict
 from students.amendments import amend
@@ -191,6 +192,16 @@ def _pupil(teacher, version):
     _play(sitting := start_session(version, protocol, learner=learner, cohort=classroom.cohort, plan=plan))
     for wish in "accept", "take-back", "accept":
         amend(sitting, 2, wish)
+    assignment = classroom.assignments.create(
+        deck=version.deck,
+        title=f"{TEXT} homework",
+        direction="recognition",
+        items=[item.id for item in version.deck.latest.items[:2]],
+        goal="once",
+        due_on=timezone.now().date(),
+        time_zone="Europe/Madrid",
+    )
+    _play(go_on(assignment, classroom.memberships.get(), timezone.now()))
     return classroom.memberships.get()
 
 

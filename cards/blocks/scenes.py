@@ -120,6 +120,8 @@ def scene_of(run: Run, setup: Setup, slot: Slot, item: int, place: int) -> Scene
         name, text = (slot.question.name, slot.question.text) if slot.question else ("", "")
         page = Deck((Item(text, ("",)),))
         return Scene(slot, page, item, setup.protocol, trial_name=name, direction=OTHER)
+    for group in run.script.contrasts:
+        slot = slot._replace(pool=group) if item in group else slot
     earlier = run.past.places(item, place)
     levels = {column: values[item] for column, values in run.script.dealt.items()}
     deck = setup.deck if setup.protocol.show_columns else sides.bare(setup.deck)

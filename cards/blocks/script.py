@@ -43,6 +43,7 @@ class Script:
         row: This person's, in the Latin square of each block that is so ordered.
         past: Their earlier cards.
         set_aside: The items that they did not learn to a criterion, where the design then leaves them out.
+        contrasts: Groups of items. A choice on one of them offers the others of its group first.
     """
 
     blocks: Sequence[Block]
@@ -52,9 +53,11 @@ class Script:
     row: int = 0
     past: Sequence[Met] = ()
     set_aside: Sequence[int] = ()
+    contrasts: Sequence[Sequence[int]] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, **written(vars(self))}
+        given = {name: value for name, value in vars(self).items() if value or name != "contrasts"}
+        return {"format": FORMAT, **written(given)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Script":

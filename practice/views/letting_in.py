@@ -34,9 +34,9 @@ def poster(request: UserRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def new_link(request: UserRequest, pk: int) -> HttpResponse:
-    replace_link(classroom := get_object_or_404(taught_by(request.user), pk=pk))
+    replace_link(get_object_or_404(taught_by(request.user), pk=pk))
     messages.success(request, "The old code and link no longer work. Those who joined stay in the class.")
-    return redirect(classroom)
+    return redirect("practice:manage-class", pk)
 
 
 @login_required
@@ -49,4 +49,4 @@ def set_open(request: UserRequest, pk: int) -> HttpResponse:
         messages.success(request, "Pupils can join again, with the same code and link.")
     else:
         messages.success(request, "Nobody else can join now. Those who joined stay in the class.")
-    return redirect(classroom)
+    return redirect("practice:manage-class", pk)

@@ -102,7 +102,7 @@ def test_difficulties_blame_the_morpheme_that_was_wrong(bring):
     rows += [row("TP", "mo kanto", "I sing"), row("TP", "ti volas", "you fly")] * 3
     (found,) = difficulties_of(bring(numbered(rows)).sessions.all())
 
-    assert found.hardest == [{"label": "-uro (future)", "value": 1, "text": "100% of 3"}]
+    assert found.hardest == [{"label": "-uro (future)", "value": 1, "text": "3 of 3 wrong"}]
     assert found.morpheme_mix_ups == [("-uro", "future", "past", 3, 3)]
     assert found.phrase_mix_ups[0] == ("mo kanturo", "I will sing", "I did sing", 2, 2)
 

@@ -183,6 +183,7 @@ def test_long_and_right_to_left_text_fits_the_cards_and_the_progress_page(page, 
     log_in(teacher)
     room, seat = classroom.get_absolute_url(), classroom.memberships.get().pk
     assert too_wide("/learn/classes/", room, f"{room}learners/{seat}/") == []
+    assert too_wide(*(f"{room}{tab}/" for tab in ("learners", "hard", "manage", "homework/new"))) == []
     assert (
         too_wide("/models/", f"/models/groups/{session.cohort_id}/", f"/models/sessions/{session.pk}/") == []
     )

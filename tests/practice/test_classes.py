@@ -4,7 +4,7 @@ from django.urls import reverse
 from cards import store
 from practice import classes
 from practice.models import Classroom, Membership
-from practice.views import teaching
+from practice.views import taught
 from students.access import visible_sessions
 from students.models import Event, Session
 from tests.knowledge.pages import shown
@@ -17,6 +17,10 @@ pytestmark = pytest.mark.django_db
 def joined(classroom, name):
     (person := Person()).sign_up(name, classroom.join_path)
     return person
+
+
+def roster(classroom):
+    return reverse("practice:roster", args=[classroom.pk])
 
 
 def pupil_page(name):
@@ -41,13 +45,13 @@ def test_the_teacher_sees_what_each_learner_finds_hard(classroom, teacher):
     for _ in range(5):
         ana.sit(missing("ré", "rás")), ben.sit(missing("mir"))
         wait(days=1)
-    standings = Person(teacher).get(classroom.get_absolute_url()).context["standings"]
+    standings = Person(teacher).get(roster(classroom)).context["standings"]
     assert [[part for part, *_ in each.hardest[:1]] for each in standings] == [["future"], ["mirar"], []]
     assert "Latest sittings" in Person(teacher).read(pupil_page("ana"))
 
 
 def test_the_teacher_reads_the_model_that_the_learner_does(classroom, teacher):
-    ana, page = joined(classroom, "ana"), classroom.get_absolute_url()
+    ana, page = joined(classroom, "ana"), roster(classroom)
     ana.sit()
 
     def known_and_due():
@@ -64,16 +68,16 @@ def test_the_teacher_reads_the_model_that_the_learner_does(classroom, teacher):
 
 
 def test_a_large_class_is_listed_a_page_at_a_time(classroom, teacher, monkeypatch):
-    monkeypatch.setattr(teaching, "_PER_PAGE", 1)
+    monkeypatch.setattr(taught, "PER_PAGE", 1)
     joined(classroom, "ana"), joined(classroom, "ben").sit()
-    [standing] = Person(teacher).get(f"{classroom.get_absolute_url()}?page=2").context["standings"]
+    [standing] = Person(teacher).get(f"{roster(classroom)}?page=2").context["standings"]
     assert (standing.seat.learner.user.username, standing.met) == ("ben", 6)
 
 
 def test_the_directions_are_reported_apart(classroom, teacher):
     joined(classroom, "ana").sit(direction="production")
     for query, met in (("", 6), ("?direction=recognition", 0)):
-        assert Person(teacher).get(classroom.get_absolute_url() + query).context["standings"][0].met == met
+        assert Person(teacher).get(roster(classroom) + query).context["standings"][0].met == met
 
 
 def test_the_teacher_sees_only_what_was_done_in_the_class(five, teacher):
@@ -102,7 +106,7 @@ def sittings_seen(classroom):
         for each in Session.objects.all()
         if teacher.get(reverse("knowledge:session", args=[each.pk])).status_code == 200
     }
-    standings = teacher.get(classroom.get_absolute_url()).context["standings"]
+    standings = teacher.get(roster(classroom)).context["standings"]
     questions = Event.objects.filter(session__in=replayed, attempt=1).exclude(kind="EX")
     assert sum(each.asked for each in standings) == questions.count()
     pages = [reverse("practice:pupil", args=[classroom.pk, each.seat.pk]) for each in standings]

@@ -34,10 +34,13 @@ def test_the_grid_shows_the_correction_before_the_next_sitting(pupil, teacher):
 @pytest.mark.parametrize("direction", [RECOGNITION, PRODUCTION])
 def test_the_teachers_figures_show_the_correction_at_once(pupil, teacher, classroom, direction):
     def mistake(session):
-        return session.deck.items[session.card.options[0]].answer if session.card.options else "no idea"
+        card, items = session.card, session.deck.items
+        if card.item:  # so that the first is among the commonest mistakes
+            return items[card.item].answer
+        return items[max(card.options)].answer if card.options else "no idea"
 
     pupil.sit(mistake, direction=direction)
-    address = f"{classroom.get_absolute_url()}?direction={direction}"
+    address = f"{classroom.get_absolute_url()}hard/?direction={direction}"
     assert "yo hablo" in Person(teacher).read(address)
     correct(teacher)
     after = Person(teacher).read(address)

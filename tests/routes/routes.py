@@ -130,13 +130,14 @@ def _models(site):
         *_group(For.ADMINS, "synonyms", "choose rescore"),
         *_group(For.LINK, "synonyms", "feedback dispute hint", reader.token, 1),
         *_group(For.LINK, "synonyms", "progress", reader.token),
-        *_group(For.PUPIL, "synonyms", "progress", site.seat.learner.sessions.get().token),
+        *_group(For.PUPIL, "synonyms", "progress", site.seat.learner.sessions.earliest("pk").token),
         *_group(For.OWNER, "students", "job retry-job", site.refit.job_id),
     ]
 
 
 def _learning(site):
     classroom = site.seat.classroom
+    homework = classroom.assignments.get().pk
     of_a_deck = (
         "detail export export-zip export-apkg versions edit settings import restore copy delete encipher key"
     )
@@ -166,6 +167,13 @@ def _learning(site):
         *_group(For.LINK, "practice", "join", classroom.code),
         *_group(For.MEMBERS, "practice", "class new-link set-open poster close", classroom.pk),
         *_group(For.MEMBERS, "practice", "pupil remove", classroom.pk, site.seat.pk),
+        *_group(For.MEMBERS, "practice", "roster class-difficulties manage-class", classroom.pk),
+        *_group(For.MEMBERS, "practice", "gradebook-csv set-homework suggested", classroom.pk),
+        *_group(For.MEMBERS, "practice", "remove-deck", classroom.pk, DECK),
+        *_group(For.MEMBERS, "practice", "assignment edit-homework delete-homework", classroom.pk, homework),
+        *_group(For.MEMBERS, "practice", "homework-answers", classroom.pk, homework, site.seat.pk),
+        *_group(For.ANYONE, "practice", "homework"),
+        *_group(For.PUPIL, "practice", "start-homework", homework),
         *_group(For.PUPIL, "practice", "leave", classroom.pk),
     ]
 
