@@ -146,9 +146,9 @@ class History:
                 if turns := self._in_order(own, [row for each in own for row in found.get(each.pk, ())]):
                     yield learner, [turn for _, turn in turns]
 
-    def first_attempts(self, *, by_learner: bool = False, only: Q | None = None) -> Iterator[TurnCount]:
+    def first_attempts(self, *, by_learner: bool = False) -> Iterator[TurnCount]:
         """Counted by the database, for a report on a whole class or study."""
-        events = with_scores(self._events(only).filter(session__in=self.sessions.values("pk"), attempt=1))
+        events = with_scores(self._events().filter(session__in=self.sessions.values("pk"), attempt=1))
         keys = ["session__deck_version", "item", "kind", "response", "outcome"]
         counts = events.values_list(*keys, *["session__learner"] * by_learner).annotate(
             times=Count("pk"), latest=Max("answered_at")
@@ -160,6 +160,13 @@ class History:
             kind, outcome = KINDS[code], Outcome(ended)
             response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
+
+    def last_outcomes(self, only: Q | None = None) -> Iterator[tuple[int, Outcome, datetime | None]]:
+        """Of one learner: when each item's first attempts last ended in each way. `only` narrows events."""
+        events = with_scores(self._events(only).filter(session__in=self.sessions.values("pk"), attempt=1))
+        for item_id, ended, latest in events.values_list("item", "outcome").annotate(at=Max("answered_at")):
+            if (item := self.deck.position_of.get(item_id)) is not None:
+                yield item, Outcome(ended), latest
 
     def _events(self, only: Q | None = None) -> QuerySet[Event]:
         return Event.objects.counted().filter(only or Q(), asked_in(self.direction))

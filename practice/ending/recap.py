@@ -78,9 +78,9 @@ class Recap:
     @cached_property
     def to_practise(self) -> list[str]:
         """The ids of the missed items that can still be asked."""
-        place, course = self.course.deck.position_of, self.course
+        place, set_aside = self.course.deck.position_of, set(self.course.set_aside)
         ids = (each.item.id for each in self.missed if each.item.id in place)
-        return [each for each in ids if place[each] not in course.suspended][:MOST_IDS]
+        return [each for each in ids if place[each] not in set_aside][:MOST_IDS]
 
     @property
     def missed_part(self) -> Part:

@@ -34,7 +34,8 @@ def is_drill(value: str) -> bool:
 def narrowed(course: Course, value: str) -> Course:
     """The same course, kept to the part that a form names."""
     if value == MISTAKES:
-        return replace(course, part=MISTAKES, within=last_occasions(course.history).missed)
+        missed = last_occasions(course.history).missed
+        return replace(course, part=MISTAKES, within=missed.difference(course.set_aside))
     part = Part.from_value(value)
     return course if part.is_whole else replace(course, part=part.value, within=part.positions(course.deck))
 

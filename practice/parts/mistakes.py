@@ -33,10 +33,10 @@ class LastOccasions(NamedTuple):
 def last_occasions(history: History, only: Q | None = None) -> LastOccasions:
     """Of one learner. `only` narrows the events."""
     rights, misses = (defaultdict[int, datetime](lambda: _UNTIMED) for _ in range(2))
-    for count in history.first_attempts(only=only):
-        if count.outcome.is_judged:
-            latest = rights if count.outcome.is_right else misses
-            latest[count.item] = max(latest[count.item], count.latest or _UNTIMED)
+    for item, outcome, at in history.last_outcomes(only):
+        if outcome.is_judged:
+            latest = rights if outcome.is_right else misses
+            latest[item] = max(latest[item], at or _UNTIMED)
     sittings = history.sessions.filter(continues=None)
     starts = sorted(sittings.values_list("started_at", flat=True)) if misses else []
 

@@ -189,3 +189,24 @@ def test_long_and_right_to_left_text_fits_the_cards_and_the_progress_page(page, 
     )
     assert too_wide("/decks/", "/decks/odd/edit/", "/decks/odd/versions/", "/decks/odd/") == []
     check(page, "ש" * 80)
+
+
+@pytest.mark.slow
+def test_a_part_is_chosen_and_its_ending_leads_to_what_was_missed(page, five):
+    page.goto("/learn/decks/five/")
+    page.get_by_text("Tenses").click()
+    check(page, "10 items")
+    press(page, "Future")
+    page.wait_for_url("**/play/**")
+    play_to_the_end(latest(), missing("hablarás"))
+    page.reload()
+    check(page, "What you missed")
+    press(page, "Practise this one")  # from a page that sends no referrer, past the CSRF check
+    check(page, "tú hablarás")
+    play_to_the_end(latest())
+    page.goto("/learn/decks/five/")
+    check(page, "What you know now")
+    head = page.locator(".heat").get_by_role("button", name="mirar")
+    assert min(head.bounding_box()[side] for side in ("width", "height")) >= 44
+    head.click()
+    check(page, "mir")

@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from cards import store
 from students.models import Learner, Score
+from students.sessions import acting
+from students.sessions.answers import find_session, submit_answer
 from students.sessions.start import start_session
 from tests.knowledge.pages import Clock
 from tests.playing import ANIMALS, play_to_the_end, right_answer
@@ -142,3 +144,13 @@ def test_a_missed_item_that_has_left_the_deck_is_not_offered(guest):
     store.save_deck(replace(VERBS, items=VERBS.items[1:]), "five", public=True)
     page = guest.read(session.get_absolute_url())
     assert "yo hablo is I speak now" in page and "Practise this one" not in page
+
+
+def test_an_undone_miss_is_no_mistake(guest):
+    session = guest.start(first=1, last=1)
+    session = submit_answer(session, session.step, "")
+    session = submit_answer(session, session.step, "")  # passed
+    assert "My mistakes 1 item" in guest.read("/learn/decks/five/")
+    session = play_to_the_end(acting.undo(find_session(session.token), session.step))
+    assert "1 item, and no mistake." in guest.read(session.get_absolute_url())
+    assert "My mistakes" not in guest.read("/learn/decks/five/")
