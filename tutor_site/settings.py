@@ -101,7 +101,11 @@ TEMPLATES = [
             "builtins": ["tutor_site.templatetags.assets", "django.contrib.humanize.templatetags.humanize"],
         },
     },
-    {"BACKEND": "django.template.backends.jinja2.Jinja2", "DIRS": [_ASSETS / "templates"]},
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {"extensions": ["tutor_site.unindenting.Unindent"]},
+    },
 ]
 FORM_RENDERER = "tutor_site.forms.FormRenderer"
 STATIC_URL = "/static/"

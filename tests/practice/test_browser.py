@@ -145,7 +145,7 @@ def test_a_teacher_pastes_a_deck_and_a_learner_joins(page, teacher, log_in):
     check(page, "Year 9")
     Person(type(teacher).objects.get(username="ben")).sit(missing("tú"), "my-cards")
     page.reload()
-    check(page, "Your progress")
+    check(page, "What you know now")
 
     log_in(teacher)
     page.goto(class_page)

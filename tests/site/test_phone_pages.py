@@ -115,3 +115,9 @@ def test_pages_without_a_masthead_lead_back_to_learning(client, db):
     for address in "/nowhere/", *(session.get_absolute_url() for session in sessions):
         links = {link.attributes["href"] for link in LexborHTMLParser(client.get(address).text).css("a")}
         assert links & {"/", reverse("practice:home")}, address
+
+
+def test_a_reply_carries_no_indentation(client, db):
+    address = start_scripted("MC MC").get_absolute_url()
+    reply = client.post(address, {"step": 1, "choice": ""}, headers={"HX-Request": "true"})
+    assert "perro" in reply.text and "\n " not in reply.text
