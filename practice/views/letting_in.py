@@ -46,7 +46,7 @@ def set_open(request: UserRequest, pk: int) -> HttpResponse:
     classroom.is_open = request.POST.get("open") == "true"
     classroom.save(update_fields=["is_open"])
     if classroom.is_open:
-        messages.success(request, "Pupils can join again, with the same code and link.")
+        messages.success(request, "Learners can join again, with the same code and link.")
     else:
         messages.success(request, "Nobody else can join now. Those who joined stay in the class.")
     return redirect("practice:manage-class", pk)

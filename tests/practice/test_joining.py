@@ -163,7 +163,7 @@ def test_a_projected_poster_counts_who_joined_and_follows_a_new_link(classroom, 
     poll = LexborHTMLParser(person.get(poster).text).css_first("[hx-get]").attributes["hx-get"]
     Person().sign_up("ana", classroom.join_path)
     reply = person.get(poll, headers={"HX-Request": "true"})
-    assert (reply.text.strip(), reply.get("HX-Refresh")) == ("1 pupil has joined.", None)
+    assert (reply.text.strip(), reply.get("HX-Refresh")) == ("1 learner has joined.", None)
     person.post(f"{classroom.get_absolute_url()}new-link/")
     assert person.get(poll, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
 

@@ -37,9 +37,9 @@ class CarriedClasses:
             "Learners who stay out of a class": self._leave_again(),
             "Decks that stay out of a class": removed,
             "Classes that get back a removed deck, having no other in the backup": last_decks,
-            "Classes that keep a newer link, or stay open or closed to new pupils": self._keep_doors(),
-            "Closed classes that are back, but take no new pupils": self._shut_closed_classes(),
-            "Pupils whose password a teacher can still not reset": self._end_resets_again(),
+            "Classes that keep a newer link, or stay open or closed to new learners": self._keep_doors(),
+            "Closed classes that are back, but take no new learners": self._shut_closed_classes(),
+            "Learners whose password stays closed to their teacher": self._end_resets_again(),
         }
 
     def _known_here(self, made_at: str) -> Q:
