@@ -90,6 +90,12 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     suspended = amendments.filter(kind=Amendment.Kind.SUSPENDED).values(
         "direction", "item", "deck_name", brought_back=Q(undone_by__isnull=False)
     )
+    corrections = amendments.values(
+        *("kind", "item", "text", "created_at", "deck_name", "direction"),
+        sitting=F("session__label"),
+        sequence=F("event__sequence"),
+        takes_back=F("undoes__kind"),
+    )
     disputes = Dispute.objects.filter(event__session__learner=learner)
     refusals = Refusal.objects.filter(session__learner=learner)
     return {
@@ -111,14 +117,9 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         "suspended_cards": [
             each | {"direction": named(each["deck_name"], each["direction"])} for each in suspended
         ],
-        "corrections": list(
-            amendments.values(
-                *("kind", "item", "text", "created_at", "deck_name"),
-                sitting=F("session__label"),
-                sequence=F("event__sequence"),
-                takes_back=F("undoes__kind"),
-            )
-        ),
+        "corrections": [
+            each | {"direction": named(each["deck_name"], each["direction"])} for each in corrections
+        ],
         "disputed_scores": list(
             disputes.values(
                 "created_at",

@@ -1,7 +1,9 @@
 """What a card in practice offers beside its answer, and what it says once that is done."""
 
+from datetime import timedelta
 from typing import Any
 
+from django.utils import timezone
 from django.utils.text import Truncator
 
 from cards.steps import Card, Turn
@@ -9,6 +11,8 @@ from students.asides import KNOWN_FOR
 from students.models import Session
 from students.sessions import acting
 from students.sessions.continuing import EDIT
+
+_NEWS_FOR = timedelta(seconds=30)
 
 
 def toolbar(session: Session, shown: Card | Turn) -> dict[str, Any]:
@@ -27,8 +31,8 @@ def toolbar(session: Session, shown: Card | Turn) -> dict[str, Any]:
 
 
 def last_action(session: Session) -> str:
-    """In a sentence. Empty if the last step was an answer."""
-    action = session.state.get("after")
+    """In a sentence. Empty if the last step was an answer, or was some time ago."""
+    action = session.state.get("after") if timezone.now() - session.active_at < _NEWS_FOR else None
     if action not in (acting.KNOW, acting.SUSPEND):
         return {acting.UNDO: "Undone.", EDIT: "Your edit is saved."}.get(action or "", "")
     item = session.deck.items[session.setup.asides[-1].item]

@@ -38,7 +38,7 @@ class Scope:
 
     @property
     def responses(self) -> QuerySet[Event]:
-        return Event.objects.filter(kind=SYN, session__in=self.sessions)
+        return Event.objects.counted().filter(kind=SYN, session__in=self.sessions)
 
     @property
     def query(self) -> str:

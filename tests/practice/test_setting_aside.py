@@ -2,13 +2,19 @@
 
 import pytest
 from django.conf import settings
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.shortcuts import resolve_url
 from django.urls import reverse
 
+from cards.blocks.parts import Block
+from cards.blocks.script import Script
+from cards.blocks.trials import Trial
 from cards.deck import Deck
 from cards.errors import InputError
 from cards.item import Item
 from cards.policies import Plan
+from students.amendments import amend
 from students.history import session_turns
 from students.models import Amendment, Event
 from students.sessions import acting, playing
@@ -132,3 +138,35 @@ def test_a_test_block_offers_nothing(guest, five):
     for deed in (undo, lambda s: act(s, "know"), lambda s: undo(answer(s))):
         with pytest.raises(InputError):
             deed(session)
+
+
+def test_a_script_skips_the_item_in_training_and_still_tests_it(five):
+    blocks = [Block(name="learn", trial="type", rounds=2), Block(name="test", trial="type", role="test")]
+    version, script = start_scripted("TP").deck_version, Script(blocks, {"type": Trial(feedback="answer")})
+    session = undo(answer(start_session(version, scripted("TP"), plan=Plan(own_answers=[]), script=script)))
+    item = session.card.item
+    turns = session_turns(play_to_the_end(act(session, "know")))
+    assert len(turns) == 5 + 5 + 6 and [turn.phase for turn in turns if turn.item == item] == ["quiz"]
+
+
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_an_upgrade_keeps_suspensions_and_corrections(guest):
+    guest.sit()
+    wait(days=20)
+    session = answer(guest.start(), "mine")
+    amend(session, 1, "accept")
+    executor, items = MigrationExecutor(connection), session.deck.items
+    latest = executor.loader.graph.leaf_nodes()
+    targets = [("practice", "0003_several_decks"), ("students", "0010_learners_days")]
+    executor.migrate(targets[:1])
+    MigrationExecutor(connection).migrate(targets[1:])
+    old = executor.loader.project_state(targets).apps.get_model("practice", "Suspension")
+    course = {"learner_id": session.learner_id, "deck_id": session.deck_version.deck_id}
+    for item, brought_back in (items[20], False), (items[21], True):
+        old.objects.create(**course, direction="recognition", item=item.id, brought_back=brought_back)
+    MigrationExecutor(connection).migrate(latest)
+    assert guest.course().suspended == {20} and [each.text for each in guest.course().added_answers] == [
+        "mine"
+    ]
+    assert Amendment.objects.get(undoes__item=items[21].id).learner == session.learner

@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from cards.errors import InputError
 from cards.policies import Plan
+from knowledge.models import StateSnapshot
 from students.amendments import amend
 from students.history import session_turns
 from students.models import Amendment, Event, Session
@@ -159,3 +160,11 @@ def test_the_learners_download_has_it_and_erasure_takes_it(guest):
     assert b'"kind": "withdrawn"' in archive.read("account.json")
     guest.course().learner.delete()
     assert not Amendment.objects.exists()
+
+
+def test_a_snapshot_that_has_read_the_answer_forgets_it(guest, monkeypatch):
+    monkeypatch.setattr("knowledge.states.FEWEST_STORED", 1)
+    session = answer(answer(guest.start()))
+    assert len(guest.course().schedule.met) == 2 and StateSnapshot.objects.exists()
+    undo(session)
+    assert len(guest.course().schedule.met) == 1
