@@ -152,7 +152,8 @@ def _tags(deck: Deck, column: str, texts: list[str]) -> list[Offer]:
 
 
 def _path(value: str) -> str:
-    return value.replace(LEVEL, TITLE_JOINT)
+    """Anki allows no space in a tag, so people write _."""
+    return value.replace(LEVEL, TITLE_JOINT).replace("_", " ")
 
 
 def _sorted(offers: list[Offer]) -> list[Offer]:

@@ -58,7 +58,7 @@ def parts(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _plain(text: str) -> str:
-    return without_accents(normalise(text))
+    return without_accents(normalise(text.replace("_", " ")))
 
 
 @learner_page

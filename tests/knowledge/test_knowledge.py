@@ -44,14 +44,14 @@ def numbered(rows):
 
 def test_the_grid_has_only_the_rows_and_columns_of_what_is_met_or_unlocked():
     found = grid(VERBS, [1, 14], [15], by_position)
-    assert (found.columns, found.unmet) == (["present 1st", "present 2nd"], 36)
+    assert ([head.text for head in found.columns], found.unmet) == (["present 1st", "present 2nd"], 36)
     assert [[cell and cell.seen for cell in own] for _, own in found.rows] == [[True, None], [True, False]]
 
 
 def test_the_grid_can_hold_every_form_of_every_lemma():
     found = grid(VERBS, [0], range(1, 39), by_position)
     assert (len(found.columns), len(found.rows), found.unmet) == (3, 13, 0)
-    assert [label for label, _ in found.rows[:4:3]] == ["infinitive", "present 3rd masc."]
+    assert [head.text for head, _ in found.rows[:4:3]] == ["infinitive", "present 3rd masc."]
     assert {prompt: (cell.percent, cell.seen) for prompt, cell in cells(found).items()} == {
         item.prompt: (index, index == 0) for index, item in enumerate(VERBS.items)
     }

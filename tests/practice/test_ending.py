@@ -7,6 +7,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from cards import store
+from cards.item import Item
 from students.models import Learner, Score
 from students.sessions import acting
 from students.sessions.answers import find_session, submit_answer
@@ -41,6 +42,7 @@ def typing(prompt, response):
     return respond
 
 
+@pytest.mark.slow
 def test_a_mistake_made_several_times_is_told_once_and_overruled_at_once(guest):
     guest.sit()
     session = guest.sit(typing("yo hablo", "I will speak"), first=1, last=6)
@@ -100,6 +102,7 @@ def test_when_to_come_back_names_one_day_of_their_own(guest, clock):
     assert "2 reviews due now. This deck’s next review was set for Wednesday 5 March." in guest.read(address)
 
 
+@pytest.mark.slow
 def test_today_goes_on_to_the_next_deck_and_ends_with_the_whole_day(guest, clock):
     store.save_deck(replace(ANIMALS, title="Animals"), "animals", public=True)
     guest.sit(), guest.sit(deck="animals")
@@ -154,3 +157,11 @@ def test_an_undone_miss_is_no_mistake(guest):
     session = play_to_the_end(acting.undo(find_session(session.token), session.step))
     assert "1 item, and no mistake." in guest.read(session.get_absolute_url())
     assert "My mistakes" not in guest.read("/learn/decks/five/")
+
+
+def test_a_very_long_answer_is_folded_away(db):
+    store.save_deck(replace(ANIMALS, items=(Item("essay", ("word " * 99,)),)), "five", public=True)
+    person = Person()
+    session = person.sit(lambda _: "again")
+    assert texts(person, session, ".pair") == ["essay"]
+    assert texts(person, session, ".missed details p")[0].count("word") == 99
