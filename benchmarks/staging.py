@@ -91,7 +91,7 @@ def _enrol(name: str, people: int, design: dict[str, Any]) -> dict[str, Any]:
                 paths[participant.learner.label] = session.get_absolute_url()
     if len(paths) != people:
         raise RuntimeError(f"Only {len(paths)} of {people} people got a card.")
-    visits = list(participant.attendances.order_by("number").values_list("name", flat=True))
+    visits = list(participant.attendances.order_by("number").values_list("name", flat=True)) if people else []
     return {"id": study.pk, "cohort": study.cohort_id, "paths": paths, "visits": visits}
 
 
