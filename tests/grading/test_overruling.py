@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
@@ -14,7 +15,8 @@ from cards.kinds import TP
 from cards.outcomes import Outcome
 from knowledge.observations import lexicon_of, observations
 from practice.erasing import erase_progress
-from students.models import Amendment, Event, Session
+from students.learners import claim_guest
+from students.models import Amendment, Event
 from students.sessions.answers import find_session, submit_answer
 from students.sessions.playing import take
 from tests.playing import play_to_the_end, right_answer, start_scripted, until_it_listens
@@ -111,9 +113,7 @@ def test_exports_merges_and_erasure_follow(ana, django_user_model, tmp_path):
     user = django_user_model.objects.create(username="ana")
     Person(user).sit()
     wish(ana, type_for_car(ana.start()), "accept")
-    guest = ana.course().learner
-    Session.objects.filter(learner=guest).update(learner=user.learner)  # as claiming a guest does
-    guest.delete()
+    claim_guest(SimpleNamespace(session=dict(ana.session.items())), user)
     account = Person(user)
     assert [added.text for added in account.course().added_answers] == ["automobile"]
 
