@@ -35,7 +35,7 @@ def test_a_first_sitting_shows_offers_and_then_asks_six_items(guest):
     for prompt in FIRST_SIX:
         kinds = session.events.filter(prompt=prompt).order_by("sequence").values_list("kind", flat=True)
         assert list(kinds[:3]) == ["EX", "MC", "TP"]
-    assert "Come back tomorrow" in guest.read(session.get_absolute_url())
+    assert "This deck’s next review is tomorrow" in guest.read(session.get_absolute_url())
 
 
 def test_the_next_day_every_due_item_is_asked_before_it_is_shown(guest):
