@@ -29,6 +29,7 @@ class MarkedSitting(NamedTuple):
     """
 
     pk: int
+    token: str
     assignment: int
     learner: int
     active_at: datetime
@@ -50,14 +51,14 @@ def marked_sittings(assignments: Sequence[Assignment], learners: Sequence[int]) 
         .annotate(stands_at=F("session__step") + F("session__scorings"))
         .order_by("pk")
         .values_list(
-            *("pk", "assignment", "session__learner", "session__active_at", "session__cohort"),
-            *("marks", "met_before", "read_at", "stands_at"),
+            *("pk", "session__token", "assignment", "session__learner", "session__active_at"),
+            *("session__cohort", "marks", "met_before", "read_at", "stands_at"),
         )
     )
     found, stale = {}, {}
-    for pk, assignment, learner, active_at, cohort, marks, met_before, read_at, stands_at in rows:
+    for pk, token, assignment, learner, active_at, cohort, marks, met_before, read_at, stands_at in rows:
         counts = cohort == by_pk[assignment].classroom.cohort_id
-        found[pk] = MarkedSitting(pk, assignment, learner, active_at, counts, marks, met_before)
+        found[pk] = MarkedSitting(pk, token, assignment, learner, active_at, counts, marks, met_before)
         if read_at != stands_at:
             stale[pk] = stands_at
     waiting = list(stale)

@@ -71,6 +71,7 @@ def test_a_test_gives_one_try_and_no_verdict_until_its_end(classroom, ana):
     assert ana.begin(assignment) is None
     assert grid(classroom) == {"ana": ["4 of 6 right Done"]}
     assert "nonsense" in ana.read(sitting.get_absolute_url())
+    assert sitting.get_absolute_url() in ana.get("/learn/homework/").text
 
 
 def test_leaving_to_take_a_test_again_is_told_to_the_teacher(classroom, ana):
@@ -106,6 +107,7 @@ def test_a_deck_edited_meanwhile_keeps_what_was_done(classroom, ana):
     assert grid(classroom) == {"ana": ["5 of 5 learned Done"]}
     old = Session.objects.get(pk=old.pk)
     assert submit_answer(old, old.step, "from an old tab").events.count() == 12
+    assert "5 of 5 learned" in ana.read(old.get_absolute_url())
 
 
 def test_homework_whose_items_are_all_deleted_is_not_owed(classroom, ana, tutor):
