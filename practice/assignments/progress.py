@@ -12,7 +12,7 @@ from practice.assignments.marks import SELF_GRADED, UNSCORED, WRONG, MarkedSitti
 from practice.models import Assignment, Membership
 
 NOT_BEGUN, BEGUN, DONE, STUCK = "Not begun", "Begun", "Done", "Stuck"
-OVERDUE, JOINED_LATER, EMPTY = "Overdue", "Joined later", "No items left"
+HANDED_IN, OVERDUE, JOINED_LATER, EMPTY = "Handed in", "Overdue", "Joined later", "No items left"
 _TONES = {DONE: "good", STUCK: "warn", OVERDUE: "bad"}
 
 
@@ -144,6 +144,8 @@ class HomeworkProgress:
     def state(self) -> str:
         if not self.total:
             return EMPTY
+        if self.finished_at and self.unscored:
+            return HANDED_IN
         if self.finished_at:
             return STUCK if any(map(self.lacks, self.tries)) else DONE
         if self.homework.is_past:

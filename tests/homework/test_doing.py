@@ -147,6 +147,19 @@ def test_an_answer_too_long_to_check_is_marked_as_self_graded(classroom, ana, te
     assert grid(classroom) == {"ana": ["2 of 2 right Done · 1 self-graded"]}
 
 
+def test_synonyms_count_once_they_are_scored_and_a_miss_comes_back(classroom, ana, teacher):
+    words = (Item(word, ("brave",), high_context=f"The {word} knight.") for word in ("doughty", "intrepid"))
+    classes.add_deck(classroom, store.save_deck(Deck(tuple(words)), "rare", owner=teacher).deck)
+    sitting = ana.do(assignment := assign(classroom, Part(), deck="rare"))
+    assert grid(classroom) == {"ana": ["0 of 2 learned Handed in · 2 being scored"]}
+    for event in sitting.events.filter(kind="SYN"):
+        level = 4 if event.prompt == "doughty" else 1
+        event.scores.create(model="staff", level=level, p1=0, p2=0, p3=0, p4=1, confidence=1)
+    Session.objects.update(scorings=2)
+    assert grid(classroom) == {"ana": ["1 of 2 learned Begun"]}
+    assert asked(ana.do(assignment)) == [("SYN", "intrepid")]
+
+
 def test_deleted_homework_leaves_its_answers_and_its_open_sitting(classroom, ana, tutor):
     sitting = answer(ana.begin(assignment := assign(classroom)), 7)
     tutor.post(f"{assignment.get_absolute_url()}delete/")

@@ -4,6 +4,8 @@ import pytest
 from django.urls import reverse
 
 from students.amendments import amend
+from students.sessions import acting
+from students.sessions.answers import find_session
 from tests.homework.helpers import answer
 
 pytestmark = pytest.mark.django_db
@@ -43,3 +45,12 @@ def test_an_overruled_verdict_is_counted_and_so_is_what_it_lets_through_later(cl
     event.save()
     roster, page = told(tutor, classroom)
     assert "2 on their own word" in roster and "1 answer that only their own additions accept" in page
+
+
+def test_a_right_answer_after_undoing_a_miss_is_counted_and_so_is_i_know_this(classroom, tutor, ana):
+    sitting = answer(at_a_typed_card(ana), 1, lambda _: "anything")
+    sitting = answer(acting.undo(find_session(sitting.token), sitting.step), 1)
+    acting.set_aside(find_session(sitting.token), sitting.step, acting.KNOW)
+    roster, page = told(tutor, classroom)
+    assert "1 on their own word" in roster and "1 “I know this”" in roster
+    assert "1 right answer given after undoing a miss; 1 item of which they said" in page
