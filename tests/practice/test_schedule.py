@@ -107,10 +107,10 @@ def test_after_months_away_little_should_last_a_week(db):
     for days in 1, 3, 8, 15, 0:
         person.sit()
         wait(days=days)
-    assert "Should last a week 6" in person.read(COURSE)
+    assert " 6 should last a week" in person.read(COURSE)
     wait(days=400)
     page = person.read(COURSE)
-    assert "Should last a week 0" in page and "6 reviews due now" in page
+    assert " 0 should last a week" in page and "6 reviews due now" in page
     *_, (_, then), (today, now) = progress_series(person.course())[-1]["points"]
     assert (then, today, now) == (6, 428, 0)
 
