@@ -9,12 +9,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import webencodings
 
 from cards.errors import InputError
-from cards.text import UNSTORABLE
 
 SEPARATORS = ",;\t|"
 # All were chosen by judgement.
@@ -42,6 +41,27 @@ class Row:
 
     def error(self, cause: str) -> InputError:
         return row_error(self.source, self.line, cause)
+
+
+class RawRow(NamedTuple):
+    """A row as it was read, for a long file where naming each cell would take too much time.
+
+    Attributes:
+        keys, cells: One for each column. A column with no heading has an empty key.
+    """
+
+    source: str
+    line: int
+    keys: list[str]
+    cells: list[str]
+
+    def error(self, cause: str) -> InputError:
+        return row_error(self.source, self.line, cause)
+
+    def named(self) -> Row:
+        exact = dict(zip(self.keys, self.cells, strict=True))
+        exact.pop("", None)
+        return Row(self.source, self.line, {key: cell.strip() for key, cell in exact.items()}, exact)
 
 
 def row_error(name: str, line: int, cause: str, flag: str = "") -> InputError:
@@ -82,7 +102,7 @@ def read_lines(stream: IO[bytes], name: str, encoding: str = "", longest: int = 
             lines = io.StringIO(rest + piece, newline="").readlines()
             rest = lines.pop() if piece else ""
             for line in lines:
-                if UNSTORABLE.search(line):
+                if b"\0" in line.encode():  # which raises for a byte that was not decoded
                     raise UnicodeError
                 if len(line) > longest:
                     raise _too_long(name, number)
@@ -113,6 +133,12 @@ def read_table(
     Empty rows and repeats of the header are passed over, and a short row is filled with empty cells.
     If headings `may_repeat`, the later ones end in their column's number.
     """
+    return map(RawRow.named, read_raw_table(stream, name, required, encoding, may_repeat))
+
+
+def read_raw_table(
+    stream: IO[bytes], name: str, required: Collection[str], encoding: str, may_repeat: bool = False
+) -> Iterator[RawRow]:
     lines = read_lines(stream, name, encoding)
     head = list(islice(lines, HEADER_WITHIN))
     above, separator = _find_header(head, name, required)
@@ -126,7 +152,7 @@ def read_table(
         for cells in reader:
             if line > MAX_ROWS:
                 raise InputError(f"{name} has more than {MAX_ROWS:,} rows. Split it.")
-            if "".join(cells).strip() and cells != headings:
+            if any(map(str.strip, cells)) and cells != headings:
                 yield _row(name, line, keys, cells)
             line = above + reader.line_num + 1
     except csv.Error as error:
@@ -184,17 +210,10 @@ def _keys(headings: list[str], name: str, line: int) -> list[str]:
     return keys
 
 
-def _row(name: str, line: int, keys: list[str], cells: list[str]) -> Row:
-    if "".join(cells[len(keys) :]).strip():
-        cause = f"there are {len(cells)} cells under {len(keys)} headings."
-        raise row_error(name, line, f"{cause} Put a cell that holds the separator in quotation marks.")
-    cells += [""] * (len(keys) - len(cells))
-    stripped = list(map(str.strip, cells))
-    by_key = _by_key(keys, stripped)
-    return Row(name, line, by_key, by_key if stripped == cells else _by_key(keys, cells))
-
-
-def _by_key(keys: list[str], cells: list[str]) -> dict[str, str]:
-    by_key = dict(zip(keys, cells, strict=False))
-    by_key.pop("", None)
-    return by_key
+def _row(name: str, line: int, keys: list[str], cells: list[str]) -> RawRow:
+    if len(cells) != len(keys):
+        if "".join(cells[len(keys) :]).strip():
+            cause = f"there are {len(cells)} cells under {len(keys)} headings."
+            raise row_error(name, line, f"{cause} Put a cell that holds the separator in quotation marks.")
+        cells = cells[: len(keys)] + [""] * (len(keys) - len(cells))
+    return RawRow(name, line, keys, cells)

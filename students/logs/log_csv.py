@@ -1,6 +1,6 @@
 """The columns of the log CSV, and how each is read."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from operator import getitem, itemgetter
 from sys import intern
@@ -14,7 +14,7 @@ from cards.kinds import KINDS
 from cards.kinds.unjudged import Unjudged
 from cards.outcomes import FEEDBACKS
 from cards.steps import PHASES
-from cards.tables import Row, read_table
+from cards.tables import RawRow, read_raw_table
 from cards.text import split_cell, unshield
 from students.logs import cells
 from students.logs.details import ABOUT, Details
@@ -40,6 +40,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "phase": cells.one_of(PHASES),
     "kind": cells.one_of(list(KINDS)),
     "options": _options,
+    "item": lambda cell: intern(cell[: ID_LENGTH + 1]),
     "feedback": cells.one_of(FEEDBACKS),
     "session_direction": cells.one_of((RECOGNITION, PRODUCTION)),
     "score_level": partial(cells.position, last=4),
@@ -47,10 +48,10 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "score_model": partial(cells.label, longest=100),
 }
 # The last two follow from the others.
-KNOWN = {*_READERS, "typed", "item", "skill", "sequence"}
+KNOWN = {*_READERS, "typed", "skill", "sequence"}
 _SETTING = tuple("session_direction" if name == "direction" else name for name in Setting._fields)
 _IF_EMPTY = {
-    **dict.fromkeys(("session", "session_direction", "response", "score_note", "score_model"), ""),
+    **dict.fromkeys(("session", "session_direction", "response", "item", "score_note", "score_model"), ""),
     "options": (),
     "log_format": FORMAT_VERSION,
     **Setting._field_defaults,
@@ -63,22 +64,23 @@ _core, _details, _setting = (itemgetter(*names) for names in (CORE_COLUMNS, Deta
 _shared_setting = lru_cache(maxsize=1024)(Setting._make)  # one copy, to save memory
 # What R, JavaScript, Python and SQL write for an empty cell. A learner might type one.
 MISSING = {"NA", "null", "undefined", "NaN", "nan", "None", "<NA>", "NaT", "NULL"}
-_FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "study", "condition"}
+_FREE_TEXT = {"learner", "session", "prompt", "answer", "response", "item", "study", "condition"}
 # A design may name a point of its scale None, or a block null. R's NA is still an empty cell.
 _NAMES = {"visit", "block", "trial", "rating"}
 
 
 def read_rows(stream: IO[bytes], name: str, encoding: str) -> Iterator[LogRow]:
-    return log_rows(read_table(stream, name, REQUIRED, encoding=encoding))
+    return log_rows(read_raw_table(stream, name, REQUIRED, encoding))
 
 
-def log_rows(rows: Iterable[Row]) -> Iterator[LogRow]:
-    """From rows that all have the same columns, under the log's names."""
+def log_rows(rows: Iterable[RawRow]) -> Iterator[LogRow]:
+    """From rows whose columns have the log's names."""
     columns: _Columns | None = None
     directions: dict[tuple[str, str], str] = {}
     for row in rows:
-        columns = columns or _Columns(row.cells)
-        values = _checked(row, columns.values(row))
+        if columns is None or columns.keys != row.keys:
+            columns = _Columns(row.keys)
+        values = columns.values(row)
         own = values["direction"]
         if not values["session_direction"]:  # then it is the first row's
             first = own if own in OPPOSITE else ""
@@ -88,7 +90,7 @@ def log_rows(rows: Iterable[Row]) -> Iterator[LogRow]:
         yield LogRow._make(
             (
                 *_core(values),
-                intern(row.cells.get("item", "")[: ID_LENGTH + 1]),
+                values["item"],
                 Details._make(_details(values)),
                 _shared_setting(_setting(values)),
                 _score(row, values),
@@ -107,6 +109,8 @@ class _Readings(dict[str, Any]):
         self.update(dict.fromkeys(("", *empty), _IF_EMPTY.get(column)))
 
     def __missing__(self, cell: str) -> Any:
+        if (bare := cell.strip()) != cell:
+            return self[bare]
         try:
             value = self._read(unshield(cell))
         except ValueError as wanted:
@@ -119,31 +123,38 @@ class _Readings(dict[str, Any]):
 class _Columns:
     """Those of one file."""
 
-    def __init__(self, keys: Collection[str]) -> None:
-        self._known = [key for key in keys if key in _READERS]
-        self._cells, self._readings = itemgetter(*self._known), list(map(_Readings, self._known))
-        self._kept = kept_names(key for key in keys if key not in KNOWN)
+    def __init__(self, keys: list[str]) -> None:
+        self.keys, self._known = keys, [key for key in keys if key in _READERS]
+        self._cells = itemgetter(*map(keys.index, self._known))
+        self._readings = list(map(_Readings, self._known))
+        self._typed = keys.index("typed" if "typed" in keys else "response")
+        kept = kept_names(key for key in keys if key and key not in KNOWN)
+        self._kept = [(name, keys.index(key), name == key) for name, key in kept.items()]
 
-    def values(self, row: Row) -> dict[str, Any]:
+    def values(self, row: RawRow) -> dict[str, Any]:
         """A cell that is empty and has no default is None."""
         values = _IF_EMPTY.copy()
         try:
             values.update(zip(self._known, map(getitem, self._readings, self._cells(row.cells)), strict=True))
         except InputError as cause:
             raise row.error(str(cause)) from None
+        _check(row, values)
+        is_typed = values["response"] or self.keys[self._typed] == "typed"
+        values["typed"] = unshield(row.cells[self._typed]) if is_typed else ""
         return values
 
-    def further(self, row: Row) -> dict[str, str] | None:
+    def further(self, row: RawRow) -> dict[str, str] | None:
         """A factor may have a level named None."""
         cells = row.cells
         return {
             name: unshield(cell)
-            for name, key in self._kept.items()
-            if (cell := cells[key]) and (cell not in MISSING or (name == key and cell != "NA"))
+            for name, place, is_ours in self._kept
+            if (cell := cells[place].strip()) and (cell not in MISSING or (is_ours and cell != "NA"))
         } or None
 
 
-def _checked(row: Row, values: dict[str, Any]) -> dict[str, Any]:
+def _check(row: RawRow, values: dict[str, Any]) -> None:
+    """Also fills in what follows from the kind of card."""
     if isinstance(KINDS.get(values["kind"]), Unjudged):
         values["direction"] = OTHER
     if values["direction"] == OTHER:
@@ -162,11 +173,9 @@ def _checked(row: Row, values: dict[str, Any]) -> dict[str, Any]:
         ).response
     except InputError as cause:
         raise row.error(str(cause)) from None
-    values["typed"] = unshield(row.exact.get("typed", row.exact["response"] if values["response"] else ""))
-    return values
 
 
-def _score(row: Row, values: dict[str, Any]) -> Scored | None:
+def _score(row: RawRow, values: dict[str, Any]) -> Scored | None:
     if values.get("score_level") is None:
         return None
     if missing := [column for column in Scored._fields if values.get(column) is None]:

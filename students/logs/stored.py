@@ -49,7 +49,9 @@ class Snapshot:
         """
         sized = zip(self._ids, self._sizes, strict=True)
         for sizes in map(dict, batches(sized, SESSIONS_PER_BATCH, ROWS_PER_BATCH)):
-            events = annotate(self._events.filter(session_id__in=sizes)).order_by("session_id", "sequence")
+            # Until Postgres has statistics of an import, only the range keeps it from scanning the whole log.
+            chosen = self._events.filter(session_id__in=sizes, session__id__range=(min(sizes), max(sizes)))
+            events = annotate(chosen).order_by("session_id", "sequence")
             rows = {
                 pk: [row[1:] for row in islice(own, sizes[pk])]
                 for pk, own in groupby(_fetch(events.values_list("session_id", *fields)), itemgetter(0))
@@ -69,8 +71,13 @@ def counted_so_far() -> QuerySet[Event]:
 
 def _fetch(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
     """Without Django's pass over every row, which took a quarter of an export."""
+    query, parameters = rows.query.sql_with_params()
+    if (
+        connection.vendor == "postgresql"
+    ):  # which may take longer to compile each batch's query than to run it
+        query = f"SET LOCAL jit = off; {query}"
     with connection.cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
+        cursor.execute(query, parameters)
         return list(cursor.fetchall())
 
 

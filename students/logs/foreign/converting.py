@@ -11,7 +11,7 @@ from cards.errors import InputError
 from cards.kinds import EX, MC, TP
 from cards.outcomes import NO_FEEDBACK
 from cards.steps import QUIZ, TRAIN
-from cards.tables import Row
+from cards.tables import RawRow
 from cards.text import join_cell, normalise, shield
 from students.logs import further, log_csv
 from students.logs.authors import pseudonym
@@ -119,7 +119,7 @@ class Conversion:
                 "--rt-unit",
             )
 
-    def _rows(self, learner: str, session: str, trials: Sequence[FoundTrial]) -> Iterator[Row]:
+    def _rows(self, learner: str, session: str, trials: Sequence[FoundTrial]) -> Iterator[RawRow]:
         card, cell = 0, self._map.cell
         conditions = list(dict.fromkeys(filter(None, (cell(trial.record, "condition") for trial in trials))))
         same = {
@@ -138,8 +138,7 @@ class Conversion:
                 cells[name] = "" if (own := record.cells.get(column, "")) in log_csv.MISSING else own
             # One that changes within a session is a factor within the person.
             cells["factor_condition"] = cell(record, "condition") if len(conditions) > 1 else ""
-            cells = {name: shield(each) for name, each in cells.items()}
-            yield Row(record.file, record.line, cells, cells)
+            yield RawRow(record.file, record.line, list(cells), list(map(shield, cells.values())))
 
     def _asked(
         self, trial: FoundTrial, direction: str, answer: str, accepted: frozenset[str]
@@ -150,7 +149,7 @@ class Conversion:
             "phase": QUIZ if self._map.is_of("quiz", trial.record) else TRAIN,
         }
         if self._is_example(trial):
-            unanswered = dict.fromkeys(("correct", "response", "typed", "options"), "")
+            unanswered = dict.fromkeys(("correct", "response", "typed", "options"), "")  # as ordered below
             return cells | {"kind": EX.code, "revealed": "true"} | unanswered
         right = normalise(trial.response) in accepted if trial.correct is None else trial.correct
         response = answer if right else trial.response
