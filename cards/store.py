@@ -63,31 +63,52 @@ def save_deck(
         if not LANGUAGE_CODE.match(code):
             raise InputError(f"{code[:40]!r} is not a language code, such as es or pt-BR.")
     digest = checksum(to_content(deck))
-    with arriving(deck, files or MediaFiles(), name, owner) as attach, transaction.atomic():
-        stored, _ = StoredDeck.objects.select_for_update().get_or_create(
-            name=name, defaults={"owner": owner, "public": public, "for_staff": owner is None}
-        )
-        if stored.is_hidden:  # it is now wanted for its own sake
-            stored.is_hidden = False
-            stored.save(update_fields=["is_hidden"])
-        current = stored.current = stored.versions.defer("content").order_by("number").last()
-        if current and based_on is None:
-            if current.checksum == digest:
-                return current
-            deck = replace(deck, items=renew(stored.latest, deck.items, stored.former_items()).items)
-        if current and current.fingerprint == fingerprint(digest, deck) and based_on != 0:
+    with arriving(deck, files or MediaFiles(), name, owner) as attach:
+        while True:
+            # Worked out before the transaction, since a large deck takes a second and answers would wait.
+            before = StoredDeck.objects.filter(name=name).first() or StoredDeck(name=name)
+            before.current = _last_version(before) if before.pk else None
+            version = _version_after(before, deck, digest, based_on, key)
+            with transaction.atomic():
+                stored, _ = StoredDeck.objects.select_for_update().get_or_create(
+                    name=name, defaults={"owner": owner, "public": public, "for_staff": owner is None}
+                )
+                if _last_version(stored) != before.current:  # someone else was quicker
+                    transaction.set_rollback(True)
+                    continue
+                if stored.is_hidden:  # it is now wanted for its own sake
+                    stored.is_hidden = False
+                    stored.save(update_fields=["is_hidden"])
+                if version is not before.current:
+                    version.deck, stored.current = stored, before.current
+                    attach(stored)
+                    if stored.owner:
+                        check_room(stored.owner, version)
+                    version.save()
+                    stored.title, stored.current = (deck.title or name)[:MAX_TITLE], version
+                    stored.save()
+                return version
+
+
+def _last_version(stored: StoredDeck) -> DeckVersion | None:
+    return stored.versions.defer("content").order_by("number").last()
+
+
+def _version_after(
+    stored: StoredDeck, deck: Deck, digest: str, based_on: int | None, key: Key | None
+) -> DeckVersion:
+    """The current one if nothing has changed, or else a new one that is not yet saved."""
+    current = stored.current
+    if current and based_on is None:
+        if current.checksum == digest:
             return current
-        number = current.number if current else 0
-        if based_on is not None and based_on != number:
-            raise EditConflict(f"Version {number} of this deck was saved while you were editing.")
-        version = _next_version(stored, deck, digest, key)
-        attach(stored)
-        if stored.owner:
-            check_room(stored.owner, version)
-        version.save()
-        stored.title, stored.current = (deck.title or name)[:MAX_TITLE], version
-        stored.save()
-    return version
+        deck = replace(deck, items=renew(stored.latest, deck.items, stored.former_items()).items)
+    if current and current.fingerprint == fingerprint(digest, deck) and based_on != 0:
+        return current
+    number = current.number if current else 0
+    if based_on is not None and based_on != number:
+        raise EditConflict(f"Version {number} of this deck was saved while you were editing.")
+    return _next_version(stored, deck, digest, key)
 
 
 def _next_version(stored: StoredDeck, deck: Deck, digest: str, key: Key | None) -> DeckVersion:
@@ -97,7 +118,6 @@ def _next_version(stored: StoredDeck, deck: Deck, digest: str, key: Key | None) 
         chain = Chain(current.chain, current.chained().aggregate(sum=Sum("bytes"))["sum"])
     content, length = next_content(deck, before, chain)
     return DeckVersion(
-        deck=stored,
         number=number,
         content=content | ({"cipher_key": key} if key else {}),
         checksum=digest,

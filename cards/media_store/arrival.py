@@ -31,7 +31,7 @@ def arriving(
     def attach(stored: StoredDeck) -> None:
         new = _not_in(stored, used)
         storing.put(new, files)  # any that went meanwhile, with another deck that had them
-        storing.link(stored, list(storing.sizes_of(new)))
+        storing.link(stored, new)
 
     try:
         storing.put(used, files)

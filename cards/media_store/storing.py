@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -45,8 +45,12 @@ def put(names: list[str], files: MediaFiles) -> None:
 
 
 def link(stored: StoredDeck, names: list[str]) -> None:
-    """Those who may see the deck may now see these files."""
-    DeckMedia.objects.bulk_create(DeckMedia(deck=stored, file_id=name) for name in names)
+    """Those who may see the deck may now see these files, if they are stored."""
+    files = f"SELECT %s, name FROM {MediaFile._meta.db_table} WHERE name IN"
+    insert = f"INSERT INTO {DeckMedia._meta.db_table} (deck_id, file_id) {files}"
+    with connection.cursor() as cursor:  # answers wait for this, and the ORM takes several times as long
+        for batch in _batches(dict.fromkeys(names, 0)):
+            cursor.execute(f"{insert} ({', '.join(['%s'] * len(batch))})", [stored.pk, *batch])
 
 
 def delete_deck(stored: StoredDeck) -> None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -212,3 +213,18 @@ def test_the_file_is_rewritten_after_a_deletion_only_once_nobody_answers(animals
         Session.objects.update(active_at=timezone.now() - timedelta(minutes=3))
         run_the_job()
         assert "VACUUM" in statements
+
+
+def test_a_decks_next_version_is_worked_out_while_others_write(animals, monkeypatch):
+    """One of them saves the deck, so it is worked out again."""
+    renew, others = decks.renew, [replace(ANIMALS, title="Theirs")]
+
+    def renew_slowly(*arguments):
+        can_write()
+        if others:
+            decks.save_deck(others.pop(), "animals")
+        return renew(*arguments)
+
+    monkeypatch.setattr(decks, "renew", renew_slowly)
+    version = decks.save_deck(replace(ANIMALS, title="Mine"), "animals")
+    assert (version.number, StoredDeck.objects.get().latest.title) == (3, "Mine")
