@@ -13,7 +13,8 @@ import pytest
 
 from benchmarks.servers import MELIL, _program
 from studies.schema import Design
-from tests.backup.keep_release import RELEASES, TEMPLATES
+from tests.backup.keep_release import RELEASES
+from tests.backup.making import TEMPLATES
 from tests.backup.using import melil, table
 
 KEPT = sorted(folder for folder in RELEASES.iterdir() if folder.is_dir())

@@ -51,6 +51,10 @@ def run_jobs():
 def response_to(state, key):
     """Right, but for every third step, which is wrong, and every seventh, which is passed."""
     card, step = state["card"], state["step"]
+    if card["kind"] == "FLIP":
+        return "good" if step % 3 else "again"
+    if card["kind"] != "TP" and card["options"] and card["prompt"] not in key:  # a question, or other columns
+        return card["options"][0]
     if card["kind"] == "EX" or step % 7 == 0:
         return ""
     right = key[card["prompt"]]
