@@ -1,7 +1,7 @@
 """The rules of a session. No database and no clock: the same setup and answers always give the same cards."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from random import Random
@@ -141,7 +141,7 @@ class Play:
         )
 
     def _advance(self) -> None:
-        slots = self.run.slots
+        slots: Iterator[Slot] = self.run.slots
         if self.setup.plan.asides:
             number = len(self._slots) + 1
             slots = filter(None, (asides.narrowed(each, self.setup, number) for each in slots))

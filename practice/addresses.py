@@ -39,7 +39,7 @@ class SiteAddress:
         if settings.PUBLIC_URL:
             return []
         port = f":{self._parts.port}" if self._parts.port else ""
-        numbers = filter(None, map(_as_number, dict.fromkeys(settings.ALLOWED_HOSTS)))
+        numbers = [number for host in dict.fromkeys(settings.ALLOWED_HOSTS) if (number := _as_number(host))]
         return [
             f"http://{each}{port}"
             for each in numbers

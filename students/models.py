@@ -72,8 +72,8 @@ class Cohort(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     is_hidden = models.BooleanField(default=False)
 
-    objects: ClassVar[ByHiding["Cohort"]] = ByHiding()
-    hidden: ClassVar[ByHiding["Cohort"]] = ByHiding(is_hidden=True)
+    objects: ClassVar[ByHiding[Self]] = ByHiding()
+    hidden: ClassVar[ByHiding[Self]] = ByHiding(is_hidden=True)
 
     def __str__(self) -> str:
         return self.name
@@ -142,8 +142,8 @@ class Session(models.Model):
     finished_at = models.DateTimeField(null=True)
     is_hidden = models.BooleanField(default=False)
 
-    objects: ClassVar[ByHiding["Session"]] = ByHiding()
-    hidden: ClassVar[ByHiding["Session"]] = ByHiding(is_hidden=True)
+    objects: ClassVar[ByHiding[Self]] = ByHiding()
+    hidden: ClassVar[ByHiding[Self]] = ByHiding(is_hidden=True)
 
     class Meta:
         indexes = [

@@ -134,8 +134,8 @@ def _restore_item(session: Session) -> None:
     undoing = {"kind": Amendment.Kind.UNDONE, "item": said.item, "undoes": said if stands else None}
     Amendment.made_in(session, step=session.step, **undoing).save()
     # After an edit, the positions in that card are those of another version.
-    is_at_hand = said.card and said.session_id == session.pk
-    card = Card.from_json(said.card) if is_at_hand else _card_without(session, asides)
+    waiting = said.card if said.session_id == session.pk else None
+    card = Card.from_json(waiting) if waiting else _card_without(session, asides)
     spend_step(session, card, UNDO, {"asides": asides})
 
 
