@@ -57,6 +57,7 @@ def test_a_plan_that_promised_nothing_still_spends_its_cards_on_mistakes():
 
 
 @pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.slow
 def test_a_learner_who_knows_nothing_gets_what_the_page_announced(guest, policy):
     assert "This sitting has 6 new items." in guest.read("/learn/decks/five/")
     assert len(prompts(guest.sit(missing(""), policy=policy, typing="on"), ["MC", "TP"])) == 6
@@ -65,6 +66,7 @@ def test_a_learner_who_knows_nothing_gets_what_the_page_announced(guest, policy)
     assert len(prompts(guest.sit(missing("")), ["MC", "TP"])) == 12
 
 
+@pytest.mark.slow
 def test_a_synonym_sitting_brings_every_new_word(db):
     items = tuple(Item(f"rare{n}", (f"plain{n}",), high_context="A telling sentence.") for n in range(20))
     store.save_deck(Deck(items), "five", public=True)

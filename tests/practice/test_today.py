@@ -65,6 +65,7 @@ def ana(guest):
     return guest
 
 
+@pytest.mark.slow
 def test_it_runs_what_it_announced_in_every_deck_and_then_is_done(ana):
     plan = today(ana)
     assert (plan.reviews, plan.new, plan.minutes) == (12, 12, 7)
@@ -82,6 +83,7 @@ def test_the_minutes_follow_their_own_pace_and_stay_within_their_time(ana, secon
     assert today(ana).minutes == pytest.approx(minutes, abs=1)
 
 
+@pytest.mark.slow
 def test_a_stopped_sitting_is_taken_up_from_any_tab_and_counted_once(ana):
     whole, session = today(ana).seconds, press(ana)
     for _ in range(3):
@@ -93,6 +95,7 @@ def test_a_stopped_sitting_is_taken_up_from_any_tab_and_counted_once(ana):
     assert today(ana).new_done == 12
 
 
+@pytest.mark.slow
 def test_new_items_are_counted_from_the_log_and_more_come_only_if_asked_for(ana):
     choose(ana, daily_new=10)
     ana.sit()
@@ -105,6 +108,7 @@ def test_new_items_are_counted_from_the_log_and_more_come_only_if_asked_for(ana)
     assert today(ana).new == 10
 
 
+@pytest.mark.slow
 def test_a_small_allowance_goes_to_each_deck_in_turn(ana):
     choose(ana, daily_new=3)
     takers = []
@@ -158,11 +162,13 @@ def test_a_few_items_are_not_left_to_a_sitting_of_their_own(guest):
     assert [len(each.plan["pool"]) for each in run(guest)] == [12, 6, 8]
 
 
+@pytest.mark.slow
 def test_a_learner_who_misses_everything_still_comes_to_the_end(ana):
     run(ana, missing(""))
     assert (today(ana).new_done, today(ana).next_day) == (12, 1)
 
 
+@pytest.mark.slow
 def test_more_decks_than_it_holds_cost_no_more_queries(guest, monkeypatch):
     monkeypatch.setattr("practice.today.day.MOST_COURSES", 2)
     counts = []
