@@ -1,8 +1,8 @@
 """The two endings or words that a class most often takes for each other, as pairs of items to contrast."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple, cast
 
 from cards.deck import Deck
 from cards.flipping import may_distract
@@ -26,7 +26,6 @@ class Confusion(NamedTuple):
     things: tuple[str, str]
     times: int
     pairs: list[Pair]
-    is_of_items: bool
 
     @property
     def title(self) -> str:
@@ -59,17 +58,16 @@ def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int])
         if total >= FEWEST_TIMES and len(key) == 2:
             found.append((total, sorted(key, key=lambda each: each if isinstance(each, int) else each.items)))
     for total, (first, second) in sorted(found, key=lambda each: (-each[0], _names(deck, *each[1]))):
-        is_of_items = isinstance(first, int)
-        pairs = [(first, second)] if is_of_items else _minimal_pairs(deck, first, second)
+        pairs = _minimal_pairs(deck, first, second)
         if chosen := _apart(filter(fits, sorted(pairs, key=familiarity, reverse=True))):
-            yield Confusion(_names(deck, first, second), total, chosen, is_of_items)
+            yield Confusion(_names(deck, first, second), total, chosen)
 
 
 def drill_pairs(confusion: Confusion, others: Iterable[Confusion]) -> list[Pair]:
-    """Two words alone would just take turns, so they are mixed with the next most confused."""
-    if not confusion.is_of_items:
+    """Two items alone would just take turns, so they are mixed with the next most confused."""
+    if len(confusion.pairs) > 1:
         return confusion.pairs
-    return _apart(pair for each in (confusion, *others) if each.is_of_items for pair in each.pairs)
+    return _apart(each.pairs[0] for each in (confusion, *others))
 
 
 def _names(deck: Deck, first: Morpheme | int, second: Morpheme | int) -> tuple[str, str]:
@@ -89,10 +87,12 @@ def _name(deck: Deck, item: int) -> str:
     return shown.cell("prompt").words or shown.cell("answer").words or f"item {item + 1}"
 
 
-def _minimal_pairs(deck: Deck, first: Morpheme, second: Morpheme) -> list[Pair]:
+def _minimal_pairs(deck: Deck, first: Morpheme | int, second: Morpheme | int) -> list[Pair]:
     """Two words in the same form, or two forms of one word that differ in as little else as they can."""
+    if isinstance(first, int) or isinstance(second, int):
+        return [cast(Pair, (first, second))]
     parts, alike = morphology(deck), defaultdict[object, list[int]](list)
-    shared = parts.meanings.__getitem__ if first.kind == LEMMA else parts.lemma_of
+    shared: Callable[[int], object] = parts.meanings.__getitem__ if first.kind == LEMMA else parts.lemma_of
     for item in second.items:
         alike[shared(item)].append(item)
     distance = {

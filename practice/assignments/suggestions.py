@@ -20,7 +20,7 @@ from students.days import Calendar
 from students.history import History, TurnCount
 from students.models import Event
 
-UNTAUGHT_TITLE = "Forms you have never seen"
+UNTAUGHT_TITLE = "New forms to work out"
 _REST = timedelta(days=14)  # after a drill's date, before its confusion is offered again
 _MOST_CONSIDERED = 20
 
@@ -74,7 +74,7 @@ class Suggestions:
         pairs = [[self.deck.items[item].id for item in pair] for pair in drill_pairs(chosen, fresh)]
         reason = "“{}” and “{}” were taken for each other {:,} times".format(*chosen.things, chosen.times)
         reason += "." if chosen is found[0] else ", the most of what has no drill yet."
-        if chosen.is_of_items and len(pairs) > 1:
+        if len(pairs) > len(chosen.pairs):
             reason += " The drill mixes in the next most confused."
         items = [item for pair in pairs for item in pair]
         return Suggestion(reason, self._unsaved(chosen.title, items, goal=DRILL, contrasts=pairs))
