@@ -1,7 +1,7 @@
 """What rests on a learner's own word in a class's figures, so that their teacher can be told."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.template.defaultfilters import pluralize
@@ -51,7 +51,7 @@ def own_word(sessions: QuerySet[Session]) -> dict[int, OwnWord]:
         text__iexact=OuterRef("typed"),
     )
     typed = right.filter(Exists(same), kind=TP, item__in=accepted.values("item"))
-    found = {
+    found: dict[str, QuerySet[Any]] = {
         "self_graded": right.filter(kind=FLIP),
         "overruled": firsts.filter(correct=False, pk__in=standing(kinds.RIGHT).values("event")),
         "own_answers": typed,

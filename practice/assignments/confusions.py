@@ -18,6 +18,7 @@ _MOST_PAIRS = 4
 _RULES = Protocol(flips=NEEDED)
 
 Pair = tuple[int, int]
+Thing = Morpheme | int  # a part of some items, or one item
 
 
 class Confusion(NamedTuple):
@@ -35,7 +36,7 @@ class Confusion(NamedTuple):
 def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int]) -> Iterator[Confusion]:
     """The commonest first. No pair has an item that is `spared`."""
     parts, met = morphology(deck), Counter[int]()
-    times = Counter[frozenset[Morpheme] | frozenset[int]]()
+    times = Counter[frozenset[Thing]]()
     between = Counter[frozenset[int]]()
     for count in counts:
         met[count.item] += count.times
@@ -44,8 +45,9 @@ def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int])
         items = frozenset((count.item, other))
         between[items] += count.times
         # Plain words and irregular forms have no parts to blame.
-        for key in [frozenset(each) for each in swapped(parts, count.item, other)] or [items]:
-            times[key] += count.times
+        things: list[Iterable[Thing]] = [*swapped(parts, count.item, other)]
+        for both in things or [items]:
+            times[frozenset(both)] += count.times
 
     def fits(pair: Pair) -> bool:
         return all(_can_contrast(deck, *each) and each[0] not in spared for each in (pair, pair[::-1]))
@@ -56,7 +58,9 @@ def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int])
     found = []
     for key, total in times.items():
         if total >= FEWEST_TIMES and len(key) == 2:
-            found.append((total, sorted(key, key=lambda each: each if isinstance(each, int) else each.items)))
+            found.append(
+                (total, sorted(key, key=lambda each: (each,) if isinstance(each, int) else each.items))
+            )
     for total, (first, second) in sorted(found, key=lambda each: (-each[0], _names(deck, *each[1]))):
         pairs = _minimal_pairs(deck, first, second)
         if chosen := _apart(filter(fits, sorted(pairs, key=familiarity, reverse=True))):
@@ -70,7 +74,7 @@ def drill_pairs(confusion: Confusion, others: Iterable[Confusion]) -> list[Pair]
     return _apart(each.pairs[0] for each in (confusion, *others))
 
 
-def _names(deck: Deck, first: Morpheme | int, second: Morpheme | int) -> tuple[str, str]:
+def _names(deck: Deck, first: Thing, second: Thing) -> tuple[str, str]:
     if isinstance(first, Morpheme) and isinstance(second, Morpheme):
         if first.text == second.text:
             return f"{first.text} ({first.gloss})", f"{second.text} ({second.gloss})"
@@ -87,7 +91,7 @@ def _name(deck: Deck, item: int) -> str:
     return shown.cell("prompt").words or shown.cell("answer").words or f"item {item + 1}"
 
 
-def _minimal_pairs(deck: Deck, first: Morpheme | int, second: Morpheme | int) -> list[Pair]:
+def _minimal_pairs(deck: Deck, first: Thing, second: Thing) -> list[Pair]:
     """Two words in the same form, or two forms of one word that differ in as little else as they can."""
     if isinstance(first, int) or isinstance(second, int):
         return [cast(Pair, (first, second))]

@@ -50,7 +50,7 @@ class ClassResult(NamedTuple):
         return sorted(rows, key=lambda row: -row[1])
 
 
-class GivenAnswer(NamedTuple):
+class HomeworkTry(NamedTuple):
     """One try: what was typed or chosen, if anything, `how`, and its verdict in words and as a colour."""
 
     text: str
@@ -59,31 +59,31 @@ class GivenAnswer(NamedTuple):
     tone: str
 
 
-class ItemAnswers(NamedTuple):
+class HomeworkTries(NamedTuple):
     """A pupil's tries at an item."""
 
     item: Item
-    answers: list[GivenAnswer]
+    answers: list[HomeworkTry]
     is_achieved: bool
     was_met_before: bool
 
 
-def answers_of(progress: HomeworkProgress) -> list[ItemAnswers]:
+def answers_of(progress: HomeworkProgress) -> list[HomeworkTries]:
     """Those with most wrong answers first, and those not yet asked last."""
-    deck, given = progress.homework.deck, defaultdict[int, list[GivenAnswer]](list)
+    deck, given = progress.homework.deck, defaultdict[int, list[HomeworkTry]](list)
     events = answers_in(each.pk for each in progress.sittings)
     for item, kind, typed, response, outcome in events.values_list(
         "item", "kind", "typed", "response", "outcome"
     ):
         text, how = (response, "chosen") if kind == MC else ("", "") if kind == FLIP else (typed, "")
         how = how if response else "did not know"
-        answer = GivenAnswer(text if response else "", how, *_VERDICTS[mark_of(kind, outcome)])
+        answer = HomeworkTry(text if response else "", how, *_VERDICTS[mark_of(kind, outcome)])
         given[deck.position_of.get(item, -1)].append(answer)
     tries, achieved = progress.tries, set(progress.achieved)
     ordered = sorted(
         progress.homework.items, key=lambda item: (item not in tries, -tries.get(item, "").count(WRONG))
     )
     return [
-        ItemAnswers(deck.items[item], given[item], item in achieved, item in progress.met_before)
+        HomeworkTries(deck.items[item], given[item], item in achieved, item in progress.met_before)
         for item in ordered
     ]

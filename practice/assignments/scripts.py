@@ -58,7 +58,7 @@ def next_items(progress: HomeworkProgress, met: Collection[int]) -> list[int]:
     if progress.goal.contrasts:
         return progress.to_ask
     costs = {item: cost_of(progress.goal, progress.lacks(item), item not in met) for item in progress.to_ask}
-    total, chosen = sum(costs.values()), []
+    total, chosen = sum(costs.values()), list[int]()
     room = total / sittings_for(total)
     for item, cost in costs.items():
         if room > 0:
@@ -92,8 +92,7 @@ def _learning(
 ) -> Iterator[parts.Block]:
     deck, rights = progress.homework.deck, progress.goal.rights
     if new := [item for item in items if item not in met]:
-        notice = "First a look at what is new to you."
-        yield _block(deck, _SHOW, new, order="listed", notice=notice)
+        yield _block(deck, _SHOW, new, order="listed")
     if unsure := [item for item in items if item in paired and progress.lacks(item) == rights]:
         notice = "These are easily confused. Which is it?"
         yield _block(deck, _CONTRAST, unsure, notice=notice, **_until(1, rounds=2))
