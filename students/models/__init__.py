@@ -1,0 +1,27 @@
+"""Learners, their sessions and the log. Everything else about a learner is derived from these."""
+
+from students.models.amendments import Amendment
+from students.models.cohorts import AuditRecord, Cohort
+from students.models.events import STAFF, Event, Refusal, Score
+from students.models.labels import new_label, new_token
+from students.models.learners import TARGETS, USUAL_TARGET, Learner
+from students.models.sessions import CONTINUED, Session, SessionScript, state_of
+
+__all__ = [
+    "CONTINUED",
+    "STAFF",
+    "TARGETS",
+    "USUAL_TARGET",
+    "Amendment",
+    "AuditRecord",
+    "Cohort",
+    "Event",
+    "Learner",
+    "Refusal",
+    "Score",
+    "Session",
+    "SessionScript",
+    "new_label",
+    "new_token",
+    "state_of",
+]
