@@ -39,7 +39,8 @@ class SiteAddress:
         if settings.PUBLIC_URL:
             return []
         port = f":{self._parts.port}" if self._parts.port else ""
-        numbers = [number for host in dict.fromkeys(settings.ALLOWED_HOSTS) if (number := _as_number(host))]
+        hosts = dict.fromkeys(map(str, settings.ALLOWED_HOSTS))
+        numbers = [number for host in hosts if (number := _as_number(host))]
         return [
             f"http://{each}{port}"
             for each in numbers

@@ -17,7 +17,9 @@ class Classroom(models.Model):
     """Decks shared with pupils. The cohort's members are its teachers, and see the cohort's sessions."""
 
     cohort = models.OneToOneField(Cohort, models.CASCADE, related_name="classroom")
-    decks = models.ManyToManyField("cards.StoredDeck", through="ClassDeck", related_name="classrooms")
+    decks: "models.ManyToManyField[StoredDeck, ClassDeck]" = models.ManyToManyField(
+        "cards.StoredDeck", through="ClassDeck", related_name="classrooms"
+    )
     code = models.CharField(max_length=64, unique=True, default=new_token)  # the secret in its link
     short_code = models.CharField(max_length=CLASS_CODE_LENGTH, unique=True, default=new_class_code)
     is_open = models.BooleanField(default=True)  # to new pupils

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple, cast
+from functools import cache
+from typing import NamedTuple
 
 from cards.deck import Deck
 from cards.flipping import may_distract
@@ -15,10 +16,10 @@ from students.history import TurnCount
 # Both were chosen by judgement.
 FEWEST_TIMES = 2  # once is no pattern
 _MOST_PAIRS = 4
+_WHOLE = "whole"  # the kind of a morpheme that is all of one item
 _RULES = Protocol(flips=NEEDED)
 
 Pair = tuple[int, int]
-Thing = Morpheme | int  # a part of some items, or one item
 
 
 class Confusion(NamedTuple):
@@ -36,18 +37,17 @@ class Confusion(NamedTuple):
 def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int]) -> Iterator[Confusion]:
     """The commonest first. No pair has an item that is `spared`."""
     parts, met = morphology(deck), Counter[int]()
-    times = Counter[frozenset[Thing]]()
+    times = Counter[tuple[Morpheme, ...]]()
     between = Counter[frozenset[int]]()
+    whole = cache(lambda item: Morpheme(_WHOLE, _name(deck, item), "", (item,), frozenset()))
     for count in counts:
         met[count.item] += count.times
         if (other := taken_for(deck, count)) is None:
             continue
-        items = frozenset((count.item, other))
-        between[items] += count.times
+        between[frozenset((count.item, other))] += count.times
         # Plain words and irregular forms have no parts to blame.
-        things: list[Iterable[Thing]] = [*swapped(parts, count.item, other)]
-        for both in things or [items]:
-            times[frozenset(both)] += count.times
+        for both in [*swapped(parts, count.item, other)] or [(whole(count.item), whole(other))]:
+            times[tuple(sorted(both, key=lambda each: each.items))] += count.times
 
     def fits(pair: Pair) -> bool:
         return all(_can_contrast(deck, *each) and each[0] not in spared for each in (pair, pair[::-1]))
@@ -55,16 +55,11 @@ def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int])
     def familiarity(pair: Pair) -> tuple[int, int]:
         return between[frozenset(pair)], min(met[item] for item in pair)
 
-    found = []
-    for key, total in times.items():
-        if total >= FEWEST_TIMES and len(key) == 2:
-            found.append(
-                (total, sorted(key, key=lambda each: (each,) if isinstance(each, int) else each.items))
-            )
-    for total, (first, second) in sorted(found, key=lambda each: (-each[0], _names(deck, *each[1]))):
-        pairs = _minimal_pairs(deck, first, second)
-        if chosen := _apart(filter(fits, sorted(pairs, key=familiarity, reverse=True))):
-            yield Confusion(_names(deck, first, second), total, chosen)
+    for (first, second), total in sorted(times.items(), key=lambda each: (-each[1], _names(*each[0]))):
+        if total >= FEWEST_TIMES and first != second:
+            pairs = _minimal_pairs(deck, first, second)
+            if chosen := _apart(filter(fits, sorted(pairs, key=familiarity, reverse=True))):
+                yield Confusion(_names(first, second), total, chosen)
 
 
 def drill_pairs(confusion: Confusion, others: Iterable[Confusion]) -> list[Pair]:
@@ -74,13 +69,10 @@ def drill_pairs(confusion: Confusion, others: Iterable[Confusion]) -> list[Pair]
     return _apart(each.pairs[0] for each in (confusion, *others))
 
 
-def _names(deck: Deck, first: Thing, second: Thing) -> tuple[str, str]:
-    if isinstance(first, Morpheme) and isinstance(second, Morpheme):
-        if first.text == second.text:
-            return f"{first.text} ({first.gloss})", f"{second.text} ({second.gloss})"
-        return first.text, second.text
-    assert isinstance(first, int) and isinstance(second, int)
-    return _name(deck, first), _name(deck, second)
+def _names(first: Morpheme, second: Morpheme) -> tuple[str, str]:
+    if first.text == second.text and first.gloss != second.gloss:
+        return f"{first.text} ({first.gloss})", f"{second.text} ({second.gloss})"
+    return first.text, second.text
 
 
 def _name(deck: Deck, item: int) -> str:
@@ -91,10 +83,10 @@ def _name(deck: Deck, item: int) -> str:
     return shown.cell("prompt").words or shown.cell("answer").words or f"item {item + 1}"
 
 
-def _minimal_pairs(deck: Deck, first: Thing, second: Thing) -> list[Pair]:
+def _minimal_pairs(deck: Deck, first: Morpheme, second: Morpheme) -> list[Pair]:
     """Two words in the same form, or two forms of one word that differ in as little else as they can."""
-    if isinstance(first, int) or isinstance(second, int):
-        return [cast(Pair, (first, second))]
+    if first.kind == _WHOLE:
+        return [(first.items[0], second.items[0])]
     parts, alike = morphology(deck), defaultdict[object, list[int]](list)
     shared: Callable[[int], object] = parts.meanings.__getitem__ if first.kind == LEMMA else parts.lemma_of
     for item in second.items:

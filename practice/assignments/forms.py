@@ -1,57 +1,21 @@
-"""The teacher's form for homework, and its preview."""
+"""The teacher's form for homework."""
 
 from datetime import date, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 
-from cards.deck import RECOGNITION, Deck
+from cards.deck import RECOGNITION
 from cards.errors import InputError
-from cards.item import Item
 from cards.skills import skill
-from practice.assignments import dates, scripts
-from practice.assignments.goals import DRILL, GOALS, TWICE, HomeworkGoal
+from practice.assignments import dates
+from practice.assignments.goals import DRILL, GOALS, TWICE
+from practice.assignments.preview import HomeworkPreview, preview_of
 from practice.assignments.setting import MOST_ITEMS, items_of
 from practice.courses import directions_of
 from practice.models import Assignment
 from practice.parts import Part, offered
 from students.days import Calendar
-
-_MOST_PREVIEWED = 12
-
-
-class HomeworkPreview(NamedTuple):
-    """What a pupil to whom all of it is new would get."""
-
-    deck: Deck
-    items: list[Item]
-    minutes: int
-    sittings: int
-    flips: int
-
-    @property
-    def first(self) -> list[Item]:
-        return self.items[:_MOST_PREVIEWED]
-
-    @property
-    def rest(self) -> list[Item]:
-        return self.items[_MOST_PREVIEWED:]
-
-    @property
-    def is_too_large(self) -> bool:
-        return len(self.items) > MOST_ITEMS
-
-
-def preview_of(deck: Deck, ids: list[str], goal: HomeworkGoal) -> HomeworkPreview:
-    items = list(dict.fromkeys(deck.position_of[each] for each in ids if each in deck.position_of))
-    cost = len(items) * scripts.cost_of(goal, goal.rights or 1, is_new=True)
-    return HomeworkPreview(
-        deck,
-        [deck.items[item] for item in items],
-        scripts.minutes_for(cost),
-        1 if goal.contrasts else scripts.sittings_for(cost),
-        sum(scripts.trial_of(deck, item) == scripts.FLIP for item in items),
-    )
 
 
 class AssignmentForm(forms.Form):
