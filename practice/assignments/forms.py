@@ -124,7 +124,7 @@ class AssignmentForm(forms.Form):
 
     def _what(self) -> dict[str, Any] | None:
         """The fields of an assignment that say what it asks."""
-        given = self.initial | {"part": self._part}
+        given: dict[str, Any] = {**self.initial, "part": self._part}
         if self.is_bound and not self.is_fixed:
             if not self.errors.keys().isdisjoint(("direction", "goal")) or "part" not in self.cleaned_data:
                 return None

@@ -37,12 +37,11 @@ def facing(asked: QueryDict, classroom: Classroom, learner: Learner | None = Non
     """A report is on one deck, and on one of its two skills: by default, those that were practised last."""
     decks = {deck.name: deck for deck in classroom.listed_decks}
     answered = classroom.sessions.filter(step__gt=1, **{"learner": learner} if learner else {})
-    among = (
-        answered.filter(deck_version__deck=decks[asked["deck"]]) if asked.get("deck") in decks else answered
-    )
+    wanted = decks.get(asked.get("deck", ""))
+    among = answered.filter(deck_version__deck=wanted) if wanted else answered
     last = among.order_by("-active_at").values_list("deck_version__deck__name", "direction").first()
     name, direction = last or ("", RECOGNITION)
-    stored = decks.get(asked.get("deck", "")) or decks.get(name) or classroom.listed_decks[0]
+    stored = wanted or decks.get(name) or classroom.listed_decks[0]
     directions = directions_of(stored)
     direction = next(each for each in (asked.get("direction"), direction, RECOGNITION) if each in directions)
     return {
