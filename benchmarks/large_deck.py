@@ -76,7 +76,7 @@ def main() -> None:
     from django.core.management import call_command
 
     from cards import store
-    from practice.courses import offered_policies
+    from practice.styles import offered_policies
 
     call_command("migrate", verbosity=0)
     growth = {}

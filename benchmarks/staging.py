@@ -19,7 +19,9 @@ from cards.models import DeckVersion, MediaFile
 from jobs.models import Job
 from knowledge import fits
 from knowledge.models import Fit
-from practice.courses import Course, Style, start_sitting
+from practice.courses import Course
+from practice.starting import start_sitting
+from practice.styles import Style
 from students.models import Amendment, Cohort, Event, Learner, Session
 from students.sessions.start import start_session
 from studies.design import lifecycle

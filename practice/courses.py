@@ -1,10 +1,10 @@
-"""A course is one learner on one deck in one direction. This reads its state, and starts its sittings."""
+"""A course is one learner on one deck in one direction. This reads its state."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from django.db.models import Max, QuerySet
@@ -12,26 +12,20 @@ from django.db.models.functions import Greatest
 from django.urls import reverse
 from django.utils import timezone
 
-from cards import policies
 from cards.deck import PRODUCTION, RECOGNITION, Deck
-from cards.errors import InputError
 from cards.item import Item
 from cards.kinds import Kind, recall_kind
 from cards.models import StoredDeck
-from cards.policies import Plan
-from cards.protocol import ALWAYS, NEEDED, PAPER, Protocol
 from cards.skills import skill
-from knowledge.planning import policy as planner
 from knowledge.serving import ServedModel, model_for
-from practice import policy
 from practice.models import Classroom, Membership
 from practice.selection import SittingItems, select, select_of_part
-from students.amendments import added_answers, own_answers
+from practice.styles import Style, style_of
+from students.amendments import added_answers
 from students.asides import KNOWN, SUSPENDED, set_aside_items
 from students.days import Calendar, calendar_of
 from students.history import History
 from students.models import USUAL_TARGET, Amendment, Cohort, Learner, Session
-from students.sessions.start import start_session
 
 if TYPE_CHECKING:  # they load NumPy, which a web process starts without
     from knowledge.states import State
@@ -39,41 +33,10 @@ if TYPE_CHECKING:  # they load NumPy, which a web process starts without
     from practice.schedule import Schedule
 
 RESUMABLE_FOR = timedelta(hours=6)
-_MOST_SEEN = 100  # the plan is read with every answer, so it must not grow with the learner
-
-POLICIES = {
-    policy.NAME: "In turn: every due card, then new ones step by step",
-    planner.NAME: "By the planner: the card expected to teach you most",
-    "paper": "By chance: favouring what is new and what you got wrong",
-}
-_WITHOUT_TYPING = (0.2, 0.8, 0.0)
-
-
-def offered_policies() -> dict[str, str]:
-    return {name: label for name, label in POLICIES.items() if name in policies.names()}
 
 
 def directions_of(stored: StoredDeck) -> tuple[str, ...]:
     return (RECOGNITION,) if recall_kind(stored.latest).own_policy else (RECOGNITION, PRODUCTION)
-
-
-class Style(NamedTuple):
-    policy: str = policy.NAME
-    typing: bool = True
-    flips: bool = False  # on every card, and not only where an answer calls for it
-
-    @property
-    def teaches_by_typing(self) -> bool:
-        return self.typing and not self.flips
-
-
-def style_of(sessions: QuerySet[Session]) -> Style:
-    """That of the last of these sittings, so that a learner need choose only once."""
-    last = sessions.filter(protocol__explain_errors=True, is_scripted=False).order_by("pk").last()
-    if last is None or last.protocol["policy"] not in offered_policies():
-        return Style()
-    protocol = Protocol(**last.protocol)
-    return Style(protocol.policy, policy.has_typing(protocol), protocol.flips == ALWAYS)
 
 
 def target_of(learner: Learner | None) -> int:
@@ -256,59 +219,6 @@ class Course:
     def cards_for(self, items: SittingItems, style: Style | None = None) -> int:
         too_long = [item for item in items.new if not self.deck.items[item].can_be_offered]
         return items.cards((style or self.style).teaches_by_typing, too_long, self.schedule.miss_share)
-
-
-def start_sitting(
-    course: Course, style: Style, seed: int | None = None, items: SittingItems | None = None
-) -> Session:
-    """On these items, or on the course's own selection. Or return to the unfinished one, if in this style."""
-    if course.unfinished and style == course.style:
-        return course.unfinished
-    if not course.items:
-        raise InputError("There is nothing to practise here.")
-    if course.is_all_suspended:
-        raise InputError("Every card of this deck is suspended. Bring some back on its page.")
-    review, new, guessable = items = items or course.selection
-    lately_met = course.schedule.met[-_MOST_SEEN:]
-    protocol = _protocol(course, style, course.cards_for(items, style))
-    model = course.served.name if protocol.policy == planner.NAME else ""
-    assert course.stored.current is not None
-    return start_session(
-        course.stored.current,
-        protocol,
-        learner=course.learner,
-        cohort=course.next_session.cohort,
-        plan=Plan(
-            pool=review + new,
-            seen=sorted({*review, *lately_met}),
-            guessable=guessable,
-            model=model,
-            promised=True,
-            owns_deck=course.is_own,
-            part=course.part,
-            own_answers=own_answers(course.sessions, course.deck, {*review, *new} or course.deck.training),
-        ),
-        seed=seed,
-    )
-
-
-def _protocol(course: Course, style: Style, cards: int) -> Protocol:
-    name = course.kind.own_policy or style.policy
-    return Protocol(
-        cards=cards,
-        quiz=False,
-        direction=course.direction,
-        example_seconds=0,
-        retry_chance=0,
-        reveal_chance=1,
-        choice_reveal_chance=1,
-        closed_vocabulary=False,
-        flips=ALWAYS if style.flips else NEEDED,
-        explain_errors=True,
-        policy=name,
-        policy_settings={"moves_on": True} if name == policy.NAME else {},
-        kind_mix=PAPER.kind_mix if style.typing else _WITHOUT_TYPING,
-    )
 
 
 def course_of(session: Session) -> Course | None:

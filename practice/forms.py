@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 
 from cards.models import StoredDeck
 from cards.store import readable_decks
-from practice.courses import offered_policies
 from practice.models import Classroom
+from practice.styles import offered_policies
 from students.models import TARGETS
 
 

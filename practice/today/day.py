@@ -9,8 +9,9 @@ from statistics import fmean
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import QuerySet
 
-from practice.courses import Course, courses_of, start_sitting
+from practice.courses import Course, courses_of
 from practice.reach import practisable_decks
+from practice.starting import start_sitting
 from practice.today import choices, pace
 from practice.today.sharing import Share, deal_new, deal_reviews
 from students.days import Calendar, calendar_of

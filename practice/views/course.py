@@ -9,11 +9,13 @@ from django.views.decorators.http import require_GET, require_POST
 
 from cards.errors import InputError
 from cards.text import normalise, without_accents
-from practice.courses import Course, Style, start_sitting
+from practice.courses import Course
 from practice.forms import StyleForm
 from practice.parts import Part, offered
 from practice.parts.choosing import MISTAKES, choice_of, choices_of, label_of, narrowed, why_empty
 from practice.parts.offers import IN_ORDER, all_offered
+from practice.starting import start_sitting
+from practice.styles import Style
 from practice.views.learning import find_course, learner_page, set_target, target_form
 from students.learners import own_learner
 from students.rates import limit_starts

@@ -10,8 +10,8 @@ from cards import store
 from cards.deck import Deck
 from cards.item import Item
 from practice import classes
-from practice.courses import Style
 from practice.parts import Part
+from practice.styles import Style
 from students.models import Event, Learner, Session
 from students.sessions.answers import submit_answer
 from tests.homework.helpers import answer, asked, assign, days_pass, edit_deck, grid, pupil

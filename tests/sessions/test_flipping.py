@@ -7,7 +7,9 @@ from cards import store
 from cards.deck import RECOGNITION, Deck
 from cards.item import Item
 from cards.protocol import Protocol
-from practice.courses import Course, Style, start_sitting
+from practice.courses import Course
+from practice.starting import start_sitting
+from practice.styles import Style
 from students.history import session_turns
 from students.models import Learner
 from students.sessions.start import start_session
