@@ -41,7 +41,7 @@ def _groups(user: User, wanted: str) -> list[SessionGroup]:
     """Those of the newest cohorts and of the one whose id is `wanted`, then the guests'."""
     cohorts = visible_cohorts(user).order_by("-pk")
     shown = [each for place, each in enumerate(cohorts) if place < _MOST_COHORTS or str(each.pk) == wanted]
-    asked = Event.objects.filter(session=OuterRef("pk"), kind__in=codes(lambda kind: kind.asks))
+    asked = Event.objects.counted().filter(session=OuterRef("pk"), kind__in=codes(lambda kind: kind.asks))
     found: list[SessionGroup] = []
     for cohort, direction in product([*shown, None], OPPOSITE):
         own = sessions_in([cohort]) if cohort else visible_sessions(user).filter(cohort=None)

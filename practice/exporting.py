@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F, Q, TextField, Value
+from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
@@ -81,6 +82,8 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
         deck_name=F("deck_version__deck__name"),
         class_name=F("cohort__name"),
         homework_name=F("homework__assignment__title"),
+        part=KT("plan__part"),
+        continues_sitting=F("continues__label"),
     )
     named = _direction_names()
     refits = learner.refits.order_by("pk").values(
@@ -92,7 +95,7 @@ def _learner(learner: Learner | None) -> dict[str, Any]:
     )
     corrections = amendments.values(
         *("kind", "item", "text", "created_at", "deck_name", "direction"),
-        sitting=F("session__label"),
+        sitting=Coalesce("event__session__label", "session__label"),
         sequence=F("event__sequence"),
         takes_back=F("undoes__kind"),
     )

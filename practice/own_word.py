@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from cards.kinds import FLIP, TP
 from students.models import Amendment, Event, Session
-from students.scores import SECOND_TRY, standing
+from students.scores import SCORED_RIGHT, SECOND_TRY, standing
 
 
 class OwnWord(NamedTuple):
@@ -42,7 +42,7 @@ def own_word(sessions: QuerySet[Session]) -> dict[int, OwnWord]:
     firsts = Event.objects.counted().filter(session__in=among, attempt=1)
     right = firsts.filter(correct=True)
     undone = Amendment.objects.filter(kind=kinds.WITHDRAWN, session__in=among).values("session")
-    second = Q(SECOND_TRY, session__in=undone)
+    second = firsts.filter(Q(correct=True) | SCORED_RIGHT, SECOND_TRY, session__in=undone)
     accepted = standing(kinds.ACCEPTED).filter(learner__in=sessions.values("learner"))
     same = accepted.filter(
         learner=OuterRef("session__learner"),
@@ -55,7 +55,7 @@ def own_word(sessions: QuerySet[Session]) -> dict[int, OwnWord]:
         "self_graded": right.filter(kind=FLIP),
         "overruled": firsts.filter(correct=False, pk__in=standing(kinds.RIGHT).values("event")),
         "own_answers": typed,
-        "second_tries": right.filter(second).exclude(kind=FLIP).exclude(pk__in=typed.values("pk")),
+        "second_tries": second.exclude(kind=FLIP).exclude(pk__in=typed.values("pk")),
         "known": standing(kinds.KNOWN).filter(session__in=among),
     }
     counts = defaultdict[int, Counter[str]](Counter)

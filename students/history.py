@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, When
 from django.dispatch import Signal
 
 from cards import store
@@ -18,7 +18,7 @@ from cards.outcomes import Outcome
 from cards.skills import skill
 from cards.steps import NO_ITEM, Turn, numbered
 from cards.text import split_cell
-from students.models import Amendment, Cohort, Event, Session
+from students.models import TURN_COUNT, Cohort, Event, Session
 from students.prepared import named_rows
 from students.scores import with_scores
 
@@ -174,7 +174,7 @@ class History:
     def _holding(self, turns: int) -> QuerySet[Session]:
         """The last session, and before it enough for so many turns. No other's events need be sorted."""
         earlier = self.sessions.filter(step__gt=1).order_by("-started_at", "-pk")[1 : turns + 1]
-        sizes = earlier.values_list("started_at", F("step") - 1 - F("spent_steps"))
+        sizes = earlier.values_list("started_at", TURN_COUNT)
         for started_at, size in sizes.iterator(chunk_size=100):
             if (turns := turns - size) <= 0:
                 return self.sessions.filter(started_at__gte=started_at)
@@ -211,8 +211,7 @@ def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
 def _rows_of_steps(session: int, first: int, waiting: int) -> QuerySet[Any, Any]:
     """Built once, since a web process reads these for each answer that another took."""
     events = Event.objects.filter(session=session, sequence__gte=first, sequence__lt=waiting)
-    undone = Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk"))
-    return _rows(events.exclude(Exists(undone.exclude(step__gte=waiting)))).order_by("sequence")
+    return _rows(events.counted(~Q(step__gte=waiting))).order_by("sequence")
 
 
 def asked_in(direction: str) -> Q:

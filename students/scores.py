@@ -7,7 +7,7 @@ from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, Que
 from cards.kinds import codes
 from cards.outcomes import Outcome
 from scoring.verdict import ACCEPTED
-from students.models import Amendment, Event, Session
+from students.models import Amendment, Event, Score, Session, withdrawn
 
 _FIELDS = ("level", "p1", "p2", "p3", "p4", "confidence", "note", "model")
 COLUMNS = tuple(f"score_{field}" for field in _FIELDS)
@@ -29,13 +29,14 @@ _OUTCOME = Case(
     default=Value(Outcome.UNSCORED),
 )
 
-# Of an event: whether its learner took it back with Undo. `Event.objects.counted()` leaves those out.
-WITHDRAWN = Exists(Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk")))
+WITHDRAWN = withdrawn()
+SCORED_RIGHT = Exists(Score.objects.filter(event=OuterRef("pk"), current=True, level__gte=ACCEPTED))
+_MISSED = Q(correct=False) | Q(~SCORED_RIGHT, kind__in=codes(lambda kind: kind.is_scored_later))
 _ON_ITS_ITEM = Event.objects.filter(session=OuterRef("session"), item=OuterRef("item"))
 _BETWEEN = Q(sequence__gt=OuterRef("sequence"), sequence__lt=OuterRef(OuterRef("sequence")))
 # Of an event: whether it took the place of a miss that was undone, and so may only repeat what was revealed.
 SECOND_TRY = Exists(
-    _ON_ITS_ITEM.filter(WITHDRAWN, correct=False, sequence__lt=OuterRef("sequence")).exclude(
+    _ON_ITS_ITEM.filter(WITHDRAWN, _MISSED, sequence__lt=OuterRef("sequence")).exclude(
         Exists(_ON_ITS_ITEM.filter(~WITHDRAWN, _BETWEEN))
     )
 )

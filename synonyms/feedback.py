@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from cards.item import Item
 from scoring.verdict import ACCEPTED, Note, is_doubtful
 from students.models import STAFF, Cohort, Score, Session
-from students.sessions.playing import as_it_stands
+from students.sessions.playing import turn_at
 from synonyms import policy
 from synonyms.models import Dispute
 
@@ -71,12 +71,12 @@ def gives_feedback(session: Session) -> bool:
 
 def feedback_on(session: Session, step: int) -> ScoreFeedback | None:
     """None unless a synonym card was answered at that step."""
-    play, turns = as_it_stands(session)
-    if not 1 <= step <= len(turns) or not (turn := turns[step - 1]).kind.is_scored_later:
+    play, turn = turn_at(session, step)
+    if turn is None or not turn.kind.is_scored_later:
         return None
     scene = play.scene(turn)
     graded = scene.feedback != "none" if scene.feedback else gives_feedback(session)
-    scores = Score.objects.filter(event__session=session, event__sequence=step, current=True)
+    scores = Score.objects.filter(event__session=turn.session, event__sequence=step, current=True)
     meaning = scene.shown if turn.revealed else None
     return ScoreFeedback(graded, scores.first() if graded else None, meaning, is_practice(session))
 

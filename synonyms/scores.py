@@ -16,7 +16,7 @@ from students.models import STAFF, Cohort, Event, Score, Session
 
 
 def visible_responses(user: User) -> QuerySet[Event]:
-    return Event.objects.filter(kind=SYN, session__in=visible_sessions(user))
+    return Event.objects.counted().filter(kind=SYN, session__in=visible_sessions(user))
 
 
 @transaction.atomic
@@ -79,7 +79,8 @@ def correct(event_ids: Iterable[int], level: int, user: User, *, opposite: bool 
 
 def follow_precedent(event: Event) -> bool:
     """Where staff have corrected this response in its cohort, the next learner to type it gets the same."""
-    corrected = Event.objects.filter(session__cohort=event.session.cohort_id, scores__model=STAFF)
+    in_sight = Event.objects.filter(session__cohort=event.session.cohort_id, session__is_hidden=False)
+    corrected = in_sight.filter(scores__model=STAFF)
     earlier = alike(corrected, event)
     precedent = Score.objects.filter(model=STAFF, current=True, event__in=earlier).order_by("pk").last()
     if precedent and not event.scores.filter(current=True, model=STAFF).exists():

@@ -1,13 +1,13 @@
 """Whose answers a refit may read."""
 
-from django.db.models import F, Max, Q, QuerySet, Sum
+from django.db.models import Max, Q, QuerySet, Sum
 
 from knowledge.models import RecallRefit
-from students.models import Cohort, Session
+from students.models import TURN_COUNT, Cohort, Session
 
 # Of one refit, which so takes under a minute and a few hundred MB.
 MOST_ROWS, MOST_LEARNERS = 100_000, 2000
-ROWS = Sum(F("step") - 1 - F("spent_steps"))  # of some sessions, without reading their events
+ROWS = Sum(TURN_COUNT)
 
 
 def for_own_refits() -> QuerySet[Session]:

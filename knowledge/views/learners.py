@@ -77,6 +77,7 @@ def session_page(request: UserRequest, pk: int) -> HttpResponse:
         "card": card,
         "last": last,
         "attempts": attempts,
+        "is_withdrawn": card and not attempts and session.events.filter(card=card).exists(),
         "kind": KINDS[attempts[0].kind].description if attempts else "",
         "at": card_time(session, card),
         "fit": fit,

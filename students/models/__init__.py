@@ -2,15 +2,16 @@
 
 from students.models.amendments import Amendment
 from students.models.cohorts import AuditRecord, Cohort
-from students.models.events import STAFF, Event, Refusal, Score
+from students.models.events import STAFF, Event, Refusal, Score, withdrawn
 from students.models.labels import new_label, new_token
 from students.models.learners import TARGETS, USUAL_TARGET, Learner
-from students.models.sessions import CONTINUED, Session, SessionScript, state_of
+from students.models.sessions import CONTINUED, TURN_COUNT, Session, SessionScript, state_of
 
 __all__ = [
     "CONTINUED",
     "STAFF",
     "TARGETS",
+    "TURN_COUNT",
     "USUAL_TARGET",
     "Amendment",
     "AuditRecord",
@@ -24,4 +25,5 @@ __all__ = [
     "new_label",
     "new_token",
     "state_of",
+    "withdrawn",
 ]

@@ -11,10 +11,16 @@ from students.models.amendments import Amendment
 from students.models.sessions import Session
 
 
+def withdrawn(*by: models.Q) -> models.Exists:
+    """Of an event: whether its learner took it back with Undo, `by` any amendment or only by such ones."""
+    undos = Amendment.objects.filter(*by, kind=Amendment.Kind.WITHDRAWN)
+    return models.Exists(undos.filter(event=models.OuterRef("pk")))
+
+
 class EventQuerySet(models.QuerySet["Event"]):
-    def counted(self) -> Self:
-        """Without the answers that were undone, which only the log and a learner's own download have."""
-        return self.exclude(amendments__kind=Amendment.Kind.WITHDRAWN)
+    def counted(self, *by: models.Q) -> Self:
+        """Without the answers that were `withdrawn`, which only the log and a learner's own download have."""
+        return self.filter(~withdrawn(*by))
 
 
 class Event(models.Model):

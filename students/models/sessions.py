@@ -62,6 +62,7 @@ class Session(models.Model):
     spent_steps = models.PositiveIntegerField(default=0, db_default=0)  # those with no answer that counts
     card_offset = models.IntegerField(default=0, db_default=0)  # from a card's number to that in the log
     # After an edit, a sitting goes on in a session on the deck's new version. This is the one it began in.
+    # The later takes over the counts of turns and cards, so that a sum over sessions has each once.
     continues = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # Kept beside the log so that lists of sessions need not read it.
     cards_done = models.PositiveIntegerField(default=0)
@@ -134,6 +135,7 @@ class Session(models.Model):
 
 
 CONTINUED = models.Q(state__has_key="continued")  # of sessions: another `continues` its sitting
+TURN_COUNT = models.F("step") - 1 - models.F("spent_steps")  # of sessions, without reading their events
 
 
 class SessionScript(models.Model):

@@ -1,7 +1,7 @@
 """Carrying a sitting over to a new version of its deck.
 
 A session keeps its version, so that its rows keep their meaning. The sitting goes on in another, which takes
-over its address and its count of steps, and reads the turns so far through `Session.parts`.
+over its address and its counts, and reads the turns so far through `Session.parts`.
 """
 
 from collections.abc import Callable, Iterable
@@ -41,7 +41,8 @@ def continue_on(session: Session, version: DeckVersion) -> bool:
         token=new_token(),
         exit_path=address,
         step=old.step + 1,
-        spent_steps=old.spent_steps + 1,
+        spent_steps=old.step,
+        cards_done=0,
         state=state_of(None) | {"continued": True},
         finished_at=old.finished_at or old.active_at,
     )

@@ -15,7 +15,7 @@ from django.db.models import Q
 from cards.play import Play
 from cards.steps import Turn
 from students.history import History, session_turns
-from students.models import Session
+from students.models import Event, Session
 
 # The largest crowd that the benchmarks play. Past it, or after a pause, an answer takes one more query.
 MOST_KEPT = 2000
@@ -48,7 +48,8 @@ class EarlierTurns(Sequence[Turn]):
 
     @cached_property
     def _turns(self) -> list[Turn]:
-        before = ~Q(session=self.session.pk or 0) | Q(sequence__lte=self.steps)
+        own = self.session.parts if self.session.pk else ()
+        before = ~Q(session__in=own) | Q(sequence__lte=self.steps)
         return History.up_to(self.session).turns(MOST_EARLIER_TURNS, before)
 
     def __getitem__(self, index: Any) -> Any:
@@ -91,6 +92,16 @@ def as_it_stands(session: Session) -> tuple[Play, Sequence[Turn]]:
         play = replayed(session)
         keep(session, play)
     return play, play.turns[: session.turn_count]
+
+
+def turn_at(session: Session, step: int) -> tuple[Play, Turn | None]:
+    """None where that step was spent on something else, is still to come, or its answer was undone."""
+    (play, turns), place = as_it_stands(session), step
+    if session.spent_steps:
+        so_far = Event.objects.counted().filter(session__in=session.parts, sequence__lt=session.step)
+        steps = list(so_far.order_by("sequence").values_list("sequence", flat=True))
+        place = steps.index(step) + 1 if step in steps else 0
+    return play, turns[place - 1] if 0 < place <= len(turns) else None
 
 
 def _name(session: Session) -> tuple[str | None, int]:

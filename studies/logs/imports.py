@@ -1,20 +1,20 @@
 """Renaming and deleting an imported log."""
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import Count, QuerySet, Sum
 
 from cards.errors import InputError
 from jobs.models import Job
 from knowledge.models import Fit, StateSnapshot
 from students.logs.importing.hiding import changing_imports, hide
-from students.models import AuditRecord, Cohort, Session
+from students.models import TURN_COUNT, AuditRecord, Cohort, Session
 from studies.models import Study
 
 
 def extent(sessions: QuerySet[Session]) -> dict[str, int]:
     """The `learners` and `rows` of these sessions, without previews and what was undone here."""
     return sessions.filter(preview=False).aggregate(
-        learners=Count("learner", distinct=True), rows=Sum(F("step") - 1 - F("spent_steps"), default=0)
+        learners=Count("learner", distinct=True), rows=Sum(TURN_COUNT, default=0)
     )
 
 
@@ -44,7 +44,7 @@ def delete_import(cohort: Cohort, actor: str) -> None:
             raise InputError(
                 "A study under way plans its cards with a fit of this log. Close the study first."
             )
-        size = cohort.sessions.aggregate(sessions=Count("pk"), rows=Sum(F("step") - 1, default=0))
+        size = cohort.sessions.aggregate(sessions=Count("pk"), rows=Sum(TURN_COUNT, default=0))
         detail = {"name": cohort.name, "fits": _delete_fits(cohort), **size}
         StateSnapshot.objects.filter(first_session__learner__in=cohort.sessions.values("learner")).delete()
         hide(cohort)

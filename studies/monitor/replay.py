@@ -13,8 +13,8 @@ from cards.kinds import KINDS
 from cards.text import split_cell
 from students.access import UserRequest, staff_required, visible_sessions
 from students.models import Event, Session
-from students.scores import with_scores
-from students.sessions.playing import as_it_stands
+from students.scores import WITHDRAWN, with_scores
+from students.sessions.playing import turn_at
 from studies.models import Participant
 
 LISTED = 100  # attempts in the table beside the card: an imported session may have many thousands
@@ -24,7 +24,7 @@ LISTED = 100  # attempts in the table beside the card: an imported session may h
 @require_safe
 def replay(request: UserRequest, pk: int) -> HttpResponse:
     session = get_object_or_404(visible_sessions(request.user).select_related("learner"), pk=pk)
-    events = with_scores(session.events.order_by("sequence"))
+    events = with_scores(session.events.order_by("sequence")).annotate(is_withdrawn=WITHDRAWN)
     step = Paginator(events, 1).get_page(request.GET.get("step"))
     start = (step.number - 1) // LISTED * LISTED
     context = {
@@ -63,8 +63,10 @@ def _card(session: Session, event: Event) -> dict[str, Any]:
 
 def _as_designed(session: Session, event: Event) -> dict[str, Any]:
     """What the card showed that the log does not hold, from the session's own script."""
-    play, turns = as_it_stands(session)
-    scene = play.scene(turns[event.sequence - 1])
+    play, turn = turn_at(session, event.sequence)
+    if turn is None:
+        return {}
+    scene = play.scene(turn)
     if not event.item:
         return {"page_text": scene.slot.block.text}
     steps, took = scene.trial.steps if scene.trial else (), iter(event.steps_ms or ())

@@ -23,6 +23,7 @@ from students.erasure.erasing import erase_learner
 from students.logs.importing import hiding, run, writing
 from students.models import AuditRecord, Cohort, Event, Learner, Score, Session
 from studies.logs.imports import delete_import
+from tests.backup.test_round_trip import backup, restore_from
 from tests.logs.helpers import HEADER, LOG, ROWS, export, log_of, records, store
 from tests.playing import ANIMALS, start_scripted
 
@@ -228,3 +229,25 @@ def test_a_decks_next_version_is_worked_out_while_others_write(animals, monkeypa
     monkeypatch.setattr(decks, "renew", renew_slowly)
     version = decks.save_deck(replace(ANIMALS, title="Mine"), "animals")
     assert (version.number, StoredDeck.objects.get().latest.title) == (3, "Mine")
+
+
+def test_a_restore_never_comes_between_its_rows(animals, in_each_pause, monkeypatch):
+    """The rest of them would go to whichever sessions then had those ids."""
+    monkeypatch.setattr(hiding, "_PATIENCE_SECONDS", 0)
+    earlier = backup()
+
+    def intrude():
+        with pytest.raises(InputError, match="Another log is being imported"):
+            restore_from(earlier)
+
+    in_each_pause(intrude)
+    assert store(LOG, animals).rows == len(records(export())) == 7
+
+
+def test_a_backup_that_was_made_meanwhile_restores_without_any_of_it(animals, in_each_pause):
+    before, backups = stored(), []
+    in_each_pause(lambda: Event.objects.exists() and not backups and backups.append(backup()))
+    store(LOG, animals)
+    in_each_pause(lambda: None)
+    restore_from(backups[0])
+    assert stored() == before

@@ -1,7 +1,7 @@
 """Restoring, in one transaction: build the tables as they were, fill them, then migrate to today's."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -21,6 +21,7 @@ from cards.errors import InputError
 from cards.models import StoredDeck
 from jobs.models import Job
 from students.erasure.scrubbing import scrub_after_commit
+from students.logs.importing.hiding import changing_imports, delete_abandoned
 from students.models import AuditRecord, Cohort, Learner
 from studies.enrolment import hashing
 from tutor_site.backup import archive, schema
@@ -42,6 +43,14 @@ _BAD_VALUE = (
 def restore(backup: archive.Reader, *, replace: bool = False) -> list[str]:
     """Returns what the admin should know of what was carried across."""
     migrations = _migrations_of(backup)
+    # On SQLite an import is many transactions, and would go on writing under ids that then mean other rows.
+    with changing_imports() if connection.vendor == "sqlite" else nullcontext():
+        notes = _restore(backup, migrations, replace)
+    delete_abandoned()  # the backup may hold part of an import
+    return notes
+
+
+def _restore(backup: archive.Reader, migrations: list[tuple[str, str]], replace: bool) -> list[str]:
     # SQLite changes its schema inside a transaction only if foreign keys were switched off before it.
     with connection.constraint_checks_disabled(), transaction.atomic():
         if connection.vendor == "postgresql":
