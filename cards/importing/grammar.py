@@ -1,6 +1,7 @@
 """From the headings of a conjugation or declension table to UniMorph tags."""
 
 import re
+from itertools import pairwise
 
 from cards.text import without_accents
 
@@ -69,6 +70,8 @@ _IDIOMS = {
 }
 _IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 _FILLERS = {"form", "forms", "person", "tense", "simple", "case", "of", "the"}
+_AFTER_A_PRONOUN = {"or", "and", "o", "y", "ou", "et", "oder", "und", "e", "as", "m", "f", "all", "guys"}
+_AFTER_A_PRONOUN |= {"formal", "informal", "familiar", "polite"}
 _PERSON = re.compile(r"([123])p?(s|sg|p|pl)|(s|sg|p|pl)([123])")
 
 
@@ -115,6 +118,15 @@ def names_a_form(heading: str) -> bool:
 
 def names_a_person(heading: str) -> bool:
     return names_a_form(heading) and not {"1", "2", "3"}.isdisjoint(tags(heading))
+
+
+def is_phrase(cell: str) -> bool:
+    """Whether a pronoun, or an article that is spelt as one, leads another word: "I speak", "el perro"."""
+    chunks = [words(chunk) for chunk in re.sub(r"\(.*?\)", "", cell[:100]).split()]
+    return any(
+        before[-1] in _PRONOUN_TAGS and not (_known_tags(after[0]) or after[0] in _AFTER_A_PRONOUN | _FILLERS)
+        for before, after in pairwise(filter(None, chunks))
+    )
 
 
 def is_pronoun(cell: str) -> bool:

@@ -50,7 +50,9 @@ def _is_person(line: Line) -> bool:
     """A header may have a label in its corner, and has one in every other cell."""
     label, forms = line.cells[0], list(filter(None, line.cells[1:]))
     is_label = grammar.names_a_form(label) and not _ROW_TAGS.isdisjoint(grammar.tags(label))
-    return bool(forms) and is_label and not all(len(f) > 3 and grammar.names_a_form(f) for f in forms)
+    if not (forms and is_label) or grammar.is_phrase(label):
+        return False
+    return not all(len(f) > 3 and grammar.names_a_form(f) for f in forms)
 
 
 def _heads_forms(head: list[Line], tables: int) -> bool:
