@@ -194,6 +194,16 @@ screen.addEventListener("htmx:afterSettle", ({ detail }) => {
 // Safari may bring a page back from memory, with a card that has since been answered.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
+// A card's own actions leave its part unended, and then bring another screen.
+form.addEventListener("melil:stop", () => {
+  running?.drop();
+  running = record = undefined;
+});
+form.addEventListener("melil:replaced", () => {
+  field.value = "";
+  main();
+});
+
 async function main() {
   form.classList.add("scripted");
   memory.open(step());

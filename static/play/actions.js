@@ -3,18 +3,21 @@ import { isSending, persist } from "./delivery.js";
 import { keep, recall } from "./memory.js";
 import { field, typing } from "./typing.js";
 
-const DOUBLE_CLICK_MS = 500; // from the click that loaded this page
+const DOUBLE_CLICK_MS = 500;
 const form = document.getElementById("play");
 const inView = (selector) => form.querySelector(`.stage:not([hidden]) .card-actions ${selector}`);
 let isBusy = false;
+let doneAt = 0; // when the last action ended, which may be the one that loaded this page
 
 document.getElementById("amend").addEventListener("submit", async (event) => {
   const button = event.submitter;
   if (!button?.closest(".card-actions")) return;
   event.preventDefault();
   // While an answer is on its way, Undo would overtake it and take back the one before.
-  if (isBusy || isSending || performance.now() < DOUBLE_CLICK_MS) return;
-  form.inert = isBusy = true;
+  if (isBusy || isSending || form.dataset.part === "blank") return;
+  if (performance.now() - doneAt < DOUBLE_CLICK_MS) return;
+  isBusy = true;
+  form.dispatchEvent(new Event("melil:stop"));
   const body = new URLSearchParams(button.name && `${button.name}=`);
   const post = async () => {
     const reply = await fetch(button.formAction, { method: "POST", body, headers: { "HX-Request": "true" } });
@@ -23,8 +26,26 @@ document.getElementById("amend").addEventListener("submit", async (event) => {
   const { ok, status, headers } = await persist(post, "Saving…");
   // So that the next page does not take its card for one that was interrupted.
   if (ok) keep(recall(Number(headers.get("Melil-Step"))));
-  location.replace(ok ? headers.get("Melil-Next") : `${form.action}?${status === 429 ? "wait" : "behind"}`);
+  await show(ok ? headers.get("Melil-Next") : `${form.action}?${status === 429 ? "wait" : "behind"}`);
 });
+
+// Takes that page's card into this one, since loading it would close a phone's keyboard.
+async function show(address) {
+  const get = async () => new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+  const page = await persist(get, "Loading…");
+  if (page.getElementById("play")?.dataset.version !== form.dataset.version) return location.replace(address);
+  const [screen, told] = [document.getElementById("screen"), page.getElementById("last-action")];
+  form.dataset.part = "blank";
+  screen.innerHTML = page.getElementById("screen").innerHTML;
+  htmx.process(screen);
+  document.getElementById("last-action")?.remove();
+  if (told) form.after(told);
+  [isBusy, doneAt] = [false, performance.now()];
+  form.dispatchEvent(new Event("melil:replaced"));
+}
+
+// Nor must pressing these take the focus from the typing field.
+form.addEventListener("mousedown", (event) => event.target.closest(".card-actions") && event.preventDefault());
 
 // The second half of a double click would close the menu again, and a tap beside it would answer the card.
 let wasOpen;

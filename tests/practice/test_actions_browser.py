@@ -82,3 +82,17 @@ def test_letters_act_only_in_the_menu_and_a_tap_beside_it_answers_nothing(page, 
     page.keyboard.press("s")
     told(page, "is suspended.")
     assert Amendment.objects.get().kind == "suspended" and Event.objects.count() == session.step - 1
+
+
+def test_an_action_loads_no_page_and_leaves_the_typing_field_its_focus(page, at_card):
+    at_card("TP")
+    page.keyboard.type("dog\n")
+    expect(page.locator(".stage:visible")).to_contain_text("Not right")
+    page.evaluate("response.addEventListener('blur', () => (window.blurs += 1)); window.blurs = 0")
+    until_it_listens(page)
+    page.get_by_role("button", name="Undo").click()
+    told(page, "Undone.")
+    expect(page.locator("#response")).to_have_value("")
+    page.keyboard.type("kitchen\n")
+    expect(page.locator(".stage:visible")).to_contain_text("Correct")
+    assert page.evaluate("window.blurs") == 0
