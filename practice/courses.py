@@ -25,7 +25,7 @@ from students.amendments import added_answers
 from students.asides import KNOWN, SUSPENDED, set_aside_items
 from students.days import Calendar, calendar_of
 from students.history import History
-from students.models import USUAL_TARGET, Amendment, Cohort, Learner, Session
+from students.models import CONTINUED, USUAL_TARGET, Amendment, Cohort, Learner, Session
 
 if TYPE_CHECKING:  # they load NumPy, which a web process starts without
     from knowledge.states import State
@@ -33,6 +33,7 @@ if TYPE_CHECKING:  # they load NumPy, which a web process starts without
     from practice.schedule import Schedule
 
 RESUMABLE_FOR = timedelta(hours=6)
+_MOST_SITTINGS_READ = 50
 
 
 def directions_of(stored: StoredDeck) -> tuple[str, ...]:
@@ -117,8 +118,17 @@ class Course:
         from practice.schedule import Schedule
 
         learner = self.calendar, self.target, self.style.typing
-        known = self._set_aside[KNOWN]
-        return Schedule(self.deck, self.recall, self.now, *learner, self.suspended, self.items, known)
+        items = self.suspended, self.items, self._set_aside[KNOWN]
+        return Schedule(self.deck, self.recall, self.now, *learner, *items, self._sat_at())
+
+    def _sat_at(self) -> datetime | None:
+        """A part is asked for on purpose, so it puts no review off."""
+        if self.within is not None:
+            return None
+        practised = self.sessions.filter(protocol__explain_errors=True, is_scripted=False)
+        finished = practised.exclude(finished_at=None).exclude(CONTINUED).order_by("-pk")
+        latest = finished.values_list("started_at", "plan__part")[:_MOST_SITTINGS_READ]
+        return next((at for at, part in latest if not part), None)
 
     @cached_property
     def items(self) -> Sequence[int]:

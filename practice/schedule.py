@@ -15,6 +15,7 @@ from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
 from practice.catching_up import Outlook
+from practice.selection import STRAY_REVIEWS
 from students.asides import KNOWN_FOR
 from students.days import Calendar
 from students.models import TARGETS
@@ -36,6 +37,7 @@ class Schedule:
         suspended: The items that are never due.
         part: The items to keep to, in the deck's order. None is all that are trained.
         known: When they said of each of some items that they know it. The model hears nothing of that.
+        sat_at: When they began the last sitting on the whole deck that they finished.
     """
 
     deck: Deck
@@ -47,6 +49,7 @@ class Schedule:
     suspended: frozenset[int] = frozenset()
     part: Sequence[int] | None = None
     known: Mapping[int, datetime] = field(default_factory=dict)
+    sat_at: datetime | None = None
 
     @property
     def items(self) -> Sequence[int]:
@@ -203,9 +206,15 @@ class Schedule:
         waits = [(self._start_in(days) - self.now).total_seconds() for days in range(LASTING_DAYS + 1)]
         return self._moment + np.array(waits)
 
-    def _rested_at(self, items: np.ndarray) -> np.ndarray:
+    @cached_property
+    def _asked_from(self) -> np.ndarray:
+        """For each that is due today. Each miss brings others forward, so a few late ones wait a day."""
+        items, (today, tomorrow) = self._due_today, self._day_starts[:2]
         seen = np.where(self._record.met[items], self._record.seen_at[items], -np.inf)
-        return np.where(seen < self._day_starts[0], seen + _REST.total_seconds(), self._day_starts[1])
+        rested = np.where(seen < today, seen + _REST.total_seconds(), tomorrow)
+        has_sat = self.sat_at and self.sat_at >= self._start_in(0)
+        is_done = has_sat and (rested < tomorrow).sum() <= STRAY_REVIEWS
+        return np.maximum(rested, tomorrow) if is_done else rested
 
     @cached_property
     def _due_today(self) -> np.ndarray:
@@ -213,16 +222,15 @@ class Schedule:
 
     @cached_property
     def _due_now(self) -> np.ndarray:
-        return self._due_today[self._rested_at(self._due_today) <= self._moment]
+        return self._due_today[self._asked_from <= self._moment]
 
     @cached_property
     def _ready_soon(self) -> np.ndarray:
         """A moment for each that is not due now, but will be within `LASTING_DAYS`."""
         later = self._due_by(np.setdiff1d(self._reviewed, self._due_today), self._day_starts[-1])
-        resting = np.setdiff1d(self._due_today, self._due_now)
         # The search is a shade early, and its moments take a round trip through dates.
         tomorrow = self._day_starts[1] + 1
-        rested = self._rested_at(resting) + 1
+        rested = self._asked_from[self._asked_from > self._moment] + 1
         return np.append(rested, np.maximum(self._due_moments(later), tomorrow) if len(later) else [])
 
     def _due_by(self, items: np.ndarray, at: float) -> np.ndarray:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # All these were chosen by judgement.
 MOST_CARDS = 24  # on reviews. New items fill a sitting up to as many, before repeats
+STRAY_REVIEWS = 5  # so few are not worth a sitting of their own
 FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS_ON_NEW_ITEMS = 9, 18
 ITEMS_PER_REPEAT = 4  # repeats leave room for going back to mistakes
 MOST_SPARE_SHARE = 0.5  # of the questions, however many a learner misses
@@ -40,9 +41,9 @@ def select(schedule: "Schedule") -> SittingItems:
 
 def first_sitting(schedule: "Schedule", reviews: Sequence[int], new: Sequence[int]) -> SittingItems:
     """As many of these as one sitting holds."""
-    chosen = SittingItems(list(reviews[:MOST_CARDS]), [], [])
-    if len(reviews) > MOST_CARDS:
-        return chosen
+    if len(reviews) > MOST_CARDS + STRAY_REVIEWS:
+        return SittingItems(list(reviews[:MOST_CARDS]), [], [])
+    chosen = SittingItems(list(reviews), [], [])
     room = min(MOST_CARDS_ON_NEW_ITEMS, max(FEWEST_CARDS_ON_NEW_ITEMS, MOST_CARDS - len(chosen.review)))
     for item in new:
         room -= 1 if item in schedule.guessable else cards_to_teach(typing=True)
@@ -57,6 +58,6 @@ def first_sitting(schedule: "Schedule", reviews: Sequence[int], new: Sequence[in
 def select_of_part(schedule: "Schedule") -> SittingItems:
     """A part was asked for, so where it has nothing new, its weakest items follow those that are due."""
     chosen = select(schedule)
-    if chosen.new:
+    if chosen.new or len(chosen.review) >= MOST_CARDS:
         return chosen
     return chosen._replace(review=list(dict.fromkeys(chosen.review + schedule.weakest()))[:MOST_CARDS])

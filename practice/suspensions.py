@@ -1,4 +1,4 @@
-"""Cards that were suspended in Anki, which become suspensions like those made on a card."""
+"""Suspensions that are not made on a card: from the page that ends a sitting, or from Anki."""
 
 from collections.abc import Collection
 
@@ -9,6 +9,14 @@ from students.asides import SUSPENDED, set_aside_items
 from students.models import Amendment, Learner
 
 ANKI = "anki"  # the `text` of an amendment that a package made
+
+
+@transaction.atomic
+def suspend(learner: Learner, stored: StoredDeck, direction: str, position: int) -> None:
+    Learner.objects.select_for_update().get(pk=learner.pk)  # which settles a double click
+    if position not in set_aside_items(learner, stored, direction)[SUSPENDED]:
+        item = stored.latest.facing(direction).items[position].id
+        Amendment.objects.create(kind=SUSPENDED, item=item, learner=learner, deck=stored, direction=direction)
 
 
 @transaction.atomic

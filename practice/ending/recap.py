@@ -12,6 +12,7 @@ from cards.models import DeckVersion
 from knowledge.morphemes import ENDING, Morpheme, morphology
 from practice.courses import Course
 from practice.ending.answers import ItemAnswers, answers_by_item
+from practice.ending.leeches import leeches
 from practice.parts.mistakes import LastOccasions, last_occasions
 from practice.parts.part import MOST_IDS, Part
 from practice.today import Today
@@ -81,6 +82,18 @@ class Recap:
         place, set_aside = self.course.deck.position_of, set(self.course.set_aside)
         ids = (each.item.id for each in self.missed if each.item.id in place)
         return [each for each in ids if place[each] not in set_aside][:MOST_IDS]
+
+    @cached_property
+    def leeches(self) -> set[str]:
+        """The ids of those to offer to suspend. Homework would ask them all the same."""
+        if not may_amend(self.session):
+            return set()
+        ids = [each.item.id for each in self.missed if each.item.id in self.course.deck.position_of]
+        return leeches(self.course, ids[:_MOST_NAMED], self.session.active_at)
+
+    @cached_property
+    def suspended_now(self) -> set[str]:
+        return {self.course.deck.items[item].id for item in self.course.suspended}
 
     @property
     def missed_part(self) -> Part:

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from practice.courses import Course, course_of
+from practice.ending.leeches import LEECH_DAYS
 from practice.ending.recap import Recap, recaps_of_day
 from practice.ending.returning import come_back
 from practice.parts.choosing import choice_of, is_drill
@@ -49,6 +50,8 @@ def render_ending(
         "sittings": sum(len(recap.sessions) for recap in recaps),
         "counts": {name: sum(len(getattr(recap, name)) for recap in recaps) for name in _COUNTED},
         "has_improved": any(recap.has_improved for recap in recaps),
+        "leech_days": LEECH_DAYS,
+        "is_own": find_learner(request) == session.learner,
         "come_back": come_back(course, session),
         "part": chosen,
         # A second look at some items is an aside, from which the day goes on.

@@ -101,6 +101,7 @@ def test_a_guest_learns_signs_up_comes_back_and_leaves(page, five, django_user_m
     expect(page.locator("main")).to_contain_text("6 of 30 met")
     wait(days=3)
     page.reload()
+    page.get_by_text("Progress on").click()
     check(page, "Reviews coming up")
 
     press(page, "Review Five verbs")
