@@ -51,6 +51,8 @@ def keep(folder):
     maker.three_days_ago()
     set_clock(datetime.now(UTC))
     maker.practice_today()
+    maker.homework_today()
+    maker.a_cards_actions()
     maker.studies_today()
     maker.logs_and_models()
     Path("predicted.json").write_text(json.dumps(fitted_files()))

@@ -1,9 +1,11 @@
 """A small site with some of everything that Melil stores, made by its pages, API and commands."""
 
 import tomllib
+from datetime import timedelta
 from pathlib import Path
 
 import tomli_w
+from django.utils import timezone
 
 from tests.backup.using import PASSWORD, browser, melil, play, run_jobs
 
@@ -91,9 +93,9 @@ class SiteMaker:
         self.owner, self.pupil, self.links = browser("owner"), browser("pupil"), {}
         self.notes = {"api token": create_token(owner, "upgrades"), "sessions": {}, "participants": {}}
 
-    def save_animals(self, rows):
+    def save_animals(self, rows, name="animals"):
         Path("animals.csv").write_text("\n".join(["prompt,answer", *rows]), encoding="utf-8")
-        melil("deck", "import", "animals.csv", "--name", "animals", "--owner", "owner")
+        melil("deck", "import", "animals.csv", "--name", name, "--owner", "owner")
 
     def open_study(self, name, design):
         Path(f"{name}.toml").write_text(design, encoding="utf-8")
@@ -146,6 +148,7 @@ class SiteMaker:
         for name in ("delayed-due", "delayed-begun", "delayed-done"):
             self.take_part("policies", name)
         self.open_study("visits", VISITS)
+        Path("visits.toml").write_text(melil("study", "design", "visits"), encoding="utf-8")
         for name in ("second-due", "second-begun", "second-done"):
             self.take_part("visits", name)
         self.owner.post("/learn/classes/", {"name": "Class 4b", "deck": "animals"})
@@ -168,6 +171,49 @@ class SiteMaker:
             "pupil": {"/learn/": "animals", "/learn/decks/animals/": "gato"},
             "owner": {"/learn/classes/1/": "pupil", "/decks/animals/": "rana", "/logs/": "old lab"},
         }
+
+    def homework_today(self):
+        """After `practice_today`, whose pages it adds to."""
+        from practice.models import Classroom
+
+        self.owner.post("/learn/classes/1/manage/", {"deck": "spanish"})
+        join, newcomer = Classroom.objects.get().join_path, browser()
+        newcomer.post(join, {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD})
+        due = (timezone.now() + timedelta(days=3)).date()
+        for number, (deck, goal) in enumerate([("animals", "test"), ("spanish", "twice")], start=1):
+            wanted = {"deck": deck, "goal": goal, "sample": 5, "direction": "production", "due_on": due}
+            assert self.owner.post("/learn/classes/1/homework/new/", wanted).status_code == 302
+            self.play(f"homework {number}", newcomer.post(f"/learn/homework/{number}/start/").url)
+        self.play("homework, halfway", self.pupil.post("/learn/homework/2/start/").url, at_step(8))
+        self.notes["tables"] = {"owner": ["/learn/classes/1/homework.csv"]}
+        self.notes["pages"]["newcomer"] = {"/learn/homework/": "Finished"}
+        self.notes["pages"]["owner"]["/learn/classes/1/manage/"] = Classroom.objects.get().short_code[:3]
+
+    def a_cards_actions(self):
+        """The deck's owner does all that a card offers, and stops in mid-sitting."""
+        self.save_animals(ANIMALS, "own-animals")
+        choices = {"daily_minutes": 10, "daily_new": 0, "target": 85, "time_zone": "Pacific/Auckland"}
+        assert self.owner.post("/learn/settings/", choices).status_code == 302
+        address = self.owner.post("/learn/decks/own-animals/start/").url
+        api = f"/api/v1/sessions/{address.split('/')[-2]}/"
+
+        def act(action, **body):
+            state = self.owner.get(api).json()
+            body = {"step": state["step"], "item": state["card"]["item"]} | body
+            reply = self.owner.post(f"{api}{action}/", body, "application/json")
+            assert reply.status_code == 200, reply.content
+
+        act("know")
+        act("suspend")
+        step = self.play("actions", address, lambda state: state["card"]["kind"] == "TP")["step"]
+        act("answers", response="a slip")
+        act("undo")
+        act("answers", response="a beast")
+        act("corrections", step=step + 2, wish="accept")
+        act("edits", answer="creature")
+        self.play("actions", address, at_step(step + 5))
+        pages = {"/learn/decks/own-animals/": "a beast", "/learn/decks/own-animals/suspended/": "perro"}
+        self.notes["pages"]["owner"] |= pages | {"/learn/settings/": '"Pacific/Auckland" selected'}
 
     def studies_today(self):
         for name, until in (("delayed-begun", at_step(2)), ("delayed-done", None)):

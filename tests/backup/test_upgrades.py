@@ -14,10 +14,10 @@ import pytest
 from benchmarks.servers import MELIL, _program
 from studies.schema import Design
 from tests.backup.keep_release import RELEASES
-from tests.backup.making import TEMPLATES
 from tests.backup.using import melil, table
 
 KEPT = sorted(folder for folder in RELEASES.iterdir() if folder.is_dir())
+DESIGNS = sorted(RELEASES.glob("*/*.toml.xz"))
 
 STUDIES_MODELS = """
 from knowledge.serving import model_for
@@ -91,7 +91,9 @@ def test_the_site_opens_and_goes_on(kept, way, database, request):
             for name in ("p1", "p2", "p3", "p4", "confidence", "model"):
                 del row[f"score_{name}"]
     assert_as_recorded(*map(without_later_plans, (found, recorded)))
-    assert set(run(*MELIL, "shell", "--no-imports", "-c", STUDIES_MODELS).split()) == {"shipped-1"}
+    planned = next(row for row in recorded["log"] if (row["study"], row["policy"]) == ("planner", "planner"))
+    models = run(*MELIL, "shell", "--no-imports", "-c", STUDIES_MODELS).split()
+    assert set(models) == {json.loads(planned["reason"])["model"]}
 
 
 def without_later_plans(site):
@@ -104,18 +106,20 @@ def without_later_plans(site):
     return site
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
-def test_its_design_files_are_read_whole(db, kept, template):
-    file = kept / f"{template}.toml"
+@pytest.mark.parametrize("packed", DESIGNS, ids=lambda file: f"{file.parent.name}-{file.stem}")
+def test_its_design_files_are_read_whole(db, tmp_path, packed):
+    file = tmp_path / packed.stem
+    file.write_bytes(lzma.decompress(packed.read_bytes()))
     melil("study", "create", "--file", file, "--name", "again", "--draft")
     written = tomllib.loads(file.read_text(encoding="utf-8"))
-    del written["format"]
-    assert written.pop("delayed_test") == {"window_days": 7}  # which says that there is none
+    if written.pop("format") == 1:
+        assert written.pop("delayed_test") == {"window_days": 7}  # which says that there is none
     # A file leaves out the settings that are at their defaults, and a document has them.
     again = Design.parse(tomllib.loads(melil("study", "design", "again")))
     assert_as_recorded(again.to_document(), written)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["rng+vm.pkt", "personal.pkt"])
 def test_its_models_predict_the_same(kept, file):
     recorded = json.loads((kept / "predicted.json").read_text())[file]

@@ -109,6 +109,13 @@ def _pages(visits):
             yield f"{username} at {path}", [reply.status_code, words in reply.text]
 
 
+def _tables(downloads):
+    for username, paths in downloads.items():
+        for path in paths:
+            text = browser(username).get(path).content.decode("utf-8-sig")
+            yield path, list(csv.DictReader(io.StringIO(text, newline="")))
+
+
 def read_site(notes, log_file):
     """First what is stored, then how it goes on."""
 
@@ -121,6 +128,7 @@ def read_site(notes, log_file):
     seen["payment file"] = melil("study", "bonuses", "paper", "--again", 1)
     seen["bonuses due"] = melil("study", "bonuses", "paper")
     seen["pages"] = dict(_pages(notes["pages"]))
+    seen["tables"] = dict(_tables(notes.get("tables", {})))
     seen["participants' pages"] = {
         name: study_page(browser().get(path, follow=True)) for name, path in notes["participants"].items()
     }
