@@ -66,11 +66,17 @@ class Run:
         self.offered: Counter[tuple[str, int]] = Counter()
         self._entries: Counter[str] = Counter()
         self._block_began = 0
-        self.slots = islice(self._visit(), MOST_CARDS)
+        self.slots: Iterator[Slot] = islice(self._visit(), MOST_CARDS)
+        if script.fewest_cards:
+            self.slots = (self._numbered(slot) for slot in self.slots)
 
     def for_item(self, setting: object, item: int) -> str:
         """One of a block's settings that may cite a column."""
         return filled_text(str(setting), self.columns.values(item, cited(setting)))
+
+    def _numbered(self, slot: Slot) -> Slot:
+        position, total = self.script.place_after(self.past)
+        return slot._replace(position=position, total=total)
 
     def _visit(self) -> Iterator[Slot]:
         for block in self.script.blocks:

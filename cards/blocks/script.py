@@ -8,7 +8,7 @@ from typing import Any
 
 from cards.blocks.citing import filled
 from cards.blocks.parts import TEST, Block
-from cards.blocks.past import Met
+from cards.blocks.past import Met, Past
 from cards.blocks.trials import Trial
 from cards.errors import InputError
 from cards.outcomes import Outcome
@@ -16,6 +16,7 @@ from cards.protocol import Protocol
 from cards.settings import read, written
 
 FORMAT = 1
+_ONLY_IF_SET = ("contrasts", "fewest_cards")  # so that a study's stored script is as it was
 # The knowledge-tracing paper's session. What it cites are settings of the protocol.
 PAPER_TRIALS = {"quiz": {"respond": "auto", "closed_vocabulary": "{closed_vocabulary}"}}
 PAPER_QUIZ = {
@@ -44,6 +45,7 @@ class Script:
         past: Their earlier cards.
         set_aside: The items that they did not learn to a criterion, where the design then leaves them out.
         contrasts: Groups of items. A choice on one of them offers the others of its group first.
+        fewest_cards: Those of a visit with no mistake. With it, cards are numbered through all the blocks.
     """
 
     blocks: Sequence[Block]
@@ -54,9 +56,16 @@ class Script:
     past: Sequence[Met] = ()
     set_aside: Sequence[int] = ()
     contrasts: Sequence[Sequence[int]] = ()
+    fewest_cards: int = 0
+
+    def place_after(self, past: Past) -> tuple[int, int]:
+        """The next card's position and total. Each miss that comes round again adds one to the total."""
+        own, repeating = past.cards[past.began :], {block.name for block in self.blocks if block.until}
+        again = sum(card.outcome.is_miss and card.block in repeating for card in own)
+        return len(own) + 1, self.fewest_cards + again
 
     def to_json(self) -> dict[str, Any]:
-        given = {name: value for name, value in vars(self).items() if value or name != "contrasts"}
+        given = {name: value for name, value in vars(self).items() if value or name not in _ONLY_IF_SET}
         return {"format": FORMAT, **written(given)}
 
     @classmethod

@@ -84,7 +84,10 @@ def script_for(progress: HomeworkProgress, met: Collection[int]) -> Script:
         for _ in range(progress.goal.rights - progress.lacks(item))
     ]
     trials = {block.trial: _TRIALS[block.trial] for block in blocks}
-    return Script(blocks, trials, past=past, contrasts=contrasts)
+    examples = 0 if progress.goal.is_test else sum(item not in met for item in items)
+    # What is scored later is asked once in a sitting.
+    asked = len(items) if recall_kind(deck).is_scored_later else sum(map(progress.lacks, items))
+    return Script(blocks, trials, past=past, contrasts=contrasts, fewest_cards=examples + asked)
 
 
 def _learning(
@@ -96,9 +99,8 @@ def _learning(
     if unsure := [item for item in items if item in paired and progress.lacks(item) == rights]:
         notice = "These are easily confused. Which is it?"
         yield _block(deck, _CONTRAST, unsure, notice=notice, **_until(1, rounds=2))
-    if recall_kind(
-        deck
-    ).is_scored_later:  # no card may depend on a score, so a miss waits for the next sitting
+    # No card may depend on a score, so a miss waits for the next sitting.
+    if recall_kind(deck).is_scored_later:
         yield from _asking(deck, items)
     else:
         notice = (
