@@ -89,10 +89,15 @@ class Suggestions:
         )
 
     def test(self) -> Suggestion:
+        # Each click would find further forms, so Back or a second tab would set one test after another.
+        for each in self._assignments:
+            is_running = each.direction == self.direction and self.now < dates.deadline(each)
+            if each.is_untaught and is_running and not each.sittings.exists():
+                return Suggestion(f"“{each}” is already set, and nobody has begun it yet.")
         if not has_forms(self.deck):
             return Suggestion(
                 "This deck has no stems and endings to work a new form out from. "
-                "That takes a table of forms, or the columns lemma and tags."
+                "That takes several words with the same endings, in a table or with lemma and tags."
             )
         if not self._counts:
             return Suggestion("Nobody has practised yet, so there is nothing to work a new form out from.")

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from cards.item import Item
-from practice.assignments import dates, forms
+from practice.assignments import dates, preview
 from practice.models import Assignment
 from practice.parts import Part
 from practice.views import assigning
@@ -26,10 +26,10 @@ def new(classroom):
 
 def test_the_preview_shows_the_very_items_that_are_set(classroom, tutor):
     wanted = fields(Part(), sample=4, direction="production", goal="test")
-    preview = tutor.get(new(classroom), wanted | {"preview": "", "due_on": ""})
-    assert "4 items, about 1 minute" in " ".join(preview.text.split())
+    shown = tutor.get(new(classroom), wanted | {"preview": "", "due_on": ""})
+    assert "4 items, about 1 minute" in " ".join(shown.text.split())
     assignment = assign(classroom, Part(), sample=4, direction="production", goal="test")
-    assert [item.id for item in preview.context["preview"].items] == assignment.items
+    assert [item.id for item in shown.context["preview"].items] == assignment.items
     assert assignment.title == "Five verbs"
 
 
@@ -45,7 +45,7 @@ def test_the_preview_shows_the_very_items_that_are_set(classroom, tutor):
     ],
 )
 def test_a_bad_form_says_why_and_keeps_what_was_typed(classroom, tutor, monkeypatch, given, error):
-    monkeypatch.setattr(forms, "MOST_ITEMS", 20)
+    monkeypatch.setattr(preview, "MOST_ITEMS", 20)
     page = tutor.post(new(classroom), fields(title="My own name") | given).text
     assert error in page and "My own name" in page
     assert not Assignment.objects.exists()

@@ -6,6 +6,7 @@ from django.urls import reverse
 from cards import store
 from cards.text import split_cell
 from practice import classes
+from practice.assignments import untaught
 from practice.models import Assignment
 from practice.parts import Part
 from tests.homework.helpers import assign, grid, pupil
@@ -92,3 +93,13 @@ def test_a_pupil_who_meets_a_form_before_the_test_is_marked(classroom, tutor, an
     ben.do(test), ben.do(lesson)
     cells = grid(classroom)
     assert (cells["ana"][0], cells["ben"][0]) == ("5 of 5 right Done · 1 met before", "5 of 5 right Done")
+
+
+def test_a_second_tab_sets_no_second_test_until_the_first_is_begun(classroom, tutor, ana, monkeypatch):
+    monkeypatch.setattr(untaught, "_MOST_FORMS", 3)
+    ana.do(assign(classroom))
+    ana.do(assign(classroom, some("miro", "canto")))
+    first = click(tutor, classroom, "test")
+    assert click(tutor, classroom, "test") == first
+    ana.begin(first)
+    assert click(tutor, classroom, "test") != first

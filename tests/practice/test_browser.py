@@ -150,6 +150,10 @@ def test_a_teacher_pastes_a_deck_and_a_learner_joins(page, teacher, log_in):
 
     log_in(teacher)
     page.goto(class_page)
+    check(page, "No homework yet")
+    press(page, "Mistakes")
+    check(page, "second person")
+    page.get_by_label("This class").get_by_role("link", name="Learners").click()
     check(page, "second person")
     press(page, "ben")
     check(page, "ben")
