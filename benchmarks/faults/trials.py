@@ -14,12 +14,14 @@ from typing import Any
 
 from benchmarks.faults.bots import Bots, Person
 from benchmarks.faults.disk import filled, small_disk
+from benchmarks.faults.ledger import Ledger
 from benchmarks.serve.crowd import CARDS
 from benchmarks.servers import Postgres, Redis, Server, Site, wait_until
 
 Figures = dict[str, Any]
-# Causes trouble until the event is set, and counts it.
-Trouble = Callable[[threading.Event, Random], Counter[str]]
+# Causes trouble until the bots are done, and counts it.
+Trouble = Callable[["_Lulls", Random], Counter[str]]
+ANSWERS_PER_LULL = 400
 # So that a killed worker's job is soon free again.
 SHORT_LEASE = {"MELIL_JOB_LEASE_SECONDS": "5"}
 VISIT_CARDS, SITTING_ANSWERS = 12, 25  # the second is about what a first sitting comes to
@@ -46,15 +48,29 @@ def on_a_full_disk(answers: int, seed: int = 0, pause: float = 0.1) -> Figures:
         return _trial(site, _filling(disk), answers, seed, pause)
 
 
+class _Lulls:
+    """Trouble waits for answers and not for the clock, so that a slow machine is not forever restarting."""
+
+    def __init__(self, ledger: Ledger, answers: int, over: threading.Event) -> None:
+        self.ledger, self.usual, self.over = ledger, min(ANSWERS_PER_LULL, answers / 10), over
+        self._last = 0
+
+    def wait(self, rng: Random) -> None:
+        enough = self._last + self.usual * rng.uniform(0.5, 1.5)
+        while not self.over.wait(rng.uniform(0, 0.2)) and len(self.ledger.acknowledged) < enough:
+            pass
+        self._last = len(self.ledger.acknowledged)
+
+
 def _killing(victims: Mapping[str, Server]) -> Trouble:
-    def trouble(over: threading.Event, rng: Random) -> Counter[str]:
+    def trouble(lulls: _Lulls, rng: Random) -> Counter[str]:
         kills: Counter[str] = Counter()
-        while not over.is_set():  # in whole rounds, so that even a short trial spares none
+        while not lulls.over.is_set():  # in whole rounds, so that even a short trial spares none
             for name in rng.sample(list(victims), len(victims)):
-                over.wait(rng.uniform(0.5, 4))
+                lulls.wait(rng)
                 victims[name].kill()
                 kills[f"killed_{name}"] += 1
-                over.wait(rng.uniform(0, 2))
+                lulls.over.wait(rng.uniform(0, 2))
                 victims[name].start()
         return kills
 
@@ -62,12 +78,14 @@ def _killing(victims: Mapping[str, Server]) -> Trouble:
 
 
 def _filling(disk: Path) -> Trouble:
-    def trouble(over: threading.Event, rng: Random) -> Counter[str]:
+    def trouble(lulls: _Lulls, rng: Random) -> Counter[str]:
         times = 0
-        while not over.wait(rng.uniform(1, 4)):
+        lulls.wait(rng)
+        while not lulls.over.is_set():
             with filled(disk):
                 times += 1
                 time.sleep(4)
+            lulls.wait(rng)
         return Counter(disk_filled=times)
 
     return trouble
@@ -77,7 +95,7 @@ def _trial(site: Site, trouble: Trouble, answers: int, seed: int, pause: float) 
     people = _people(site, answers)
     bots, over = Bots(site.url, people, seed, pause), threading.Event()
     with ThreadPoolExecutor() as background:
-        troubles = background.submit(trouble, over, Random(seed))
+        troubles = background.submit(trouble, _Lulls(bots.ledger, answers, over), Random(seed))
         fit = background.submit(_fit_midway, site, lambda: len(bots.ledger.acknowledged) > answers / 3, over)
         try:
             asyncio.run(bots.finish_every_session())
