@@ -118,9 +118,11 @@ def _people(site: Site, answers: int) -> list[Person]:
         site.call("enrol", "paper", math.ceil(share / CARDS)),
         site.call("enrol_for_visits", "visits", math.ceil(share / (3 * VISIT_CARDS)), VISIT_CARDS),
     ]
-    people = [Person(*each, study["visits"]) for study in studies for each in study["paths"].items()]
+    people = [
+        Person(label, path, each["visits"]) for each in studies for label, path in each["paths"].items()
+    ]
     sittings = site.call("start_practice", math.ceil(share / SITTING_ANSWERS))
-    return people + [Person(*each) for each in sittings.items()]
+    return people + [Person(label, path) for label, path in sittings.items()]
 
 
 def _fit_midway(site: Site, is_time: Callable[[], bool], over: threading.Event) -> None:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import connection
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 
 from students.logs.rows import CORE_COLUMNS
 from students.logs.spool import batches
@@ -65,8 +65,7 @@ class Snapshot:
 def counted_so_far() -> QuerySet[Event]:
     """For a `Snapshot` without undone answers. An undo after this moment must not take a row from it."""
     last = Amendment.objects.aggregate(last=Max("pk", default=0))["last"]
-    undone = Amendment.objects.filter(kind=Amendment.Kind.WITHDRAWN, event=OuterRef("pk"), pk__lte=last)
-    return Event.objects.filter(~Exists(undone))
+    return Event.objects.counted(Q(pk__lte=last))
 
 
 def _fetch(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

@@ -144,7 +144,7 @@ def _columns(sessions: Sequence[Session], sequences: Sequence[int], rows: Sequen
 
 def _insert(columns: Columns) -> None:
     """`bulk_create` spends many times as long on building and compiling each row."""
-    quote, rows = connection.ops.quote_name, zip(*columns.values(), strict=True)
+    quote, rows = connection.ops.quote_name, list(zip(*columns.values(), strict=True))
     into = f"{quote(Event._meta.db_table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
-from django.db.models import Expression, QuerySet, TextField
+from django.db.models import Exists, Expression, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from cards.blocks.scenes import OTHER
@@ -88,7 +88,7 @@ _AS_TEXT: dict[str, Callable[[str], Expression]] = {
     "time": TimeText,
     "json": lambda name: Cast(name, TextField()),
 }
-_SELECTED: dict[str, Expression] = {
+_SELECTED: dict[str, Expression | Exists] = {
     "correct": VERDICT,
     "withdrawn": WITHDRAWN,
     **{name: _AS_TEXT[about.kind](name) for name, about in ABOUT.items() if about.kind in _AS_TEXT},
