@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from django.db.models import QuerySet
+from django.db.models.functions import Lower
 
 from cards.models import StoredDeck
 from knowledge.hard_parts import HardPart, hard_parts
@@ -76,7 +77,8 @@ def class_sessions(classroom: Classroom, deck: StoredDeck, direction: str) -> Qu
 
 
 def seats_by_name(classroom: Classroom) -> QuerySet[Membership]:
-    return classroom.memberships.select_related("learner__user").order_by("learner__user__username")
+    seats = classroom.memberships.select_related("learner__user")
+    return seats.order_by(Lower("learner__user__username"), "pk")
 
 
 def standings(

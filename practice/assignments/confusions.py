@@ -23,9 +23,10 @@ Pair = tuple[int, int]
 
 
 class Confusion(NamedTuple):
-    """Two `things`, taken for each other so many `times`, and `pairs` of items that differ in just those."""
+    """Two `things` that `learners` confused so many `times`, and `pairs` of items that set them apart."""
 
     things: tuple[str, str]
+    learners: int
     times: int
     pairs: list[Pair]
 
@@ -35,9 +36,12 @@ class Confusion(NamedTuple):
 
 
 def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int]) -> Iterator[Confusion]:
-    """The commonest first. No pair has an item that is `spared`."""
+    """From `counts` by learner. No pair has an item that is `spared`.
+
+    What most learners confuse comes first. Homework repeats each miss, so by times one learner could decide.
+    """
     parts, met = morphology(deck), Counter[int]()
-    times = Counter[tuple[Morpheme, ...]]()
+    times = defaultdict[tuple[Morpheme, ...], Counter[int]](Counter)
     between = Counter[frozenset[int]]()
     whole = cache(lambda item: Morpheme(_WHOLE, _name(deck, item), "", (item,), frozenset()))
     for count in counts:
@@ -47,7 +51,7 @@ def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int])
         between[frozenset((count.item, other))] += count.times
         # Plain words and irregular forms have no parts to blame.
         for both in [*swapped(parts, count.item, other)] or [(whole(count.item), whole(other))]:
-            times[tuple(sorted(both, key=lambda each: each.items))] += count.times
+            times[tuple(sorted(both, key=lambda each: each.items))][count.learner] += count.times
 
     def fits(pair: Pair) -> bool:
         return all(_can_contrast(deck, *each) and each[0] not in spared for each in (pair, pair[::-1]))
@@ -55,11 +59,12 @@ def confusions(deck: Deck, counts: Iterable[TurnCount], spared: Collection[int])
     def familiarity(pair: Pair) -> tuple[int, int]:
         return between[frozenset(pair)], min(met[item] for item in pair)
 
-    for (first, second), total in sorted(times.items(), key=lambda each: (-each[1], _names(*each[0]))):
-        if total >= FEWEST_TIMES and first != second:
+    ranked = sorted(times.items(), key=lambda each: (-len(each[1]), -each[1].total(), _names(*each[0])))
+    for (first, second), own in ranked:
+        if own.total() >= FEWEST_TIMES and first != second:
             pairs = _minimal_pairs(deck, first, second)
             if chosen := _apart(filter(fits, sorted(pairs, key=familiarity, reverse=True))):
-                yield Confusion(_names(first, second), total, chosen)
+                yield Confusion(_names(first, second), len(own), own.total(), chosen)
 
 
 def drill_pairs(confusion: Confusion, others: Iterable[Confusion]) -> list[Pair]:

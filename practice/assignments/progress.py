@@ -158,7 +158,8 @@ class HomeworkProgress:
 
     @property
     def tone(self) -> str:
-        return "warn" if self.is_late else _TONES.get(self.state, "")
+        went_badly = self.goal.is_test and self.state == DONE and 2 * len(self.achieved) < self.total
+        return "warn" if self.is_late or went_badly else _TONES.get(self.state, "")
 
     @property
     def score(self) -> str:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
 from cards.item import Item
 from cards.kinds import FLIP, MC
 from practice.assignments.marks import RIGHT, SELF_GRADED, UNSCORED, WRONG, answers_in, mark_of
-from practice.assignments.progress import JOINED_LATER, STUCK, Homework, HomeworkProgress
+from practice.assignments.progress import DONE, JOINED_LATER, STUCK, Homework, HomeworkProgress
 
 _VERDICTS = {
     RIGHT: ("Right", "good"),
@@ -41,6 +43,12 @@ class ClassResult(NamedTuple):
         return sum(cell.is_late for cell in self.cells)
 
     @property
+    def mean_right(self) -> float | None:
+        """Of a test, over those who have finished it and have all their scores."""
+        scores = [len(cell.achieved) for cell in self.cells if cell.state == DONE]
+        return fmean(scores) if scores and self.homework.goal.is_test else None
+
+    @property
     def items(self) -> list[tuple[Item, int, int]]:
         """Each with the pupils whose first try was wrong, and those who tried. The most missed first."""
         rows = []
@@ -66,6 +74,11 @@ class HomeworkTries(NamedTuple):
     answers: list[HomeworkTry]
     is_achieved: bool
     was_met_before: bool
+
+    @property
+    def runs(self) -> list[tuple[HomeworkTry, int]]:
+        """Each answer, and how many times running it was given."""
+        return [(answer, len(list(same))) for answer, same in groupby(self.answers)]
 
 
 def answers_of(progress: HomeworkProgress) -> list[HomeworkTries]:

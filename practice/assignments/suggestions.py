@@ -5,6 +5,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from django.template.defaultfilters import pluralize
+
 from cards.errors import InputError
 from cards.item import Item
 from cards.kinds import recall_kind
@@ -73,6 +75,7 @@ class Suggestions:
             return Suggestion("What the class confuses already has its drill.")
         pairs = [[self.deck.items[item].id for item in pair] for pair in drill_pairs(chosen, fresh)]
         reason = "“{}” and “{}” were taken for each other {:,} times".format(*chosen.things, chosen.times)
+        reason += f" by {chosen.learners:,} learner{pluralize(chosen.learners)}"
         reason += "." if chosen is found[0] else ", the most of what has no drill yet."
         if len(pairs) > len(chosen.pairs):
             reason += " The drill mixes in the next most confused."

@@ -16,6 +16,7 @@ from practice.assignments.progress import Homework, HomeworkProgress
 from practice.assignments.sittings import homework_of, still_owed
 from practice.classes import taught_by
 from practice.models import Membership
+from practice.views.taught import reader_calendar
 from students.days import Calendar
 from students.learners import find_learner
 from students.models import Session
@@ -64,5 +65,9 @@ def pupil_page_of(request: HttpRequest, session: Session) -> dict[str, Any] | No
         if seat.classroom.sessions.filter(pk=session.pk).exists():
             query = urlencode({"deck": session.deck_version.deck.name, "direction": session.direction})
             path = reverse("practice:pupil", args=[seat.classroom_id, seat.pk])
-            return {"address": f"{path}?{query}", "classroom": seat.classroom}
+            return {
+                "address": f"{path}?{query}",
+                "classroom": seat.classroom,
+                "calendar": reader_calendar(request),
+            }
     return None

@@ -110,7 +110,7 @@ def drop_deck(request: UserRequest, pk: int, name: str) -> HttpResponse:
 def remove(request: UserRequest, pk: int, seat: int) -> HttpResponse:
     found = taught_class(request, pk)
     leave(found, get_object_or_404(found.memberships, pk=seat).learner)
-    messages.success(request, "The learner was removed. To keep them from joining again, replace the link.")
+    messages.success(request, "The learner was removed. To keep them out, close joining under Manage.")
     return redirect("practice:roster", pk)
 
 

@@ -103,3 +103,13 @@ def test_a_second_tab_sets_no_second_test_until_the_first_is_begun(classroom, tu
     assert click(tutor, classroom, "test") == first
     ana.begin(first)
     assert click(tutor, classroom, "test") != first
+
+
+def test_one_learner_who_is_stuck_does_not_decide_the_drill(teacher, tutor):
+    classroom = classes.open_class(teacher, store.save_deck(ANIMALS, "animals", owner=teacher).deck, "4b")
+    pupil(classroom, "ana").do(assign(classroom, Part()), confusing({"perro": "wolf"}))
+    test = assign(classroom, Part(), goal="test")
+    for name in "ben", "cai":
+        pupil(classroom, name).do(test, confusing({"pez": "cow"}))
+    reason = offered(tutor, classroom)["drill"].reason
+    assert reason.startswith("“pez” and “vaca” were taken for each other 2 times by 2 learners.")
