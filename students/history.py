@@ -12,14 +12,14 @@ from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, Wh
 from django.dispatch import Signal
 
 from cards import store
-from cards.deck import OPPOSITE, Deck
+from cards.deck import OPPOSITE
 from cards.kinds import KINDS, Kind
 from cards.outcomes import Outcome
 from cards.skills import skill
 from cards.steps import NO_ITEM, Turn, numbered
-from cards.text import split_cell
 from students.models import TURN_COUNT, Cohort, Event, Session
 from students.prepared import named_rows
+from students.respelling import Respelling
 from students.scores import with_scores
 
 # SQLite takes 32,766 values in a statement, and this many sessions of the paper's are some 20,000 rows.
@@ -158,7 +158,7 @@ class History:
                 self.left_out += times
                 continue
             kind, outcome = KINDS[code], Outcome(ended)
-            response = _Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
+            response = Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
 
     def last_outcomes(self, only: Q | None = None) -> Iterator[tuple[int, Outcome, datetime | None]]:
@@ -193,7 +193,7 @@ class History:
         known, timed = {each.pk: each for each in sessions}, []
         for pk, own in groupby(rows, attrgetter("session_id")):
             if session := known.get(pk):  # unless it began between the two queries
-                turns = list(_turns(own, _Respelling(self.deck, session.deck_version_id, self.direction)))
+                turns = list(_turns(own, Respelling(self.deck, session.deck_version_id, self.direction)))
                 self.left_out += turns.count(None)
                 timed.append([DatedTurn(t.answered_at or session.started_at, t) for t in turns if t])
         return list(heapq.merge(*timed, key=attrgetter("at")))
@@ -204,7 +204,7 @@ def session_turns(session: Session, first_step: int = 1) -> list[Turn]:
     turns: list[Turn] = []
     for pk, version in sorted(session.parts.items()):
         rows = named_rows(_rows_of_steps, pk, first_step, session.step)
-        turns += filter(None, _turns(rows, _Respelling(session.deck, version, session.direction)))
+        turns += filter(None, _turns(rows, Respelling(session.deck, version, session.direction)))
     return numbered(turns) if session.spent_steps or session.continues_id else turns
 
 
@@ -246,7 +246,7 @@ def _rows(events: QuerySet[Event]) -> QuerySet[Any, Any]:
     return with_scores(events).values_list(*_FIELDS, named=True)
 
 
-def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None]:
+def _turns(rows: Iterable[Any], spelling: Respelling) -> Iterator[Turn | None]:
     """None for a row whose item the deck does not have."""
     for row in rows:
         if (item := spelling.deck.position_of.get(row.item) if row.item else NO_ITEM) is None:
@@ -272,36 +272,3 @@ def _turns(rows: Iterable[Any], spelling: "_Respelling") -> Iterator[Turn | None
             answered_at=row.answered_at,
             client_ms=row.client_ms,
         )
-
-
-class _Respelling:
-    """The log holds answers as they were shown. This finds them in a deck that may have been edited since."""
-
-    def __init__(self, deck: Deck, played_version: int, direction: str) -> None:
-        self.deck, self._version, self.direction = deck, played_version, direction
-
-    @cached_property
-    def _played(self) -> Deck:
-        return store.load(self._version).facing(self.direction)
-
-    def _item_showing(self, answer: str) -> int | None:
-        if (item := self.deck.item_showing.get(answer)) is not None:
-            return item
-        then = self._played.item_showing.get(answer)
-        return None if then is None else self.deck.position_of.get(self._played.items[then].id)
-
-    def options(self, asked: int, cell: str) -> tuple[int, ...]:
-        """Without those that are gone, or now show the same as another. An item's own give none."""
-        answers = split_cell(cell)
-        found = [self._item_showing(answer) for answer in answers]
-        if None in found and any(answer not in self._played.item_showing for answer in answers):
-            return ()
-        by_text = {self.deck.items[item].answer: item for item in found if item is not None}
-        by_text[self.deck.items[asked].answer] = asked
-        return tuple(by_text.values())
-
-    def response(self, kind: Kind, asked: int, response: str, outcome: Outcome) -> str:
-        if not (response and kind.is_traced):
-            return response
-        item = asked if outcome.is_right else self._item_showing(response)
-        return response if item is None else self.deck.items[item].answer

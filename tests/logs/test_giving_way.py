@@ -251,3 +251,9 @@ def test_a_backup_that_was_made_meanwhile_restores_without_any_of_it(animals, in
     in_each_pause(lambda: None)
     restore_from(backups[0])
     assert stored() == before
+
+
+def test_the_list_of_decks_leaves_out_one_that_is_still_coming(animals, capsys):
+    StoredDeck.objects.update(is_hidden=True)
+    call_command("deck", "list")
+    assert "animals" not in capsys.readouterr().out

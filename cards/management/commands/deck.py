@@ -128,9 +128,8 @@ class Command(BaseCommand):
 
     def _list(self, options: dict[str, Any]) -> None:
         store.store_bundled()
-        rows = StoredDeck.objects.order_by("name").values_list(
-            "name", "current__number", "current__size", "title"
-        )
+        decks = StoredDeck.objects.filter(is_hidden=False).order_by("name")
+        rows = decks.values_list("name", "current__number", "current__size", "title")
         width = max(len(row[0]) for row in rows)
         for name, number, size, title in [("name", "version", "items", "title"), *rows]:
             self.stdout.write(f"{name:<{width}}  {number:>7}  {size:>6}  {title}")
