@@ -1,9 +1,10 @@
-// Undo, and a card's menu. Each action uses up the waiting step, so sending one again does it once.
+// Undo, a card's menu and "I was right". Sending any of them again does it once.
 import { isSending, persist } from "./delivery.js";
 import { keep, recall } from "./memory.js";
 import { field, typing } from "./typing.js";
 
-const DOUBLE_CLICK_MS = 500;
+const DOUBLE_CLICK_MS = 400;
+const OWN = ".card-actions, .overruling";
 const form = document.getElementById("play");
 const inView = (selector) => form.querySelector(`.stage:not([hidden]) .card-actions ${selector}`);
 let isBusy = false;
@@ -11,22 +12,26 @@ let doneAt = 0; // when the last action ended, which may be the one that loaded 
 
 document.getElementById("amend").addEventListener("submit", async (event) => {
   const button = event.submitter;
-  if (!button?.closest(".card-actions")) return;
+  if (!button?.closest(OWN)) return;
   event.preventDefault();
   // While an answer is on its way, Undo would overtake it and take back the one before.
   if (isBusy || isSending || form.dataset.part === "blank") return;
   if (performance.now() - doneAt < DOUBLE_CLICK_MS) return;
   isBusy = true;
   form.dispatchEvent(new Event("melil:stop"));
-  const body = new URLSearchParams(button.name && `${button.name}=`);
+  const body = new URLSearchParams(button.name && { [button.name]: button.value });
+  const isVerdict = button.closest(".overruling");
   const post = async () => {
-    const reply = await fetch(button.formAction, { method: "POST", body, headers: { "HX-Request": "true" } });
-    return (reply.headers.has("Melil-Step") || (reply.status >= 400 && reply.status < 500)) && reply;
+    const request = { method: "POST", body, headers: { "HX-Request": "true" }, redirect: "manual" };
+    const reply = await fetch(button.formAction, request);
+    const isOurs = isVerdict ? reply.type === "opaqueredirect" : reply.headers.has("Melil-Step");
+    return (isOurs || (reply.status >= 400 && reply.status < 500)) && reply;
   };
-  const { ok, status, headers } = await persist(post, "Saving…");
-  // So that the next page does not take its card for one that was interrupted.
-  if (ok) keep(recall(Number(headers.get("Melil-Step"))));
-  await show(ok ? headers.get("Melil-Next") : `${form.action}?${status === 429 ? "wait" : "behind"}`);
+  const { status, headers } = await persist(post, "Saving…");
+  // So that the next card is not taken for one that was interrupted.
+  if (headers.has("Melil-Step")) keep(recall(Number(headers.get("Melil-Step"))));
+  const refusal = status >= 400 ? `?${status === 429 ? "wait" : "behind"}` : "";
+  await show(headers.get("Melil-Next") ?? form.action + refusal);
 });
 
 // Takes that page's card into this one, since loading it would close a phone's keyboard.
@@ -45,7 +50,7 @@ async function show(address) {
 }
 
 // Nor must pressing these take the focus from the typing field.
-form.addEventListener("mousedown", (event) => event.target.closest(".card-actions") && event.preventDefault());
+form.addEventListener("mousedown", (event) => event.target.closest(OWN) && event.preventDefault());
 
 // The second half of a double click would close the menu again, and a tap beside it would answer the card.
 let wasOpen;

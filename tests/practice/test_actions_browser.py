@@ -89,6 +89,10 @@ def test_an_action_loads_no_page_and_leaves_the_typing_field_its_focus(page, at_
     page.keyboard.type("dog\n")
     expect(page.locator(".stage:visible")).to_contain_text("Not right")
     page.evaluate("response.addEventListener('blur', () => (window.blurs += 1)); window.blurs = 0")
+    for button, verdict in ("I was right", "Counted as right"), ("Take back", "Not right"):
+        until_it_listens(page)
+        page.get_by_role("button", name=button).click()
+        expect(page.locator(".stage:visible")).to_contain_text(verdict)
     until_it_listens(page)
     page.get_by_role("button", name="Undo").click()
     told(page, "Undone.")
