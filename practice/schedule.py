@@ -208,13 +208,18 @@ class Schedule:
 
     @cached_property
     def _asked_from(self) -> np.ndarray:
-        """For each that is due today. Each miss brings others forward, so a few late ones wait a day."""
+        """For each that is due today.
+
+        After the day's sitting, those that were resting wait for tomorrow. So do a few that it has left, or
+        that its misses have brought forward.
+        """
         items, (today, tomorrow) = self._due_today, self._day_starts[:2]
         seen = np.where(self._record.met[items], self._record.seen_at[items], -np.inf)
         rested = np.where(seen < today, seen + _REST.total_seconds(), tomorrow)
-        has_sat = self.sat_at and self.sat_at >= self._start_in(0)
-        is_done = has_sat and (rested < tomorrow).sum() <= STRAY_REVIEWS
-        return np.maximum(rested, tomorrow) if is_done else rested
+        if not self.sat_at or self.sat_at < self._start_in(0):
+            return rested
+        was_ready = rested <= self._moment + (self.sat_at - self.now).total_seconds()
+        return np.where(was_ready & (was_ready.sum() > STRAY_REVIEWS), rested, tomorrow)
 
     @cached_property
     def _due_today(self) -> np.ndarray:

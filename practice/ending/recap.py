@@ -150,8 +150,7 @@ class Recap:
 
 def recaps_of_day(today: Today) -> list[Recap]:
     """One for each course that was practised. Homework is left out, since a test may withhold its answers."""
-    practised = (each for each in today.sittings if may_amend(each) and not each.is_scripted)
-    sittings = {each.continues_id or each.pk: each for each in practised}.values()  # an edit splits one
+    sittings = list(filter(may_amend, today.sittings))
     versions = DeckVersion.objects.filter(pk__in={each.deck_version_id for each in sittings})
     deck_of = dict(versions.values_list("pk", "deck"))
     courses = {(course.stored.pk, course.direction): course for course in today.courses}

@@ -95,6 +95,12 @@ class Today:
         return sum(len(share.due) for share in self._shares) - self.reviews
 
     @cached_property
+    def behind(self) -> list[Course]:
+        """Those that the backlog is in."""
+        served = [share.course for share in self.shares if len(share.reviews) == len(share.due)]
+        return [share.course for share in self._shares if share.due and share.course not in served]
+
+    @cached_property
     def days_to_catch_up(self) -> int | None:
         """An estimate, after today. None is over a month."""
         from practice.catching_up import days_to_catch_up  # it loads NumPy
@@ -145,7 +151,7 @@ class Today:
         if share := self.next:
             return start_sitting(share.course, share.course.style, items=share.sitting)
         course = self.extra if more else None
-        return course and start_sitting(course, course.style)
+        return start_sitting(course, course.style) if course else None
 
     @cached_property
     def _wanted(self) -> list[Course]:

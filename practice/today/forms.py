@@ -16,36 +16,32 @@ _REGIONS = {"Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Au
 _REGIONS |= {"Indian", "Pacific", "UTC"}
 
 
+def _number(label: str, help_text: str, named: dict[int, str]) -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(
+        label=label, help_text=help_text, choices=list(named.items()), coerce=int, show_hidden_initial=True
+    )
+
+
 class SettingsForm(forms.Form):
     """Each field carries what it showed, so that a page that was left open changes nothing back."""
 
-    daily_minutes = forms.TypedChoiceField(
-        label="Time a day",
-        choices=[
-            *((minutes, f"{minutes} minutes") for minutes in choices.MINUTES[:-1]),
-            (choices.MINUTES[-1], f"As long as it takes, up to {choices.MINUTES[-1] // 60} hours"),
-        ],
-        coerce=int,
-        show_hidden_initial=True,
-        help_text="Reviews come first. Those that do not fit wait for later days.",
+    daily_minutes = _number(
+        "Time a day",
+        "Reviews come first. Those that do not fit wait for later days.",
+        {minutes: f"{minutes} minutes" for minutes in choices.MINUTES}
+        | {choices.MINUTES[-1]: f"As long as it takes, up to {choices.MINUTES[-1] // 60} hours"},
     )
-    daily_new = forms.TypedChoiceField(
-        label="New items a day",
-        choices=[
-            (0, "None: only reviews"),
-            *((count, f"Up to {count}") for count in choices.NEW_ITEMS[1:-1]),
-            (choices.NEW_ITEMS[-1], f"As many as fit, up to {choices.NEW_ITEMS[-1]}"),
-        ],
-        coerce=int,
-        show_hidden_initial=True,
-        help_text="Shared among your decks. Each new item brings reviews on the days after.",
+    daily_new = _number(
+        "New items a day",
+        "Shared among your decks. Each new item brings reviews on the days after.",
+        {count: f"Up to {count}" for count in choices.NEW_ITEMS}
+        | {0: "None: only reviews", choices.NEW_ITEMS[-1]: f"As many as fit, up to {choices.NEW_ITEMS[-1]}"},
     )
-    target = forms.TypedChoiceField(
-        label="Target for recall",
-        coerce=int,
-        show_hidden_initial=True,
-        help_text="An item comes back on the day when your chance of getting it right falls to this. "
+    target = _number(
+        "Target for recall",
+        "An item comes back on the day when your chance of getting it right falls to this. "
         "A higher target means more reviews.",
+        {},
     )
     time_zone = forms.ChoiceField(
         label="Time zone", show_hidden_initial=True, help_text="Each day begins at 4 in the morning."

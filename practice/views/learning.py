@@ -1,4 +1,4 @@
-"""The learner's home, a course's page, and starting a sitting."""
+"""The learner's home, and what their pages share."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -31,6 +31,8 @@ def learner_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
     def page(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not (request.user.is_authenticated or settings.GUEST_PRACTICE):
             return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+        if request.method == "POST" and request.user.is_authenticated and not request.user.is_staff:
+            request.session.modified = True  # which renews the login, or a daily learner's would run out
         return view(request, *args, **kwargs)
 
     return never_cache(page)

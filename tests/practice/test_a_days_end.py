@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from django.conf import settings
 
 from cards import store
 from cards.deck import Deck
@@ -13,7 +14,8 @@ from students.models import Amendment
 from tests.homework.helpers import assign, pupil
 from tests.playing import ANIMALS, play_to_the_end
 from tests.practice.helpers import Person, missing, wait
-from tests.practice.test_today import choose, run, today
+from tests.practice.test_days import sat_at, seen, utc
+from tests.practice.test_today import choose, run, take_seconds, today
 
 pytestmark = pytest.mark.django_db
 SUSPENDED = "/learn/decks/five/suspended/"
@@ -90,3 +92,32 @@ def test_the_day_is_not_called_done_while_homework_is_left(classroom):
 def test_a_decks_card_agrees_with_today_in_the_middle_of_a_sitting(guest):
     guest.start()
     assert today(guest).begun and "A sitting is under way" in guest.read("/learn/")
+
+
+def test_what_was_resting_at_the_days_sitting_asks_for_no_second_visit(five, guest):
+    sat_at(guest, "2026-01-11 03:50", missing(""))
+    later = seen(five, "2026-01-11 11:00").schedule
+    assert [len(replace(later, sat_at=at).due) for at in (None, utc("2026-01-11 04:10"))] == [6, 0]
+
+
+@pytest.mark.slow
+def test_only_a_deck_whose_reviews_do_not_fit_is_said_to_be_catching_up():
+    person = who_met(36)
+    store.save_deck(ANIMALS, "animals", public=True)
+    person.sit(missing(""), deck="animals"), choose(person, daily_minutes=5), take_seconds(10), wait(days=30)
+    assert [course.stored.name for course in today(person).behind] == ["five"]
+    assert person.read("/learn/").count("Catching up, a part") == 1
+
+
+def test_a_deck_that_is_all_suspended_offers_to_bring_cards_back(db):
+    store.save_deck(ANIMALS, "five", public=True)
+    (person := Person()).sit()
+    for item in person.course().deck.items:
+        person.post(SUSPENDED, {"suspend": item.id})
+    page = person.read("/learn/")
+    assert "No reviews are ahead" in page and "Bring cards back" in page and "Practise ahead" not in page
+
+
+def test_practising_renews_a_learners_login_but_not_that_of_staff(five, teacher, staff):
+    replies = [Person(user).post("/learn/today/") for user in (teacher, staff)]
+    assert [settings.SESSION_COOKIE_NAME in reply.cookies for reply in replies] == [True, False]

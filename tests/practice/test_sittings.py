@@ -11,7 +11,7 @@ from cards.item import Item
 from cards.play import Play
 from cards.policies import Plan, Setup
 from cards.protocol import Protocol
-from practice import courses
+from practice import styles
 from practice.selection import MOST_CARDS, SittingItems
 from students.history import session_turns
 from students.models import Learner, Session
@@ -190,7 +190,7 @@ def test_a_sitting_holds_as_little_on_a_huge_deck(db):
 
 
 def test_every_offered_policy_plays_and_is_remembered(guest):
-    offered = courses.offered_policies()
+    offered = styles.offered_policies()
     assert {"review", "paper"} <= set(offered)
     for policy in offered:
         session = guest.sit(missing("hablo"), policy=policy, typing="on")
