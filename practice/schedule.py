@@ -15,7 +15,7 @@ from models_pkt.recall import standing
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
 from practice.catching_up import Outlook
-from practice.selection import STRAY_REVIEWS
+from practice.sizes import STRAY_REVIEWS
 from students.asides import KNOWN_FOR
 from students.days import Calendar
 from students.models import TARGETS

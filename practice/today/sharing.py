@@ -7,7 +7,8 @@ from functools import cached_property
 
 from practice.courses import Course
 from practice.policy import cards_to_teach
-from practice.selection import ITEMS_PER_REPEAT, MOST_SPARE_SHARE, SittingItems, first_sitting
+from practice.selection import SittingItems, first_sitting
+from practice.sizes import ITEMS_PER_REPEAT, MOST_SPARE_SHARE
 from practice.today.pace import Pace
 
 _FEWEST_CARDS = 9  # that are worth a sitting

@@ -140,6 +140,8 @@ def test_in_a_browser_enter_goes_on_and_the_button_overrules(ana, page):
     until_it_listens(page)
     page.keyboard.type("automobile\n")
     page.get_by_role("button", name="I was right").click()
+    page.get_by_text("Counted as right").first.wait_for()
+    until_it_listens(page)
     page.get_by_role("button", name="Always accept it").click()
     page.get_by_text("Accepted from now on").first.wait_for()
     until_it_listens(page)

@@ -13,7 +13,8 @@ from cards.item import Item
 from cards.play import Play
 from cards.policies import Plan, Setup
 from cards.protocol import ALWAYS, NEEDED, Protocol
-from practice.selection import MOST_CARDS, SittingItems
+from practice.selection import SittingItems
+from practice.sizes import MOST_CARDS
 from practice.styles import POLICIES
 from students.history import session_turns
 from tests.practice.helpers import Person, missing, prompts, wait

@@ -12,7 +12,8 @@ from cards.play import Play
 from cards.policies import Plan, Setup
 from cards.protocol import Protocol
 from practice import styles
-from practice.selection import MOST_CARDS, SittingItems
+from practice.selection import SittingItems
+from practice.sizes import MOST_CARDS
 from students.history import session_turns
 from students.models import Learner, Session
 from students.sessions.answers import submit_answer
