@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.db.models.functions import Greatest
 from django.urls import reverse
 from django.utils import timezone
@@ -122,12 +122,16 @@ class Course:
         return Schedule(self.deck, self.recall, self.now, *learner, *items, self._sat_at())
 
     def _sat_at(self) -> datetime | None:
-        """A part is asked for on purpose, so it puts no review off."""
+        """A part is asked for on purpose, as is a card that is brought back, so neither is put off."""
         if self.within is not None:
             return None
         practised = self.sessions.filter(protocol__explain_errors=True, is_scripted=False)
         finished = practised.exclude(finished_at=None).exclude(CONTINUED).order_by("-pk")
-        latest = finished.values_list("started_at", "plan__part")[:_MOST_SITTINGS_READ]
+        own = Amendment.objects.filter(
+            learner=OuterRef("learner"), deck=self.stored, direction=self.direction
+        )
+        back = own.filter(undoes__kind=SUSPENDED, session=None, created_at__gt=OuterRef("started_at"))
+        latest = finished.exclude(Exists(back)).values_list("started_at", "plan__part")[:_MOST_SITTINGS_READ]
         return next((at for at, part in latest if not part), None)
 
     @cached_property
