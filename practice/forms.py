@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -6,9 +7,20 @@ from django.contrib.auth.models import User
 
 from cards.models import StoredDeck
 from cards.store import readable_decks
+from cards.text import normalise
 from practice.models import Classroom
 from practice.styles import offered_policies
 from students.models import TARGETS
+
+_TURNS_TEXT_ROUND = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+class VisibleNameField(forms.CharField):
+    """One line that can be seen, since it is the text of links, and that leaves the text around it alone."""
+
+    def to_python(self, value: Any) -> str:
+        name = " ".join(_TURNS_TEXT_ROUND.sub("", super().to_python(value) or "").split())
+        return name if normalise(name) else ""
 
 
 class StyleForm(forms.Form):
@@ -50,7 +62,7 @@ def explain_passwords(first: forms.Field, again: forms.Field) -> None:
 
 
 class ClassForm(forms.Form):
-    name = forms.CharField(
+    name = VisibleNameField(
         label="Name of the class", max_length=200, help_text="Learners see it when they join."
     )
     deck = forms.ModelChoiceField(StoredDeck.objects.none(), to_field_name="name", empty_label=None)

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -153,12 +153,13 @@ class History:
         counts = events.values_list(*keys, *["session__learner"] * by_learner).annotate(
             times=Count("pk"), latest=Max("answered_at")
         )
+        respelling = cache(lambda version: Respelling(self.deck, version, self.direction))
         for version, item_id, code, response, ended, *learner, times, latest in counts:
             if (item := self.deck.position_of.get(item_id)) is None:
                 self.left_out += times
                 continue
             kind, outcome = KINDS[code], Outcome(ended)
-            response = Respelling(self.deck, version, self.direction).response(kind, item, response, outcome)
+            response = respelling(version).response(kind, item, response, outcome)
             yield TurnCount(learner[0] if learner else 0, item, kind, response, outcome, times, latest)
 
     def last_outcomes(self, only: Q | None = None) -> Iterator[tuple[int, Outcome, datetime | None]]:

@@ -13,6 +13,7 @@ from practice.assignments.goals import DRILL, GOALS, TWICE
 from practice.assignments.preview import HomeworkPreview, preview_of
 from practice.assignments.setting import MOST_ITEMS, items_of
 from practice.courses import directions_of
+from practice.forms import VisibleNameField
 from practice.models import Assignment
 from practice.parts import Part, offered
 from students.days import Calendar
@@ -35,7 +36,7 @@ class AssignmentForm(forms.Form):
         widget=forms.RadioSelect,
     )
     due_on = forms.DateField(label="Due", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
-    title = forms.CharField(
+    title = VisibleNameField(
         label="Name", max_length=120, required=False, help_text="Leave it empty to name it after the part."
     )
 

@@ -1,6 +1,8 @@
 """What a teacher takes in at a glance."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests.homework.helpers import answer, assign, grid, pupil
@@ -41,3 +43,21 @@ def test_a_replay_is_on_the_teachers_clock(classroom, tutor, ana):
 def test_a_pupil_is_told_that_the_next_homework_is_a_test(classroom, ana):
     assign(classroom, goal="test")
     assert "Begin a test: hablar" in ana.read(ana.do(assign(classroom)).get_absolute_url())
+
+
+def test_a_name_is_one_line_that_can_be_seen(classroom, tutor):
+    assert assign(classroom, title="\u200b").title == "hablar"
+    assert assign(classroom, title="\u202eWeek\n1").title == "Week 1"
+    assert "is required" in tutor.post(reverse("practice:classes"), {"name": "\u200b", "deck": "five"}).text
+
+
+def test_more_wrong_answers_take_no_more_queries(classroom, tutor, ana):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            tutor.get(reverse("practice:suggested", args=[classroom.pk]))
+        return len(made)
+
+    sitting = answer(ana.begin(assign(classroom, goal="test")), 1, lambda _: "nonsense")
+    few = min(queries(), queries())
+    answer(sitting, 4, lambda _: "nonsense")
+    assert queries() == few
