@@ -9,6 +9,7 @@ import numpy as np
 
 from models_pkt.events import AGAIN, MC
 from models_pkt.numeric import sigmoid
+from models_pkt.recall import stability
 from models_pkt.recall.model import Recall
 from models_pkt.recall.record import DAY, ItemRecord
 
@@ -17,6 +18,9 @@ _BELOW = 0.75  # of the weakest that was never missed, for each miss of an item 
 REST = DAY / 2  # before an answered item is due again: last night's are due by morning, and tonight's are not
 # However sure the model is, a gap is at most this many times as long as the item has been known, or 2 days.
 _LONGEST_GAP, _LEAST_LONGEST_GAP = 5.0, 2 * DAY
+# However unsure it is, a gap is at least this share of FSRS's or of the time known, whichever is less.
+# Otherwise someone whose slips alone keep them under their target would be asked nearly everything every day.
+_SHORTEST_GAP = 0.5
 _AT_ONCE = 256  # items, whose features fit the processor's cache: 2,000 then take half as long
 _HALVINGS = 14  # of the range of the gap's logarithm, which leaves a part in a thousand
 
@@ -53,6 +57,7 @@ def due_moments(
         middle = (low + high) / 2
         moment = record.asked_at + np.exp(middle)
         holds = model.from_memory(reading, np.maximum(moment, clock)) > needed
+        holds |= _too_soon_under(record, np.exp(middle)) > target
         low, high = np.where(holds, middle, low), np.where(holds, high, middle)
     return np.where(record.stability > 0, record.asked_at + np.exp(low), record.seen_at)
 
@@ -65,7 +70,17 @@ def due_from_target(
     chance = sigmoid(_from_memory(recall, items, at) + _beside_memory(recall, items, chosen))
     waited = at - record.asked_at
     overdue = (record.stability == 0) | (waited >= _longest_gaps(recall, items, record))
-    return np.where(overdue, 0, np.where(waited < REST, 1, chance))
+    return np.where(
+        overdue, 0, np.where(waited < REST, 1, np.maximum(chance, _too_soon_under(record, waited)))
+    )
+
+
+def _too_soon_under(record: ItemRecord, gaps: np.ndarray) -> np.ndarray:
+    """The target under which each gap is too short, or 0. Above 90% the shortest shrinks as FSRS's do."""
+    lasts = np.minimum(record.stability, (record.asked_at - record.first_at) / DAY)
+    days = np.maximum(gaps, 0) / DAY / _SHORTEST_GAP
+    is_short = days < lasts
+    return stability.retention(days, np.where(is_short, lasts, 1)) * is_short
 
 
 def _from_memory(recall: Recall, items: np.ndarray, at: float) -> np.ndarray:

@@ -9,6 +9,7 @@ from cards.bundled import bundled_deck
 from models_pkt.events import EASY, EX, FLIP, HARD, MC, NO_RESPONSE, TP
 from models_pkt.fitting import fit_histories
 from models_pkt.personal import PersonalModel, starter
+from models_pkt.recall import standing
 from models_pkt.recall.features import MEMORY, memory_features
 from models_pkt.recall.model import TERMS, Recall, RecallModel, RecallParameters
 from models_pkt.recall.objective import RecallTable
@@ -278,3 +279,20 @@ def test_one_item_that_is_always_missed_does_not_hold_the_others_at_short_gaps()
         for _ in range(3):
             life.card(40, right=False)
     assert life.days_to_review(59) > 7
+
+
+def test_gaps_grow_for_a_learner_whose_slips_keep_them_under_their_target():
+    life, others = Life(SPANISH), range(1, 40)
+    life.teach(range(40))
+    for day in range(12):
+        life.wait(DAY)
+        for item in others:
+            life.card(item, right=(item + day) % 3 > 0)
+        life.card(0)
+    assert life.chances(after=3 * DAY)[0] < 0.9
+    assert life.days_to_review(0) > 5.9 > life.days_to_review(0, target=0.97)
+    is_due = [
+        standing.due_from_target(life.recall, np.array([0]), life.recall.moment(life.now) + days * DAY) <= 0.9
+        for days in (5.9, 6.1)
+    ]
+    assert is_due == [False, True]
