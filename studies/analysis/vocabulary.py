@@ -103,7 +103,7 @@ class Vocabulary:
             held = self._dealt.get(column) or dict.fromkeys(
                 item.cell(column).text for deck in self._decks for item in deck.items
             )
-            if not (passing := fitting(held, column, values)):
+            if values == () or not (passing := fitting(held, column, values)):
                 raise InputError(f"No item has such a {column}. That column has: {_listed(held)}.")
             selector[COLUMN + column] = frozenset(passing)
         return selector

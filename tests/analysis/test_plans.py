@@ -73,6 +73,7 @@ def test_a_formula_gives_weights(formula, groups, within):
         ({"outcome": "main.finl"}, "There are: main.train, main.quiz"),
         ({"outcomes": {"o": {"measure": "level"}}}, "can measure synonym level"),
         ({"outcomes": {"o": {"items": {"colour": "red"}}}}, "no column “colour”"),
+        ({"outcomes": {"o": {"items": {"schedule": []}}}}, "No item has such a schedule"),
         ({"exclude": {"r": {"question": "notes", "answers": ["yes please"]}}}, "not one of its options"),
     ],
 )
