@@ -77,7 +77,7 @@ def _account(user: User | None) -> dict[str, Any]:
 def _learner(learner: Learner | None) -> dict[str, Any]:
     if learner is None:
         return {"learner": None}
-    sittings = learner.sessions.order_by("started_at").values(
+    sittings = learner.sessions.order_by("started_at", "pk").values(
         *("label", "direction", "started_at", "finished_at", "protocol"),
         deck_name=F("deck_version__deck__name"),
         class_name=F("cohort__name"),
