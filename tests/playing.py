@@ -3,7 +3,7 @@
 from cards import policies, store
 from cards.deck import Deck
 from cards.item import Item
-from cards.policies import Choice
+from cards.policies import Choice, promises
 from cards.protocol import Protocol
 from students.sessions.answers import submit_answer
 from students.sessions.start import start_session
@@ -56,3 +56,9 @@ def until_it_listens(page, frame=None):
     """The card page ignores input just after a card appears, as the second half of a double click."""
     (frame or page).locator("#play[data-part]:not([data-part=blank])").wait_for(state="attached")
     page.wait_for_timeout(450)
+
+
+def models_used(session):
+    """By the planner, which does not choose the cards that a sitting owes to the items it announced."""
+    reasons = play_to_the_end(session).events.values_list("reason", flat=True)
+    return {reason["model"] for reason in reasons if reason != promises._REASON}

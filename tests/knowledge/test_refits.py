@@ -29,7 +29,7 @@ from practice.exporting import personal_archive
 from students.models import Cohort, Session
 from tests.backup.test_round_trip import backup, restore_from
 from tests.knowledge.forgetting import HARD, WORDS, course, crowd, keep, practice, words
-from tests.playing import play_to_the_end
+from tests.playing import models_used
 from tests.practice.helpers import Person
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
@@ -145,8 +145,7 @@ def test_an_open_sitting_keeps_its_refit_through_a_newer_one_and_a_restore():
     restore_from(backup())
     _refitted.cache_clear()
 
-    reasons = play_to_the_end(Session.objects.get(pk=sitting.pk)).events.values_list("reason", flat=True)
-    assert {reason["model"] for reason in reasons} == {first.name} != {served(learner)}
+    assert models_used(Session.objects.get(pk=sitting.pk)) == {first.name} != {served(learner)}
 
 
 def test_staff_see_verdicts_and_only_admins_anyones_own(staff_client, admin_client):

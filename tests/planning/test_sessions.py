@@ -21,7 +21,7 @@ from students.sessions import playing
 from students.sessions.answers import submit_answer
 from students.sessions.start import start_session
 from tests.pkt.logs import DECK
-from tests.playing import play_to_the_end
+from tests.playing import models_used, play_to_the_end
 from tests.practice.helpers import Person
 
 pytestmark = pytest.mark.django_db
@@ -36,10 +36,6 @@ def fit_on(session, staff):
     fit = queue_fit(staff, Session.objects.filter(pk=session.pk))
     run_pending()
     return fit.pk
-
-
-def models_used(session):
-    return {reason["model"] for reason in play_to_the_end(session).events.values_list("reason", flat=True)}
 
 
 def test_every_card_is_logged_with_its_probability_and_staff_see_why(admin_client):

@@ -160,7 +160,7 @@ def _learning(site):
         *_group(For.ITS_VIEWER, "practice", "home classes"),
         *_group(For.ANYONE, "practice", "sign-up guest-progress data download"),
         *_group(For.OWNER, "practice", "course parts start suspended", DECK),
-        *_group(For.ITS_VIEWER, "practice", "today settings"),
+        *_group(For.ANYONE, "practice", "today settings"),
         *_group(For.OWNER, "practice", "today-choice", DECK),
         *_group(For.OWNER, "practice", "target", DECK, form={"target": 85}),
         *_group(For.OWNER, "practice", "import", site.import_job.pk),

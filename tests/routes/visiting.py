@@ -44,13 +44,18 @@ class Visitor:
             status=response.status_code,
             text=_unzipped(content).decode(errors="replace") + str(response.headers),
             refused=_is_refusal(response, content),
-            wrote=any(query["sql"].startswith(("INSERT", "UPDATE", "DELETE")) for query in queries),
+            wrote=any(_is_write(query["sql"]) for query in queries),
             is_html=response.get("Content-Type", "").startswith("text/html"),
         )
 
     def try_every_method(self, route):
         more = ("put", "patch", "delete") if route.address.startswith("/api/") else ()
         return (self.request(method, route.address, route.form) for method in ("get", "post", *more))
+
+
+def _is_write(sql):
+    """Renewing the visitor's own login changes nothing of anybody's."""
+    return sql.startswith(("INSERT", "UPDATE", "DELETE")) and not sql.startswith('UPDATE "django_session"')
 
 
 def _is_refusal(response, content):
