@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from operator import getitem, itemgetter
+from operator import itemgetter
 from sys import intern
 from typing import IO, Any
 
@@ -134,8 +134,9 @@ class _Columns:
     def values(self, row: RawRow) -> dict[str, Any]:
         """A cell that is empty and has no default is None."""
         values = _IF_EMPTY.copy()
+        read = map(dict.__getitem__, self._readings, self._cells(row.cells))  # quicker than a subscript
         try:
-            values.update(zip(self._known, map(getitem, self._readings, self._cells(row.cells)), strict=True))
+            values.update(zip(self._known, read, strict=True))
         except InputError as cause:
             raise row.error(str(cause)) from None
         _check(row, values)

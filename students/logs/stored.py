@@ -5,13 +5,14 @@ No query stays open between batches, so a slow reader holds no lock, cursor or s
 
 from array import array
 from collections.abc import Callable, Collection, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, tee
 from operator import itemgetter
 from typing import Any
 
-from django.db import connection
 from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 
+from cards.models import DeckVersion
+from students.logs.fetching import fetch_each
 from students.logs.rows import CORE_COLUMNS
 from students.logs.spool import batches
 from students.models import Amendment, Event, Learner, Session
@@ -19,6 +20,7 @@ from students.models import Amendment, Event, Learner, Session
 ROWS_PER_BATCH = 4000  # chosen by judgement
 SESSIONS_PER_BATCH = 500  # chosen by judgement
 ATTEMPT_FIELDS = CORE_COLUMNS[2:]
+_WITHOUT_SESSION = itemgetter(slice(1, None))
 
 
 class Snapshot:
@@ -48,18 +50,22 @@ class Snapshot:
         Values come as the driver gives them, so ask for times and JSON as text.
         """
         sized = zip(self._ids, self._sizes, strict=True)
-        for sizes in map(dict, batches(sized, SESSIONS_PER_BATCH, ROWS_PER_BATCH)):
-            # Until Postgres has statistics of an import, only the range keeps it from scanning the whole log.
-            chosen = self._events.filter(session_id__in=sizes, session__id__range=(min(sizes), max(sizes)))
-            events = annotate(chosen).order_by("session_id", "sequence")
+        planned, ahead = tee(map(dict, batches(sized, SESSIONS_PER_BATCH, ROWS_PER_BATCH)))
+        results = fetch_each(annotate(self._of(sizes)).values_list("session_id", *fields) for sizes in ahead)
+        for sizes in planned:
+            found = sessions_by_id(sizes)  # first, or it would wait for the query that runs ahead
             rows = {
-                pk: [row[1:] for row in islice(own, sizes[pk])]
-                for pk, own in groupby(_fetch(events.values_list("session_id", *fields)), itemgetter(0))
+                pk: list(map(_WITHOUT_SESSION, islice(own, sizes[pk])))
+                for pk, own in groupby(next(results), itemgetter(0))
             }
-            found = sessions_by_id(sizes)
             for pk in sizes:
                 if pk in found and pk in rows:  # unless its learner was erased meanwhile
                     yield found[pk], rows[pk]
+
+    def _of(self, ids: Collection[int]) -> QuerySet[Event]:
+        # Until Postgres has statistics of an import, only the range keeps it from scanning the whole log.
+        chosen = self._events.filter(session_id__in=ids, session__id__range=(min(ids), max(ids)))
+        return chosen.order_by("session_id", "sequence")
 
 
 def counted_so_far() -> QuerySet[Event]:
@@ -68,22 +74,16 @@ def counted_so_far() -> QuerySet[Event]:
     return Event.objects.counted(Q(pk__lte=last))
 
 
-def _fetch(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
-    """Without Django's pass over every row, which took a quarter of an export."""
-    query, parameters = rows.query.sql_with_params()
-    if (
-        connection.vendor == "postgresql"
-    ):  # which may take longer to compile each batch's query than to run it
-        query = f"SET LOCAL jit = off; {query}"
-    with connection.cursor() as cursor:
-        cursor.execute(query, parameters)
-        return list(cursor.fetchall())
-
-
 def sessions_by_id(ids: Collection[int]) -> dict[int, Session]:
-    """With the learner, cohort and deck that a log names, and without the bulky fields."""
-    sessions = Session.objects.select_related("learner", "cohort", "deck_version__deck")
-    return sessions.defer("state", "protocol", "deck_version__content").in_bulk(ids)
+    """With the learner and deck that a log names, and without the bulky fields."""
+    found = Session.objects.select_related("learner").defer("state", "protocol").in_bulk(ids)
+    # Sessions share a few decks, and a join would build each of them again for every session.
+    used = {session.deck_version_id for session in found.values()}
+    versions = DeckVersion.objects.select_related("deck").defer("content").in_bulk(used)
+    for session in found.values():
+        if version := versions.get(session.deck_version_id):
+            session.deck_version = version
+    return found
 
 
 def learner_ids(sessions: QuerySet[Session]) -> Callable[[Learner], str]:

@@ -30,6 +30,7 @@ Columns = dict[str, Sequence[Any]]
 SUMMARY = ("step", "cards_done", "active_at", "finished_at", "origin")
 _TIMES, _JSON = ([name for name, about in ABOUT.items() if about.kind == kind] for kind in ("time", "json"))
 _OBJECTS_PER_WRITE = 100  # scores and amendments, which go through the ORM
+_ROWS_PER_READ = 100  # chosen by judgement
 _joined = lru_cache(maxsize=1024)(join_cell)
 
 
@@ -142,17 +143,26 @@ def _columns(sessions: Sequence[Session], sequences: Sequence[int], rows: Sequen
     return {name: cells for name, cells in columns.items() if cells.count(None) < len(rows)}
 
 
+class _Csv:
+    """A file that is spelled as it is read, so that Postgres stores some rows while the next are made."""
+
+    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._batches = batched(rows, _ROWS_PER_READ)
+
+    def read(self, _size: int) -> str:
+        csv.writer(text := io.StringIO()).writerows(next(self._batches, ()))
+        return text.getvalue()
+
+
 def _insert(columns: Columns) -> None:
     """`bulk_create` spends many times as long on building and compiling each row."""
-    quote, rows = connection.ops.quote_name, list(zip(*columns.values(), strict=True))
+    quote, rows = connection.ops.quote_name, zip(*columns.values(), strict=True)
     into = f"{quote(Event._meta.db_table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
-            csv.writer(text := io.StringIO()).writerows(rows)
-            text.seek(0)
             # There an empty cell is NULL, but for these.
             filled = (field.column for field in Event._meta.concrete_fields if not field.null)
             names = ", ".join(quote(name) for name in filled if name in columns)
-            cursor.copy_expert(f"COPY {into} FROM STDIN (FORMAT csv, FORCE_NOT_NULL ({names}))", text)
+            cursor.copy_expert(f"COPY {into} FROM STDIN (FORMAT csv, FORCE_NOT_NULL ({names}))", _Csv(rows))
         else:
-            cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
