@@ -1,13 +1,11 @@
 """Writing new sessions and their rows in bulk. Rows are made ready between the transactions."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC
 from functools import lru_cache
 from itertools import chain, islice, repeat
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.db import connection
 
@@ -18,19 +16,17 @@ from cards.steps import QUIZ
 from cards.text import join_cell
 from students.amendments import mark_withdrawn
 from students.logs.details import ABOUT, EVENT_FIELDS, Details
-from students.logs.importing.hiding import ROWS_PER_WRITE
+from students.logs.importing.inserting import Columns, insert_events
 from students.logs.rows import LogRow
 from students.logs.stored import ATTEMPT_FIELDS
 from students.models import Event, Learner, Score, Session
 
 T = TypeVar("T")
-Columns = dict[str, Sequence[Any]]
 
 # What a session keeps of its rows.
 SUMMARY = ("step", "cards_done", "active_at", "finished_at", "origin")
 _TIMES, _JSON = ([name for name, about in ABOUT.items() if about.kind == kind] for kind in ("time", "json"))
 _OBJECTS_PER_WRITE = 100  # scores and amendments, which go through the ORM
-_ROWS_PER_READ = 100  # chosen by judgement
 _joined = lru_cache(maxsize=1024)(join_cell)
 
 
@@ -52,13 +48,12 @@ class Writer:
         with writes.atomic():
             Learner.objects.bulk_create(learners.values())
             Session.objects.bulk_create(sessions)
-        placed = (
+        placed = chain.from_iterable(
             zip(repeat(session), range(first, session.step), rows) for session, first, rows in self._sessions
         )
-        for batch in batched(chain.from_iterable(placed), ROWS_PER_WRITE):
-            columns = _columns(*zip(*batch, strict=True))
-            with writes.atomic():
-                _insert(columns)
+        insert_events(
+            lambda size: (_columns(*zip(*some, strict=True)) for some in batched(placed, size)), writes
+        )
         scores = (score for session, _, rows in self._sessions for score in scores_for(session, rows))
         for some in batched(scores, _OBJECTS_PER_WRITE):
             with writes.atomic():
@@ -118,7 +113,7 @@ def _correct(row: LogRow) -> bool | None:
 
 
 def _columns(sessions: Sequence[Session], sequences: Sequence[int], rows: Sequence[LogRow]) -> Columns:
-    """By `Event`'s fields, without the empty ones. Working by column spares most cells a step in Python."""
+    """By `Event`'s fields. Working by column spares most cells a step in Python."""
     given: Columns = dict(zip(LogRow._fields, zip(*rows, strict=True), strict=True))
     given.update(zip(Details._fields, zip(*given["details"], strict=True), strict=True))
     columns = {name: given[name] for name in ("item", *ATTEMPT_FIELDS, *EVENT_FIELDS)}
@@ -140,29 +135,4 @@ def _columns(sessions: Sequence[Session], sequences: Sequence[int], rows: Sequen
     zone = "+00:00" if connection.vendor == "sqlite" else ""  # which Django leaves out there
     for name in _TIMES:
         columns[name] = [at and at.astimezone(UTC).isoformat(" ").removesuffix(zone) for at in columns[name]]
-    return {name: cells for name, cells in columns.items() if cells.count(None) < len(rows)}
-
-
-class _Csv:
-    """A file that is spelled as it is read, so that Postgres stores some rows while the next are made."""
-
-    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
-        self._batches = batched(rows, _ROWS_PER_READ)
-
-    def read(self, _size: int) -> str:
-        csv.writer(text := io.StringIO()).writerows(next(self._batches, ()))
-        return text.getvalue()
-
-
-def _insert(columns: Columns) -> None:
-    """`bulk_create` spends many times as long on building and compiling each row."""
-    quote, rows = connection.ops.quote_name, zip(*columns.values(), strict=True)
-    into = f"{quote(Event._meta.db_table)} ({', '.join(map(quote, columns))})"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            # There an empty cell is NULL, but for these.
-            filled = (field.column for field in Event._meta.concrete_fields if not field.null)
-            names = ", ".join(quote(name) for name in filled if name in columns)
-            cursor.copy_expert(f"COPY {into} FROM STDIN (FORMAT csv, FORCE_NOT_NULL ({names}))", _Csv(rows))
-        else:
-            cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
+    return columns
