@@ -140,6 +140,10 @@ def job_counts() -> dict[str, int]:
     return Counter(Job.objects.values_list("status", flat=True))
 
 
+def job_errors() -> list[str]:
+    return [f"{task}: {error}" for task, error in Job.objects.exclude(error="").values_list("task", "error")]
+
+
 def fill_log(study: str, events: int) -> int:
     """Copy a study's sessions, as guests', until Postgres holds this many events. Returns the count."""
     sessions = Session.objects.filter(cohort__study__name=study)

@@ -106,6 +106,7 @@ def _trial(site: Site, trouble: Trouble, answers: int, seed: int, pause: float) 
     jobs = site.call("job_counts")
     sessions = sum(len(person.visits) or 1 for person in people)
     outcome = {"sessions": sessions, "jobs": sum(jobs.values()), "jobs_done": jobs.get("done", 0)}
+    outcome["job_errors"] = site.call("job_errors")
     return bots.ledger.check(site)._asdict() | outcome | bots.seen | troubles.result()
 
 
