@@ -5,11 +5,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from cards.errors import InputError
 from cards.kinds import SYN
-from jobs.models import Job
+from jobs.models import PENDING, Job
 from jobs.queue import LONG, SHORT, Run, enqueue, hourly, on_start, task
 from jobs.running import DATABASE_DOWN
 from scoring import embeddings
@@ -78,8 +80,10 @@ def _response(pk: int) -> Event | None:
 
 
 def _unscored() -> QuerySet[Event]:
-    """Imported responses are left until someone asks for their scores."""
-    return Event.objects.filter(kind=SYN, scores=None, session__token__isnull=False)
+    """Those that no job is about to score. Imported ones are left until someone asks for their scores."""
+    waiting = Job.objects.filter(task=SCORE, status__in=PENDING)
+    events = Event.objects.filter(kind=SYN, scores=None, session__token__isnull=False)
+    return events.exclude(pk__in=waiting.values_list(Cast(KT("payload__event"), BigIntegerField())))
 
 
 def _try_again(name: str, payload: dict[str, Any], delay: float = TRY_AGAIN_SECONDS) -> None:
@@ -109,14 +113,10 @@ def prepare(run: Run) -> None:
             )
 
 
-@task(SCORE, queue=SHORT)
+@task(SCORE, queue=SHORT, on_failure=lambda _: _try_again(CATCH_UP, {}))
 def score(run: Run) -> None:
-    try:
-        if event := _response(run.payload["event"]):
-            _score(event)
-    except Exception:
-        _try_again(CATCH_UP, {})
-        raise
+    if event := _response(run.payload["event"]):
+        _score(event)
 
 
 @task(CATCH_UP, queue=LONG)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from jobs.models import Job
 from jobs.queue import SHORT, warm_ups
-from jobs.running import run_pending
+from jobs.running import MOST_INTERRUPTIONS, run_pending
 from scoring import embeddings
 from students.models import Cohort, Event, Score, Session
 from students.sessions.answers import submit_answer
@@ -120,6 +120,20 @@ def test_a_starting_worker_scores_what_failed_before(cohort):
     for warm_up in warm_ups[SHORT]:
         warm_up()
     run_pending()
+    assert scorers(cohort) == ["melil-offline"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_response_is_left_to_its_own_job_until_that_is_given_up(cohort):
+    submit_answer(start(cohort=cohort), 1, "shiny")
+    tasks_before = set(Job.objects.values_list("task", flat=True))
+    for warm_up in warm_ups[SHORT]:
+        warm_up()
+    assert set(Job.objects.values_list("task", flat=True)) == tasks_before
+    Job.objects.filter(task=tasks.SCORE).update(runs=MOST_INTERRUPTIONS)
+    run_pending()
+    assert scorers(cohort) == []
+    a_minute_later()
     assert scorers(cohort) == ["melil-offline"]
 
 
