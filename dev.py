@@ -134,6 +134,8 @@ def main(command: str = "--help", *arguments: str) -> int:
         return become("-m", "pytest", *pytest_arguments(arguments))
     if command == "bench":
         os.chdir(ROOT)
+        # As `melil` runs. Spinning threads would count as CPU time.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return become("-m", benchmark_module(arguments[0] if arguments else ""), *arguments[1:])
     if command == "--help":
         print(__doc__, flush=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from cards.answers.languages import (
     ARTICLE,
@@ -116,15 +117,18 @@ class Leads:
         asked, bare = persons_asked(item), unaccented(word)
         return [
             language
-            for language, behind in self._languages
-            if behind <= 1
-            and any(
-                _agree(person, wanted) and unaccented(self._spelling.letters(pronoun)) == bare
-                for pronoun, persons in language.persons.items()
-                for person in persons
-                for wanted in asked
-            )
+            for language, persons in self._pronouns
+            if any(_agree(person, wanted) for person in persons.get(bare, ()) for wanted in asked)
         ]
+
+    @cached_property
+    def _pronouns(self) -> list[tuple[Language, dict[str, set[str]]]]:
+        """For each likely language, the persons of each pronoun as it is compared."""
+        found = [(each, dict[str, set[str]]()) for each, behind in self._languages if behind <= 1]
+        for language, by_pronoun in found:
+            for pronoun, persons in language.persons.items():
+                by_pronoun.setdefault(unaccented(self._spelling.letters(pronoun)), set()).update(persons)
+        return found
 
 
 def _agree(person: str, other: str) -> bool:
