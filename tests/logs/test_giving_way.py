@@ -20,7 +20,7 @@ from jobs.running import run_pending
 from jobs.worker import keep_house
 from knowledge.refits.sources import for_deck_refits
 from students.erasure.erasing import erase_learner
-from students.logs.importing import hiding, run, writing
+from students.logs.importing import hiding, inserting, run
 from students.models import AuditRecord, Cohort, Event, Learner, Score, Session
 from studies.logs.imports import delete_import
 from tests.backup.test_round_trip import backup, restore_from
@@ -43,7 +43,7 @@ class Killed(BaseException):
 def in_each_pause(monkeypatch):
     """Give it what others do between the transactions, of which there is one for every two rows."""
     monkeypatch.setattr(run, "SITTINGS_PER_BATCH", 1)
-    for module in writing, hiding:
+    for module in inserting, hiding:
         monkeypatch.setattr(module, "ROWS_PER_WRITE", 2)
 
     def in_each_pause(act):
